@@ -1,0 +1,195 @@
+package data
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// MetadataKey is where a weights file's metadata holds the Encoding.
+const MetadataKey = "kiln.data"
+
+const version = 1
+
+// ErrTooLarge is wrapped by the error for an input that is past its Limits.
+var ErrTooLarge = errors.New("too large")
+
+// Kind is a kind of input.
+type Kind string
+
+// The kinds of input.
+const (
+	Arrays Kind = "arrays"
+	Images Kind = "images"
+	Tables Kind = "tables"
+)
+
+// Encoding is how raw input becomes a network's input, and how its output is
+// read. Training fits it; prediction reads it back from the weights.
+type Encoding struct {
+	Version      int   `json:"version"`
+	Kind         Kind  `json:"kind,omitempty"` // what was trained on; empty if unknown
+	Shape        []int `json:"shape"`
+	ChannelsLast bool  `json:"channels_last,omitempty"`
+
+	Classes      []string `json:"classes,omitempty"`        // nil after training on quantities
+	Majority     int      `json:"majority,omitempty"`       // the commonest class in training
+	LabelsByName bool     `json:"labels_by_name,omitempty"` // an array's integers name classes instead of indexing them
+	Targets      []Target `json:"targets,omitempty"`        // nil after training on classes
+
+	Picture []int  `json:"picture,omitempty"` // the C, H, W behind a flat input, if known
+	Resize  Resize `json:"resize,omitempty"`
+	Invert  bool   `json:"invert,omitempty"`
+
+	Table *Table `json:"table,omitempty"`
+}
+
+// Target is one predicted quantity. Its value is output*Scale + Offset.
+type Target struct {
+	Name   string  `json:"name,omitempty"`
+	Offset float64 `json:"offset"`
+	Scale  float64 `json:"scale"`
+	Mean   float64 `json:"mean"` // over the training samples, in the target's units
+}
+
+// NewEncoding returns the encoding of a network that has not been trained.
+func NewEncoding(o Options) *Encoding {
+	return &Encoding{
+		Version: version, Shape: o.Shape, ChannelsLast: o.ChannelsLast,
+		Classes: o.Classes, Resize: o.Resize, Invert: o.Invert,
+	}
+}
+
+// Load returns the encoding in a weights file's metadata or, if there is none,
+// the one that the options imply. Class names in the options win.
+func Load(metadata map[string]string, o Options) (*Encoding, error) {
+	text, found := metadata[MetadataKey]
+	if !found {
+		return NewEncoding(o), nil
+	}
+	e := new(Encoding)
+	if err := json.Unmarshal([]byte(text), e); err != nil {
+		return nil, fmt.Errorf("the weights' %s metadata is damaged: %w", MetadataKey, err)
+	}
+	if e.Version != version {
+		return nil, fmt.Errorf("the weights' %s metadata has version %d, but this kiln reads version %d", MetadataKey, e.Version, version)
+	}
+	e.Shape, e.ChannelsLast = o.Shape, o.ChannelsLast
+	if e.Kind != Images {
+		e.Resize, e.Invert = o.Resize, o.Invert
+	}
+	if e.Targets == nil && len(o.Classes) > 0 {
+		if err := e.rename(o.Classes); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.check(o); err != nil {
+		return nil, fmt.Errorf("the weights' %s metadata does not fit the network: %w", MetadataKey, err)
+	}
+	return e, nil
+}
+
+// rename refuses the trained names in another order, which would mislabel everything.
+func (e *Encoding) rename(classes []string) error {
+	for i, name := range classes {
+		if j := slices.Index(e.Classes, name); j >= 0 && j != i && (e.Kind != Arrays || e.LabelsByName) {
+			return fmt.Errorf("the spec lists %q as class %d, but the weights were trained with it as class %d", name, i, j)
+		}
+	}
+	e.Classes = classes
+	return nil
+}
+
+func (e *Encoding) check(o Options) error {
+	switch {
+	case e.Classes != nil && len(e.Classes) != o.ClassCount():
+		return fmt.Errorf("%d classes for %d outputs", len(e.Classes), o.Outputs)
+	case e.Majority < 0 || e.Majority >= max(len(e.Classes), 1):
+		return fmt.Errorf("there is no class %d", e.Majority)
+	case e.Targets != nil && len(e.Targets) != o.Outputs:
+		return fmt.Errorf("%d targets for %d outputs", len(e.Targets), o.Outputs)
+	case e.Picture != nil && (len(e.Picture) != 3 || slices.Min(e.Picture) < 1 || slices.Max(e.Picture) > e.Size() || Size(e.Picture) != e.Size()):
+		return fmt.Errorf("pictures of %v for an input of %v", e.Picture, e.Shape)
+	case (e.Kind == Tables) != (e.Table != nil):
+		return errors.New("the columns are missing")
+	case e.Table != nil:
+		return e.Table.check(e.Size())
+	}
+	return nil
+}
+
+// Save puts the encoding in a weights file's metadata.
+func (e *Encoding) Save(metadata map[string]string) error {
+	text, err := json.Marshal(e)
+	if err != nil {
+		return fmt.Errorf("saving the data's encoding: %w", err)
+	}
+	metadata[MetadataKey] = string(text)
+	return nil
+}
+
+// Trained reports whether the encoding was fitted by training.
+func (e *Encoding) Trained() bool { return e.Kind != "" }
+
+// Size returns the number of values in one encoded sample.
+func (e *Encoding) Size() int { return Size(e.Shape) }
+
+// Unscale turns the outputs for any number of samples into the targets' units, in place.
+func (e *Encoding) Unscale(outputs []float32) {
+	if len(e.Targets) == 0 {
+		return
+	}
+	for i, v := range outputs {
+		t := e.Targets[i%len(e.Targets)]
+		outputs[i] = float32(float64(v)*t.Scale + t.Offset)
+	}
+}
+
+// Geometry returns the sample seen as a picture: a signal has one row, and a
+// flat input one pixel unless it is known to hold a picture.
+func (e *Encoding) Geometry() Geometry {
+	g := Geometry{Channels: e.Shape[0], Height: 1, Width: 1, ChannelsLast: e.ChannelsLast}
+	switch {
+	case len(e.Shape) == 3:
+		g.Height, g.Width = e.Shape[1], e.Shape[2]
+	case e.Picture != nil:
+		g.Channels, g.Height, g.Width = e.Picture[0], e.Picture[1], e.Picture[2]
+	case len(e.Shape) == 2:
+		g.Width = e.Shape[1]
+	}
+	return g
+}
+
+// TakesImages reports whether a picture can be the network's input.
+func (e *Encoding) TakesImages() bool {
+	channels := e.Geometry().Channels
+	return e.Kind != Tables && (len(e.Shape) == 3 || e.Picture != nil) && (channels == 1 || channels == 3)
+}
+
+// Geometry is the layout of a sample's values.
+type Geometry struct {
+	Channels, Height, Width int
+	ChannelsLast            bool
+}
+
+// Strides returns the distances between neighbouring channels and pixels.
+func (g Geometry) Strides() (channel, pixel int) {
+	if g.ChannelsLast {
+		return 1, g.Channels
+	}
+	return g.Height * g.Width, 1
+}
+
+// Size returns the number of values in an array of the given shape.
+func Size(shape []int) int {
+	size := 1
+	for _, n := range shape {
+		size *= n
+	}
+	return size
+}
+
+// DisplayName returns the target's name or, if it has none, "value".
+func (t Target) DisplayName() string { return cmp.Or(t.Name, "value") }

@@ -1,0 +1,109 @@
+// Package data is what every kind of input has in common: the spec's options,
+// a set of labelled samples, and the encoding that training fits and that
+// prediction repeats. It needs only the standard library; the packages below
+// it each read one kind of input.
+package data
+
+// Options is what a spec says about its data. It survives JSON.
+type Options struct {
+	Shape        []int // [C, H, W], [C, L] or [N]
+	ChannelsLast bool
+	Outputs      int    // values in the network's result
+	Loss         string // as the spec names it
+	Activation   string // of the last layer
+	Classes      []string
+
+	Task         Task     // empty: decided by the loss and the targets
+	Targets      []string // tables: names, or positions from 1; empty for the last column
+	Columns      []Column // tables: empty to work them out from the file
+	Header       *bool    // tables: nil to work it out from the file
+	Decimal      string   // tables: ".", ",", or empty to work it out from the file
+	Scale        *bool    // tables: standardise numbers; nil means true
+	ScaleTargets *bool    // nil: only a scaled table's, and only for an unbounded output
+
+	Resize  Resize
+	Invert  bool
+	Augment Augment
+}
+
+// Task says whether targets are classes or quantities.
+type Task string
+
+// The tasks.
+const (
+	Classify Task = "classify"
+	Regress  Task = "regress"
+)
+
+// Resize is how a picture is made to fit an input of other proportions.
+type Resize string
+
+// The ways to resize. The zero value stretches.
+const (
+	Stretch Resize = "stretch"
+	Crop    Resize = "crop" // keep the middle
+	Pad     Resize = "pad"  // keep everything, between black bars
+)
+
+// Limits bound the work that one untrusted input may cause. Zero means the default.
+type Limits struct {
+	Pixels int   // of one picture
+	Bytes  int64 // of one file, and of its content once decompressed
+}
+
+// The default limits.
+const (
+	DefaultPixels = 1 << 27
+	DefaultBytes  = 1 << 40
+)
+
+// OrDefault fills in the limits that are zero.
+func (l Limits) OrDefault() Limits {
+	if l.Pixels <= 0 {
+		l.Pixels = DefaultPixels
+	}
+	if l.Bytes <= 0 {
+		l.Bytes = DefaultBytes
+	}
+	return l
+}
+
+// WantsClasses reports whether targets are classes. Where the spec leaves that
+// open, the targets' type decides: labels says that they are text or integers.
+func (o Options) WantsClasses(labels bool) bool {
+	switch {
+	case o.Task != "":
+		return o.Task == Classify
+	case o.Outputs == 1 && o.Loss != crossEntropy && o.Loss != binaryCrossEntropy:
+		return false
+	}
+	return labels
+}
+
+// ClassCount returns how many classes the network can tell apart.
+func (o Options) ClassCount() int {
+	if o.Outputs == 1 && o.Loss != crossEntropy {
+		return 2
+	}
+	return o.Outputs
+}
+
+// LossWantsClasses reports whether the loss is one made for classes.
+func (o Options) LossWantsClasses() bool {
+	return o.Loss == crossEntropy || o.Loss == binaryCrossEntropy
+}
+
+// Scales reports whether a table's numbers are standardised.
+func (o Options) Scales() bool { return o.Scale == nil || *o.Scale }
+
+func (o Options) scalesTargets(kind Kind) bool {
+	if o.ScaleTargets != nil {
+		return *o.ScaleTargets
+	}
+	return kind == Tables && o.Scales() && o.Activation == "" && !o.LossWantsClasses()
+}
+
+const (
+	crossEntropy       = "cross_entropy"
+	binaryCrossEntropy = "binary_cross_entropy"
+)
