@@ -1,0 +1,39 @@
+// Command kiln compiles neural networks, described in YAML, to Go and assembly.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands lists the commands in the order of the help. Each has a file of its own.
+type commands struct {
+	Version versionCommand `cmd:"" help:"Print kiln's version."`
+}
+
+// exitCode ends kiln without a message, for a failure that is already explained.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+func main() {
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	err := kong.Parse(&commands{},
+		kong.Name("kiln"),
+		kong.Description("Compile a neural network, described in YAML, to Go and assembly."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	).Run()
+	if code, ok := errors.AsType[exitCode](err); ok {
+		os.Exit(int(code))
+	}
+	if err != nil {
+		// Errors start with the file that they concern, where editors look for it.
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}

@@ -1,0 +1,57 @@
+// Package atomicfile writes files so that a reader, or a crash, finds either
+// the old content or the new.
+package atomicfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/moby/sys/atomicwriter"
+)
+
+// Write replaces the file at path, keeping its permissions if it exists.
+func Write(path string, data []byte) error {
+	mode := fs.FileMode(0o644)
+	if old, err := os.Stat(path); err == nil {
+		mode = old.Mode().Perm()
+	}
+	return write(path, data, mode)
+}
+
+// WriteExecutable is Write for a program.
+func WriteExecutable(path string, data []byte) error { return write(path, data, 0o755) }
+
+// Check reports why Write would fail, so that long work is not done in vain.
+func Check(path string) error {
+	file, err := atomicwriter.New(resolve(path), 0o644)
+	if err == nil {
+		err = file.Close() // with nothing written, this leaves the destination alone
+	}
+	return explain(path, err)
+}
+
+func write(path string, data []byte, mode fs.FileMode) error {
+	return explain(path, atomicwriter.WriteFile(resolve(path), data, mode))
+}
+
+// resolve follows symbolic links, which a rename would replace.
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// explain names the destination in place of the temporary file.
+func explain(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

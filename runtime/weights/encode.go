@@ -1,0 +1,67 @@
+package weights
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"maps"
+	"math"
+	"strconv"
+)
+
+const (
+	lengthSize  = 8 // a file starts with the length of its JSON header
+	metadataKey = "__metadata__"
+
+	// The format version covers the meaning of everything in the metadata.
+	versionKey = "kiln.format"
+	version    = 1
+)
+
+// entry is a tensor's place in the header.
+type entry struct {
+	Type    string `json:"dtype"`
+	Shape   []int  `json:"shape"`
+	Offsets []int  `json:"data_offsets"`
+}
+
+// Encode returns the file's bytes, which depend on its content alone.
+func (f *File) Encode() []byte {
+	metadata := map[string]string{}
+	maps.Copy(metadata, f.Metadata)
+	metadata[versionKey] = strconv.Itoa(version)
+	header := map[string]any{metadataKey: metadata}
+
+	var order []Tensor
+	size := 0
+	for _, kind := range []string{"F32", "I8"} { // bytes go last, to keep the floats aligned
+		for _, name := range f.Tensors.Names() {
+			if tensor := f.Tensors[name]; tensor.Int8 == (kind == "I8") {
+				end := size + len(tensor.Data)*elementTypes[kind].size
+				header[name] = entry{kind, append([]int{}, tensor.Shape...), []int{size, end}}
+				order, size = append(order, tensor), end
+			}
+		}
+	}
+	text, _ := json.Marshal(header) // strings and integers always encode
+	for len(text)%lengthSize != 0 {
+		text = append(text, ' ')
+	}
+
+	out := make([]byte, 0, lengthSize+len(text)+size)
+	out = append(binary.LittleEndian.AppendUint64(out, uint64(len(text))), text...)
+	for _, tensor := range order {
+		out = appendValues(out, tensor)
+	}
+	return out
+}
+
+func appendValues(out []byte, tensor Tensor) []byte {
+	for _, value := range tensor.Data {
+		if tensor.Int8 {
+			out = append(out, byte(int8(value)))
+		} else {
+			out = binary.LittleEndian.AppendUint32(out, math.Float32bits(value))
+		}
+	}
+	return out
+}
