@@ -1,0 +1,92 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+
+	"kiln/runtime/data"
+	"kiln/runtime/weights"
+)
+
+// Task is the kind of prediction that a network makes.
+type Task string
+
+// The tasks.
+const (
+	Classify Task = "classify"    // one class out of several
+	Tag      Task = "multi-label" // every label with its own probability
+	Regress  Task = "regress"     // values
+)
+
+// Description says what a model takes and gives.
+type Description struct {
+	Name        string   `json:"name"`
+	Task        Task     `json:"task"`
+	InputShape  []int    `json:"input_shape"` // in the order that callers use
+	OutputShape []int    `json:"output_shape"`
+	Classes     []string `json:"classes,omitempty"` // nil if the task is Regress
+	Parameters  int      `json:"parameters"`        // stored values, running statistics included
+}
+
+// The spec's names for the losses and activations that bear on predictions.
+const (
+	crossEntropy       = "cross_entropy"
+	binaryCrossEntropy = "binary_cross_entropy"
+	softmax            = "softmax"
+	logSoftmax         = "log_softmax"
+	sigmoid            = "sigmoid"
+)
+
+func describe(network Network, encoding *data.Encoding, tensors weights.Tensors) Description {
+	about := Description{
+		Name:        network.Name,
+		Task:        taskOf(network, encoding),
+		InputShape:  network.Data.Shape,
+		OutputShape: network.OutputShape,
+	}
+	if shape := about.InputShape; network.Data.ChannelsLast {
+		about.InputShape = slices.Concat(shape[1:], shape[:1])
+	}
+	if about.Task != Regress {
+		about.Classes = classNames(network.Data, encoding)
+	}
+	for _, tensor := range tensors {
+		about.Parameters += len(tensor.Data)
+	}
+	return about
+}
+
+func taskOf(network Network, encoding *data.Encoding) Task {
+	o := network.Data
+	trainedOnClasses := encoding.Trained() && encoding.Classes != nil
+	endsInSoftmax := (o.Activation == softmax || o.Activation == logSoftmax) && network.OutputShape[0] == o.Outputs
+	switch {
+	case o.Loss == crossEntropy, o.Loss == "" && endsInSoftmax, trainedOnClasses:
+		return Classify
+	case o.Loss == binaryCrossEntropy && o.Outputs == 1:
+		return Classify
+	case o.Loss == binaryCrossEntropy:
+		return Tag
+	case o.Loss != "" && !encoding.Trained() && o.Classes != nil: // weights from elsewhere: only the spec can tell
+		return Classify
+	}
+	return Regress
+}
+
+// classNames takes names from training, the spec or the target columns, and
+// numbers the classes if none has any.
+func classNames(o data.Options, encoding *data.Encoding) []string {
+	count := o.ClassCount()
+	for _, names := range [][]string{encoding.Classes, o.Classes} {
+		if len(names) == count {
+			return names
+		}
+	}
+	names := data.NumberedClasses(count)
+	if len(encoding.Targets) == count {
+		for class, target := range encoding.Targets {
+			names[class] = cmp.Or(target.Name, names[class])
+		}
+	}
+	return names
+}

@@ -1,0 +1,76 @@
+package model
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"kiln/runtime/data"
+)
+
+// ErrNotFinite is the error for a sample on which the network gives NaN or an infinity.
+var ErrNotFinite = errors.New("the network's output is not a finite number; the input may be far out of range")
+
+// Interpret turns what Forward gave for one sample into a prediction. It keeps
+// no reference to output.
+func (m *Model) Interpret(output []float32) (Prediction, error) {
+	if m.about.Task == Regress {
+		values := slices.Clone(output)
+		m.encoding.Unscale(values)
+		if slices.ContainsFunc(values, notFinite) {
+			return Prediction{}, ErrNotFinite
+		}
+		return Prediction{Values: values, about: &m.about}, nil
+	}
+	both := slices.Concat(output, output)
+	ranks, scores := both[:len(output)], both[len(output):]
+	m.probabilities(scores)
+	if slices.ContainsFunc(scores, notFinite) {
+		return Prediction{}, ErrNotFinite
+	}
+	if len(scores) < len(m.about.Classes) { // one output stands for the second of two classes
+		scores = []float32{1 - scores[0], scores[0]}
+		ranks = scores
+	}
+	class := slices.Index(ranks, slices.Max(ranks))
+	return Prediction{
+		Label: m.about.Classes[class], Class: class, Probability: scores[class],
+		Scores: scores, about: &m.about, ranks: ranks,
+	}, nil
+}
+
+func notFinite(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }
+
+// probabilitiesOf returns the step from a network's outputs to probabilities.
+func probabilitiesOf(o data.Options) func([]float32) {
+	switch {
+	case o.Loss == binaryCrossEntropy && o.Activation != sigmoid:
+		return each(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) })
+	case o.Activation == logSoftmax:
+		return each(math.Exp)
+	case o.Loss == crossEntropy && o.Activation != softmax:
+		return applySoftmax
+	}
+	// These are probabilities already. So are outputs fitted to one-hot targets
+	// by least squares, as estimates that can stray past 0 and 1.
+	return each(func(x float64) float64 { return min(max(x, 0), 1) })
+}
+
+func each(f func(float64) float64) func([]float32) {
+	return func(values []float32) {
+		for i, x := range values {
+			values[i] = float32(f(float64(x)))
+		}
+	}
+}
+
+func applySoftmax(values []float32) {
+	largest, sum := float64(slices.Max(values)), 0.0
+	for i, x := range values {
+		e := math.Exp(float64(x) - largest)
+		values[i], sum = float32(e), sum+e
+	}
+	for i, e := range values {
+		values[i] = float32(float64(e) / sum)
+	}
+}

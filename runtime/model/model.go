@@ -1,0 +1,131 @@
+// Package model turns a compiled network's outputs into predictions: labels
+// with their probabilities, or values in the target's units.
+package model
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"kiln/runtime/data"
+	"kiln/runtime/engine"
+	"kiln/runtime/weights"
+)
+
+// Network is what the generator knows from a spec.
+type Network struct {
+	Name        string
+	Data        data.Options
+	OutputShape []int
+	Digest      string // of the layers and their options
+	Programs    []*engine.Program
+}
+
+// Hash identifies a network with its weights, class names and preprocessing.
+// It is the same on every processor.
+func Hash(network Network, file *weights.File) string {
+	hash := sha256.New()
+	hash.Write([]byte(network.Digest))
+	hash.Write(file.Encode())
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Engine computes a network's last layer. An *engine.Predictor is one.
+type Engine interface {
+	Forward(dst, src []float32) error
+	ISA() string
+	Close()
+}
+
+// Model is a network with its weights. It is safe for concurrent use.
+type Model struct {
+	Engine
+
+	about                 Description
+	encoding              *data.Encoding
+	probabilities         func(scores []float32) // from outputs, in place
+	inputSize, outputSize int
+}
+
+// New starts the network's generated kernels on the weights in file.
+func New(network Network, file *weights.File, options engine.Options) (*Model, error) {
+	predictor, err := engine.NewPredictor(network.Programs, file.Tensors, options)
+	if err != nil {
+		return nil, err
+	}
+	m, err := Wrap(predictor, network, file)
+	if err != nil {
+		predictor.Close()
+	}
+	return m, err
+}
+
+// Wrap is New for an engine that is already running.
+func Wrap(e Engine, network Network, file *weights.File) (*Model, error) {
+	encoding, err := data.Load(file.Metadata, network.Data)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{
+		Engine:        e,
+		about:         describe(network, encoding, file.Tensors),
+		encoding:      encoding,
+		probabilities: probabilitiesOf(network.Data),
+		inputSize:     encoding.Size(),
+		outputSize:    network.Data.Outputs,
+	}
+	return m, nil
+}
+
+// Describe says what the model takes and gives.
+func (m *Model) Describe() Description { return m.about }
+
+// Encoding returns the preprocessing that training fitted.
+func (m *Model) Encoding() *data.Encoding { return m.encoding }
+
+// InputSize returns the number of values in one sample.
+func (m *Model) InputSize() int { return m.inputSize }
+
+// OutputSize returns the number of values that Forward gives for one sample.
+func (m *Model) OutputSize() int { return m.outputSize }
+
+// Predict returns a prediction for each of the samples in src.
+func (m *Model) Predict(src []float32) ([]Prediction, error) {
+	if len(src)%m.inputSize != 0 {
+		return nil, fmt.Errorf("%d values are not a whole number of samples of %d", len(src), m.inputSize)
+	}
+	count := len(src) / m.inputSize
+	outputs := make([]float32, count*m.outputSize)
+	if err := m.Forward(outputs, src); err != nil {
+		return nil, err
+	}
+	predictions := make([]Prediction, 0, count)
+	for output := range slices.Chunk(outputs, m.outputSize) {
+		prediction, err := m.Interpret(output)
+		if err != nil {
+			return nil, fmt.Errorf("sample %d: %w", len(predictions)+1, err)
+		}
+		predictions = append(predictions, prediction)
+	}
+	return predictions, nil
+}
+
+// PredictOne is Predict for exactly one sample.
+func (m *Model) PredictOne(sample []float32) (Prediction, error) {
+	if err := m.checkOne(sample); err != nil {
+		return Prediction{}, err
+	}
+	predictions, err := m.Predict(sample)
+	if err != nil {
+		return Prediction{}, err
+	}
+	return predictions[0], nil
+}
+
+func (m *Model) checkOne(sample []float32) error {
+	if len(sample) != m.inputSize {
+		return fmt.Errorf("the sample has %d values, but the network takes %d", len(sample), m.inputSize)
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+// Package modeltest makes models that need no generated code, for tests.
+package modeltest
+
+import (
+	"testing"
+
+	"kiln/runtime/data"
+	"kiln/runtime/model"
+	"kiln/runtime/weights"
+)
+
+// Echo is an engine whose outputs are the first of each sample's inputs.
+type Echo struct{ Inputs, Outputs int }
+
+// Forward copies each sample's first values.
+func (e Echo) Forward(dst, src []float32) error {
+	for i := range len(src) / e.Inputs {
+		copy(dst[i*e.Outputs:][:e.Outputs], src[i*e.Inputs:])
+	}
+	return nil
+}
+
+// ISA names the engine.
+func (Echo) ISA() string { return "echo" }
+
+// Close does nothing.
+func (Echo) Close() {}
+
+// Network returns a network with a flat output.
+func Network(options data.Options) model.Network {
+	return model.Network{Name: "echo", Data: options, OutputShape: []int{options.Outputs}}
+}
+
+// Weights returns a file that holds only an encoding, or nothing if that is nil.
+func Weights(t testing.TB, encoding *data.Encoding) *weights.File {
+	t.Helper()
+	file := &weights.File{Metadata: map[string]string{}}
+	if encoding != nil {
+		if err := encoding.Save(file.Metadata); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return file
+}
+
+// Start runs a network on Echo.
+func Start(network model.Network, file *weights.File) (*model.Model, error) {
+	return model.Wrap(Echo{data.Size(network.Data.Shape), network.Data.Outputs}, network, file)
+}
+
+// New returns a model on Echo. The encoding may be nil.
+func New(t testing.TB, options data.Options, encoding *data.Encoding) *model.Model {
+	t.Helper()
+	m, err := Start(Network(options), Weights(t, encoding))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}

@@ -1,0 +1,54 @@
+package model
+
+import "slices"
+
+// Queue gathers samples that arrive one by one into batches, which run faster.
+type Queue struct {
+	model           *Model
+	emit            func(output []float32) error
+	inputs, outputs []float32
+}
+
+// A batch ends at either limit, so that large samples do not pile up.
+const (
+	batchSamples = 256
+	batchValues  = 4 << 20
+)
+
+// NewQueue returns a queue that passes each sample's output to emit, in order.
+// An output is valid only during that call.
+func (m *Model) NewQueue(emit func(output []float32) error) *Queue {
+	return &Queue{model: m, emit: emit}
+}
+
+// Add copies one sample into the queue, and runs the batch if that fills it.
+func (q *Queue) Add(sample []float32) error {
+	if err := q.model.checkOne(sample); err != nil {
+		return err
+	}
+	q.inputs = append(q.inputs, sample...)
+	if len(q.inputs) < min(batchSamples*len(sample), batchValues) {
+		return nil
+	}
+	return q.Flush()
+}
+
+// Flush runs the samples that are waiting.
+func (q *Queue) Flush() error {
+	inputs := q.inputs
+	if len(inputs) == 0 {
+		return nil
+	}
+	q.inputs = inputs[:0]
+	size := len(inputs) / q.model.inputSize * q.model.outputSize
+	q.outputs = slices.Grow(q.outputs[:0], size)[:size]
+	if err := q.model.Forward(q.outputs, inputs); err != nil {
+		return err
+	}
+	for output := range slices.Chunk(q.outputs, q.model.outputSize) {
+		if err := q.emit(output); err != nil {
+			return err
+		}
+	}
+	return nil
+}

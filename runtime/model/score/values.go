@@ -1,0 +1,68 @@
+package score
+
+import (
+	"math"
+
+	"kiln/runtime/data"
+)
+
+// Regression measures predicted values, over all targets and for each.
+type Regression struct {
+	Errors
+	Targets []Target `json:"targets,omitempty"` // if there are several, with names
+}
+
+// Errors are in the target's units.
+type Errors struct {
+	RMSE         float64 `json:"rmse"`
+	MAE          float64 `json:"mae"`
+	BaselineRMSE float64 `json:"baseline_rmse"` // of always giving training's mean
+}
+
+// Target measures one predicted quantity.
+type Target struct {
+	Name string `json:"name"`
+	Errors
+}
+
+type sums struct{ count, squares, magnitudes, baselineSquares float64 }
+
+func (s *sums) add(miss, baselineMiss float64) {
+	s.count++
+	s.squares += miss * miss
+	s.magnitudes += math.Abs(miss)
+	s.baselineSquares += baselineMiss * baselineMiss
+}
+
+func (s *sums) errors() Errors {
+	return Errors{math.Sqrt(s.squares / s.count), s.magnitudes / s.count, math.Sqrt(s.baselineSquares / s.count)}
+}
+
+type valueTally struct {
+	targets []data.Target
+	all     sums
+	each    []sums
+}
+
+func newValueTally(targets []data.Target) *valueTally {
+	return &valueTally{targets: targets, each: make([]sums, len(targets))}
+}
+
+func (t *valueTally) add(o Outcome) {
+	for i, target := range t.targets {
+		actual := float64(o.TrueValues[i])
+		miss, baselineMiss := float64(o.Values[i])-actual, target.Mean-actual
+		t.all.add(miss, baselineMiss)
+		t.each[i].add(miss, baselineMiss)
+	}
+}
+
+func (t *valueTally) finish() Result {
+	regression := &Regression{Errors: t.all.errors()}
+	for i, target := range t.targets {
+		if len(t.targets) > 1 && target.Name != "" {
+			regression.Targets = append(regression.Targets, Target{target.Name, t.each[i].errors()})
+		}
+	}
+	return Result{Regression: regression}
+}
