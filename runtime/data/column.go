@@ -11,8 +11,8 @@ type Table struct {
 	Columns []Column `json:"columns"` // those that the network reads, in the order of its inputs
 	Targets []string `json:"targets"`
 	Names   []string `json:"names"`             // every column of the training file, in its order
-	Header  bool     `json:"header"`            // the training file named them; otherwise they are "1", "2", ...
-	Decimal string   `json:"decimal,omitempty"` // as in Options
+	Header  bool     `json:"header"`            // the training file named them; otherwise they are column1, column2, ...
+	Decimal string   `json:"decimal,omitempty"` // the training file's, if it showed one
 }
 
 // ColumnKind says how a column is read.
@@ -62,35 +62,33 @@ func Width(columns []Column) int {
 }
 
 // CategoryKey returns the form in which names and categories are compared:
-// letter case and spacing do not count.
+// letter case, spacing and a final full stop do not count.
 func CategoryKey(text string) string {
-	return strings.ToLower(strings.Join(strings.Fields(text), " "))
+	return strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(text), " ")), ".")
 }
 
-// Encode fills dst, the network's input, from one value for each column: a
-// number, or a category's index in Values. NaN is a missing number or an
-// unknown category.
-func (t *Table) Encode(dst []float32, values []float64) {
-	for i, v := range values {
-		c := &t.Columns[i]
-		missing := math.IsNaN(v)
-		if c.Kind == Category {
-			clear(dst[:c.Slots])
-			if !missing {
-				dst[int(v)] = 1
-			}
-			dst = dst[c.Slots:]
-			continue
+// Encode fills the column's inputs, at the start of dst, and returns the rest.
+// The value is a number, or a category's index in Values; NaN is a missing
+// number or an unknown category.
+func (c *Column) Encode(dst []float32, value float64) []float32 {
+	missing := math.IsNaN(value)
+	if c.Kind == Category {
+		clear(dst[:c.Slots])
+		if !missing {
+			dst[int(value)] = 1
 		}
-		var flag float32
-		if missing {
-			v, flag = c.Mean, 1
-		}
-		dst[0], dst = float32((v-c.Offset)*c.Factor), dst[1:]
-		if c.Kind == NumberOrMissing {
-			dst[0], dst = flag, dst[1:]
-		}
+		return dst[c.Slots:]
 	}
+	var flag float32
+	if missing {
+		value, flag = c.Mean, 1
+	}
+	dst[0] = float32((value - c.Offset) * c.Factor)
+	if c.Kind == Number {
+		return dst[1:]
+	}
+	dst[1] = flag
+	return dst[2:]
 }
 
 func (t *Table) check(inputs int) error {

@@ -71,3 +71,37 @@ func List(names []string) string {
 	}
 	return strings.Join(quoted, ", ")
 }
+
+func (x ClassIndex) count(names []string) int {
+	count := 0
+	for _, name := range names {
+		if _, found := x.Find(name); found {
+			count++
+		}
+	}
+	return count
+}
+
+func isNumber(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil
+}
+
+// Interner numbers texts in the order that they are first seen. Its zero value is ready for use.
+type Interner struct {
+	Texts []string
+	ids   map[string]int32
+}
+
+// ID returns the index of text in Texts, adding it if need be.
+func (n *Interner) ID(text string) int32 {
+	id, found := n.ids[text]
+	if !found {
+		if n.ids == nil {
+			n.ids = map[string]int32{}
+		}
+		id, text = int32(len(n.Texts)), strings.Clone(text)
+		n.ids[text], n.Texts = id, append(n.Texts, text)
+	}
+	return id
+}

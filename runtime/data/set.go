@@ -71,14 +71,13 @@ func (s *Set) Fit(rows []int32, o Options) *Encoding {
 			t.Offset, t.Scale = m.Mean, m.Spread()
 		}
 	}
-	s.ScaleTargets()
+	s.scaleTargets()
 	s.augment, s.geometry = o.Augment, e.Geometry()
 	return e
 }
 
-// ScaleTargets turns Targets from their own units into the network's. It is for
-// the packages that open sets.
-func (s *Set) ScaleTargets() {
+// scaleTargets turns Targets from their own units into the network's.
+func (s *Set) scaleTargets() {
 	for i, v := range s.Targets {
 		t := s.Encoding.Targets[i%len(s.Encoding.Targets)]
 		s.Targets[i] = float32((float64(v) - t.Offset) / t.Scale)
@@ -122,10 +121,70 @@ func (s *Set) Baseline(rows []int32) float64 {
 	return math.Sqrt(sum / float64(count*len(e.Targets)))
 }
 
-// CheckClasses reports class names that the network has no outputs for.
-func CheckClasses(names []string, o Options) error {
-	if len(names) != o.ClassCount() {
-		return fmt.Errorf("there are %d classes (%s), but the network's last layer tells %d apart", len(names), List(names), o.ClassCount())
+// Part is the training or the test part of a data set.
+type Part string
+
+// The parts.
+const (
+	Training Part = "train"
+	Test     Part = "test"
+)
+
+// NewSet starts a set for the packages that open them. It has its own copy of e.
+func NewSet(path string, kind Kind, e *Encoding) *Set {
+	own := *e
+	if !e.Trained() {
+		own.Kind = kind
 	}
+	return &Set{Path: path, Encoding: &own}
+}
+
+// NameLabels turns Labels from indices of names into classes. If the encoding
+// has no classes yet, they are those names, in order.
+func (s *Set) NameLabels(names []string, o Options) error {
+	e := s.Encoding
+	numbered := NewClassIndex(NumberedClasses(o.ClassCount()))
+	if e.Classes == nil {
+		e.Classes = slices.Clone(names)
+		SortClasses(e.Classes)
+		if numbered.count(names) == len(names) {
+			e.Classes = NumberedClasses(o.ClassCount())
+		}
+		if len(e.Classes) != o.ClassCount() {
+			return fmt.Errorf("there are %d classes (%s), but the network's last layer tells %d apart", len(names), List(e.Classes), o.ClassCount())
+		}
+	}
+	index := NewClassIndex(e.Classes)
+	if index.count(names) == 0 && numbered.count(names) == len(names) && !slices.ContainsFunc(e.Classes, isNumber) {
+		index = numbered
+	}
+	classes := make([]int32, len(names))
+	for i, name := range names {
+		var found bool
+		if classes[i], found = index.Find(name); !found {
+			where := s.Name(slices.Index(s.Labels, int32(i)))
+			return fmt.Errorf("%.60q (first at %s) is not one of the classes: %s", name, where, List(e.Classes))
+		}
+	}
+	for i, label := range s.Labels {
+		s.Labels[i] = classes[label]
+	}
+	return nil
+}
+
+// SetTargets gives the set its quantities, in their own units, and their names.
+func (s *Set) SetTargets(values []float32, names []string, o Options) error {
+	if len(names) != o.Outputs {
+		return fmt.Errorf("each sample has %d target values, but the network has %d outputs", len(names), o.Outputs)
+	}
+	e := s.Encoding
+	if e.Targets == nil {
+		e.Classes = nil
+		for _, name := range names {
+			e.Targets = append(e.Targets, Target{Name: name, Scale: 1})
+		}
+	}
+	s.Targets = values
+	s.scaleTargets()
 	return nil
 }

@@ -1,0 +1,102 @@
+package arrays
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"kiln/runtime/data"
+	"kiln/runtime/data/internal/spool"
+)
+
+const zipMagic = "PK\x03\x04"
+
+// npzNames lists, for each part, what its inputs and targets may be called.
+var npzNames = map[data.Part][][2]string{
+	data.Training: {{"x", "y"}, {"x_train", "y_train"}, {"train_images", "train_labels"}, {"arr_0", "arr_1"}},
+	data.Test:     {{"x_test", "y_test"}, {"test_images", "test_labels"}},
+}
+
+// npz is a zip file of arrays.
+type npz struct {
+	content []byte
+	files   []*zip.File
+}
+
+func parseNpz(content []byte) (*npz, error) {
+	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		return nil, fmt.Errorf("the .npz file is cut short or damaged (%w)", err)
+	}
+	return &npz{content, archive.File}, nil
+}
+
+func (z *npz) find(name string) *zip.File {
+	i := slices.IndexFunc(z.files, func(f *zip.File) bool { return strings.EqualFold(f.Name, name+".npy") })
+	if i < 0 {
+		return nil
+	}
+	return z.files[i]
+}
+
+// names returns what a part's arrays are called here.
+func (z *npz) names(part data.Part) (x, y string, found bool) {
+	for _, pair := range npzNames[part] {
+		if z.find(pair[0]) != nil {
+			return pair[0], pair[1], true
+		}
+	}
+	return "x", "y", false
+}
+
+func (z *npz) array(name string, limit int64) (*Array, error) {
+	file := z.find(name)
+	if file == nil {
+		var names []string
+		for _, f := range z.files {
+			names = append(names, strings.TrimSuffix(f.Name, ".npy"))
+		}
+		if slices.Contains(names, "[Content_Types].xml") || slices.Contains(names, "mimetype") {
+			return nil, errors.New("this is a spreadsheet or a document; save it as CSV")
+		}
+		return nil, fmt.Errorf("there is no array %q, only %s; save it with numpy.savez(path, x=inputs, y=targets)", name, data.List(names))
+	}
+	content, err := z.extract(file, limit)
+	if err == nil {
+		var a *Array
+		if a, err = adopt(content, parseNpy); err == nil {
+			return a, nil
+		}
+	}
+	return nil, fmt.Errorf("array %s: %w", name, err)
+}
+
+// extract copies nothing if the file is not compressed.
+func (z *npz) extract(file *zip.File, limit int64) (*spool.Spool, error) {
+	if file.UncompressedSize64 > uint64(limit) {
+		return nil, fmt.Errorf("%w: %d bytes, and the limit is %d", data.ErrTooLarge, file.UncompressedSize64, limit)
+	}
+	if file.Method != zip.Store {
+		r, err := file.Open()
+		if err != nil {
+			return nil, err
+		}
+		return decompress(r, limit)
+	}
+	start, err := file.DataOffset()
+	if err != nil {
+		return nil, err
+	}
+	if start > int64(len(z.content)) || file.UncompressedSize64 > uint64(int64(len(z.content))-start) {
+		return nil, errors.New("the file is cut short")
+	}
+	content := z.content[start:][:file.UncompressedSize64]
+	if crc32.ChecksumIEEE(content) != file.CRC32 {
+		return nil, errors.New("the file is damaged: its checksum is wrong")
+	}
+	return &spool.Spool{Bytes: content}, nil
+}

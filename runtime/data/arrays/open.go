@@ -1,0 +1,167 @@
+package arrays
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"kiln/runtime/data"
+	"kiln/runtime/data/internal/spool"
+)
+
+const gzipMagic = "\x1f\x8b"
+
+// Matches reports whether a file that starts with head holds arrays.
+func Matches(head []byte) bool {
+	return hasMagic(head, zipMagic) || hasMagic(head, npyMagic) || hasMagic(head, gzipMagic) || isIDX(head)
+}
+
+func hasMagic(content []byte, magic string) bool { return bytes.HasPrefix(content, []byte(magic)) }
+
+// Pair is inputs and their targets, one sample to each index of the first axis.
+type Pair struct {
+	X, Y *Array
+
+	path    string
+	archive *spool.Spool
+}
+
+// HasTest reports whether an .npz file or a folder of IDX files has a test part.
+func HasTest(path string) bool {
+	if isFolder(path) {
+		return len(idxFiles(path, data.Test, "images")) > 0
+	}
+	file, err := spool.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	z, err := parseNpz(file.Bytes)
+	if err != nil {
+		return false
+	}
+	_, _, found := z.names(data.Test)
+	return found
+}
+
+// Load reads one part of an .npz file or of a folder of IDX files.
+func Load(path string, part data.Part) (*Pair, error) {
+	p := &Pair{path: path}
+	load := p.loadNpz
+	if isFolder(path) {
+		load = p.loadIDX
+	}
+	err := load(part)
+	if err == nil {
+		err = within(path, p.check())
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+// Close releases both arrays.
+func (p *Pair) Close() error { return errors.Join(p.X.Close(), p.Y.Close(), p.archive.Close()) }
+
+func (p *Pair) loadNpz(part data.Part) (err error) {
+	if p.archive, err = spool.Open(p.path); err != nil {
+		return err
+	}
+	if !hasMagic(p.archive.Bytes, zipMagic) {
+		return fmt.Errorf("%s: a lone array or a compressed file has no targets; give an .npz file with x and y, the folder of the IDX files, or a plain CSV file", p.path)
+	}
+	z, err := parseNpz(p.archive.Bytes)
+	if err != nil {
+		return within(p.path, err)
+	}
+	x, y, _ := z.names(part)
+	if p.X, err = z.array(x, data.DefaultBytes); err == nil {
+		p.Y, err = z.array(y, data.DefaultBytes)
+	}
+	return within(p.path, err)
+}
+
+func (p *Pair) loadIDX(part data.Part) (err error) {
+	if p.X, err = loadIDXFile(p.path, part, "images"); err == nil {
+		p.Y, err = loadIDXFile(p.path, part, "labels")
+	}
+	return err
+}
+
+func loadIDXFile(folder string, part data.Part, role string) (*Array, error) {
+	path, err := idxFile(folder, part, role)
+	if err != nil {
+		return nil, err
+	}
+	file, err := spool.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	a, err := parseLone(file, data.DefaultBytes)
+	return a, within(path, err)
+}
+
+func (p *Pair) check() error {
+	switch {
+	case len(p.X.Shape) == 0 || len(p.Y.Shape) == 0:
+		return errors.New("an array is a single number, with no axis for the samples")
+	case p.X.Shape[0] != p.Y.Shape[0]:
+		return fmt.Errorf("there are %d inputs but %d targets", p.X.Shape[0], p.Y.Shape[0])
+	}
+	return p.X.checkInput()
+}
+
+// parseLone takes over a file of one array, which may be gzipped.
+func parseLone(file *spool.Spool, limit int64) (*Array, error) {
+	if hasMagic(file.Bytes, gzipMagic) {
+		defer func(packed *spool.Spool) { _ = packed.Close() }(file)
+		r, err := gzip.NewReader(bytes.NewReader(file.Bytes))
+		if err != nil {
+			return nil, fmt.Errorf("the file is cut short or damaged (%w)", err)
+		}
+		if file, err = decompress(r, limit); err != nil {
+			return nil, err
+		}
+	}
+	if hasMagic(file.Bytes, npyMagic) {
+		return adopt(file, parseNpy)
+	}
+	return adopt(file, parseIDX)
+}
+
+// adopt parses content, which is released as soon as the array has no use for it.
+func adopt(content *spool.Spool, parse func([]byte) (*Array, error)) (*Array, error) {
+	a, err := parse(content.Bytes)
+	if err != nil {
+		return nil, errors.Join(err, content.Close())
+	}
+	if a.holder != nil {
+		return a, content.Close()
+	}
+	a.holder = content
+	return a, nil
+}
+
+func decompress(r io.Reader, limit int64) (*spool.Spool, error) {
+	content, err := spool.Copy(r, limit)
+	if system := new(os.PathError); err != nil && !errors.Is(err, data.ErrTooLarge) && !errors.As(err, &system) {
+		return nil, fmt.Errorf("the file is cut short or damaged (%w)", err)
+	}
+	return content, err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func within(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

@@ -1,0 +1,115 @@
+// Package images turns pictures, and folders of them, into samples.
+package images
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/gif" // formats are recognised by content
+	_ "image/jpeg"
+	_ "image/png"
+	"io"
+
+	"github.com/bep/imagemeta"
+	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/webp"
+
+	"kiln/runtime/data"
+)
+
+// Matches reports whether a file that starts with head is a picture.
+func Matches(head []byte) bool {
+	_, _, err := image.DecodeConfig(bytes.NewReader(head))
+	return !errors.Is(err, image.ErrFormat)
+}
+
+// Read decodes a picture, turns it upright and writes it into dst as Encode does.
+func Read(dst []float32, r io.Reader, e *data.Encoding, limits data.Limits) error {
+	limits = limits.OrDefault()
+	content, err := io.ReadAll(io.LimitReader(r, limits.Bytes+1))
+	if err != nil {
+		return err
+	}
+	if int64(len(content)) > limits.Bytes {
+		return fmt.Errorf("%w: the limit is %d bytes", data.ErrTooLarge, limits.Bytes)
+	}
+	picture, turn, err := decode(content, limits.Pixels)
+	if err != nil {
+		return err
+	}
+	return encode(dst, picture, turn, e)
+}
+
+func decode(content []byte, mostPixels int) (image.Image, orientation, error) {
+	config, format, err := image.DecodeConfig(bytes.NewReader(content))
+	if err != nil {
+		return nil, 0, unreadable(format, err)
+	}
+	if float64(config.Width)*float64(config.Height) > float64(mostPixels) {
+		return nil, 0, fmt.Errorf("%w: %dx%d pixels, and the limit is %d", data.ErrTooLarge, config.Width, config.Height, mostPixels)
+	}
+	picture, _, err := image.Decode(bytes.NewReader(content))
+	if err != nil {
+		return nil, 0, unreadable(format, err)
+	}
+	return picture, readOrientation(content, format), nil
+}
+
+func unreadable(format string, err error) error {
+	if errors.Is(err, image.ErrFormat) {
+		return errors.New("not a PNG, JPEG, GIF, BMP, TIFF or WebP picture")
+	}
+	return fmt.Errorf("unreadable %s picture: %w", format, err)
+}
+
+// orientation is EXIF's number for how a stored picture is turned, less one.
+type orientation int
+
+// transposes reports whether rows and columns change places.
+func (o orientation) transposes() bool { return o >= 4 }
+
+// source returns where the upright pixel x, y is in a stored picture of the given size.
+func (o orientation) source(x, y, width, height int) (int, int) {
+	if o.transposes() {
+		x, y = y, x
+	}
+	if o == 1 || o == 2 || o == 6 || o == 7 {
+		x = width - 1 - x
+	}
+	if o == 2 || o == 3 || o == 5 || o == 6 {
+		y = height - 1 - y
+	}
+	return x, y
+}
+
+// exifFormats says, for the formats that have EXIF, what must occur in a file
+// that does. Looking for that is far cheaper than parsing.
+var exifFormats = map[string]struct {
+	format imagemeta.ImageFormat
+	mark   string
+}{
+	"jpeg": {imagemeta.JPEG, "Exif"}, "png": {imagemeta.PNG, "eXIf"},
+	"webp": {imagemeta.WebP, "EXIF"}, "tiff": {imagemeta.TIFF, ""},
+}
+
+func readOrientation(content []byte, format string) orientation {
+	exif, found := exifFormats[format]
+	if !found || !bytes.Contains(content, []byte(exif.mark)) {
+		return 0
+	}
+	var turn orientation
+	// Viewers show a picture whose metadata is damaged as it is stored.
+	_, _ = imagemeta.Decode(imagemeta.Options{
+		R: bytes.NewReader(content), ImageFormat: exif.format, Sources: imagemeta.EXIF,
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
+		HandleTag: func(tag imagemeta.TagInfo) error {
+			if n, ok := tag.Value.(uint16); ok && n >= 1 && n <= 8 {
+				turn = orientation(n - 1)
+			}
+			return imagemeta.ErrStopWalking
+		},
+	})
+	return turn
+}

@@ -1,0 +1,123 @@
+// Package spool holds data that may be larger than memory. Small data is on
+// the heap; the rest is a mapped file, which the system pages in and out.
+package spool
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+
+	"kiln/runtime/data"
+)
+
+// heapLimit is the size at which a Writer moves to a temporary file.
+var heapLimit = 32 << 20
+
+// Spool is read-only bytes, valid until Close.
+type Spool struct {
+	Bytes   []byte
+	release func() error
+}
+
+// Open maps a file.
+func Open(path string) (*Spool, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() == 0 {
+		return Copy(file, data.DefaultBytes)
+	}
+	return mapFile(file)
+}
+
+// Copy reads r to its end, which must come within limit bytes.
+func Copy(r io.Reader, limit int64) (*Spool, error) {
+	var w Writer
+	defer w.Discard()
+	size, err := io.Copy(&w, io.LimitReader(r, limit+1))
+	if err != nil {
+		return nil, err
+	}
+	if size > limit {
+		return nil, fmt.Errorf("%w: the limit is %d bytes", data.ErrTooLarge, limit)
+	}
+	return w.Finish()
+}
+
+// Close releases the bytes. A nil Spool has none.
+func (s *Spool) Close() error {
+	if s == nil || s.release == nil {
+		return nil
+	}
+	release := s.release
+	s.Bytes, s.release = nil, nil
+	return release()
+}
+
+// Writer collects a Spool. Its zero value is ready for use.
+type Writer struct {
+	heap     []byte
+	file     *os.File
+	buffered *bufio.Writer
+}
+
+// Write appends p.
+func (w *Writer) Write(p []byte) (int, error) {
+	if w.file == nil && len(w.heap)+len(p) <= heapLimit {
+		w.heap = append(w.heap, p...)
+		return len(p), nil
+	}
+	if w.file == nil {
+		file, err := os.CreateTemp("", "kiln-data-*")
+		if err != nil {
+			return 0, fmt.Errorf("making room for the data (TMPDIR says where): %w", err)
+		}
+		// Where an open file can be removed, even a killed process leaves nothing.
+		_ = os.Remove(file.Name())
+		w.file, w.buffered = file, bufio.NewWriterSize(file, 1<<20)
+		_, _ = w.buffered.Write(w.heap) // a bufio.Writer repeats its error
+		w.heap = nil
+	}
+	return w.buffered.Write(p)
+}
+
+// Finish returns what was written.
+func (w *Writer) Finish() (*Spool, error) {
+	if w.file == nil {
+		return &Spool{Bytes: w.heap}, nil
+	}
+	if err := w.buffered.Flush(); err != nil {
+		return nil, err
+	}
+	s, err := mapFile(w.file)
+	if err != nil {
+		return nil, err
+	}
+	file, mapped := w.file, *s
+	w.file = nil
+	s.release = func() error {
+		defer remove(file)
+		return mapped.Close()
+	}
+	return s, nil
+}
+
+// Discard drops what was written, unless Finish has handed it on.
+func (w *Writer) Discard() {
+	if w.file != nil {
+		remove(w.file)
+		w.file = nil
+	}
+}
+
+func remove(file *os.File) {
+	_ = file.Close()
+	_ = os.Remove(file.Name())
+}

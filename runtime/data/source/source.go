@@ -1,0 +1,150 @@
+// Package source opens data of any kind, which it recognises by content.
+package source
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kiln/runtime/data"
+	"kiln/runtime/data/arrays"
+	"kiln/runtime/data/images"
+	"kiln/runtime/data/tables"
+)
+
+// headSize is enough of a file to tell its kind.
+const headSize = 64
+
+// KindOf returns the kind of data set at path.
+func KindOf(path string) (data.Kind, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return "", err
+	case info.IsDir() && arrays.IsFolder(path):
+		return data.Arrays, nil
+	case info.IsDir():
+		return data.Images, nil
+	case !info.Mode().IsRegular():
+		return "", fmt.Errorf("%s: labelled data is read more than once, so it must be a file or a folder", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	kind, err := sniff(bufio.NewReaderSize(file, headSize), path)
+	if kind == data.Images {
+		return "", fmt.Errorf("%s: one picture has no label; give a folder with a folder of pictures for each class", path)
+	}
+	return kind, err
+}
+
+func sniff(r *bufio.Reader, name string) (data.Kind, error) {
+	head, err := r.Peek(headSize)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return "", fmt.Errorf("%s: %w", name, err)
+	case len(head) == 0:
+		return "", fmt.Errorf("%s: the file is empty", name)
+	case arrays.Matches(head):
+		return data.Arrays, nil
+	case images.Matches(head):
+		return data.Images, nil
+	}
+	return data.Tables, nil
+}
+
+// HasTest reports whether the data at path has a test part.
+func HasTest(path string) bool {
+	kind, _ := KindOf(path) // opening it reports the error
+	return kind == data.Arrays && arrays.HasTest(path) || kind == data.Images && images.HasTest(path)
+}
+
+// Training opens the training part of the data at path. The caller fits it.
+func Training(path string, o data.Options) (*data.Set, error) {
+	return open(path, data.Training, data.NewEncoding(o), o)
+}
+
+// Test opens the test part of the data at path, or all of it if there is none,
+// preprocessed as in training.
+func Test(path string, e *data.Encoding, o data.Options) (*data.Set, error) {
+	if HasTest(path) {
+		return openFitted(path, data.Test, e, o)
+	}
+	return openFitted(path, data.Training, e, o)
+}
+
+// Calibration opens the training part of the data at path, preprocessed as in training.
+func Calibration(path string, e *data.Encoding, o data.Options) (*data.Set, error) {
+	return openFitted(path, data.Training, e, o)
+}
+
+// openFitted passes values on as they are if kiln did not train the network.
+func openFitted(path string, part data.Part, e *data.Encoding, o data.Options) (*data.Set, error) {
+	o.Scale, o.ScaleTargets, o.Augment = new(false), new(false), data.Augment{}
+	set, err := open(path, part, e, o)
+	if err == nil && !e.Trained() {
+		set.Fit(nil, o)
+	}
+	return set, err
+}
+
+func open(path string, part data.Part, e *data.Encoding, o data.Options) (*data.Set, error) {
+	switch kind, err := KindOf(path); {
+	case err != nil:
+		return nil, err
+	case kind == data.Arrays:
+		return arrays.Open(path, part, e, o)
+	case kind == data.Images:
+		return images.Open(path, part, e, o)
+	}
+	return tables.Open(path, e, o)
+}
+
+// Read yields each sample of a picture, a table or an array, encoded for the
+// network. The slice passed to yield is reused.
+func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield func(name string, sample []float32) error) error {
+	buffered := bufio.NewReaderSize(r, headSize)
+	switch kind, err := sniff(buffered, name); {
+	case err != nil:
+		return err
+	case kind == data.Arrays:
+		return arrays.Read(buffered, name, e, limits, yield)
+	case kind == data.Tables && e.Kind != data.Images:
+		return tables.Read(buffered, name, e, limits, yield)
+	}
+	sample := make([]float32, e.Size())
+	if err := images.Read(sample, buffered, e, limits); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return yield(name, sample)
+}
+
+// Files returns the file at path, or the inputs in and below the folder at
+// path: its pictures or, if it has none, its tables and arrays.
+func Files(path string) ([]string, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, err
+	}
+	all, err := images.Walk(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, wanted := range []func(string) bool{images.IsPicture, isTableOrArray} {
+		if files := slices.DeleteFunc(slices.Clone(all), func(file string) bool { return !wanted(file) }); len(files) > 0 {
+			return files, nil
+		}
+	}
+	return nil, fmt.Errorf("%s: the folder has no pictures, tables or arrays", path)
+}
+
+func isTableOrArray(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	return slices.Contains([]string{".csv", ".tsv", ".npz", ".npy"}, filepath.Ext(name)) || strings.Contains(name, "idx3")
+}

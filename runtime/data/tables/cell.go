@@ -1,0 +1,190 @@
+package tables
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"kiln/runtime/data"
+)
+
+var (
+	errNotNumber = errors.New("is not a number; correct it, or empty the cell")
+	errAmbiguous = errors.New("could have a decimal mark or a thousands separator; say which with `decimal: \".\"` or `decimal: \",\"` under `data` (init: --decimal)")
+	errRange     = errors.New("is too large a number")
+	errNotUTF8   = errors.New("is not UTF-8 text; save the file as \"CSV UTF-8\"")
+)
+
+// isMissing reports whether a cell of any column has no value.
+func isMissing(cell string) bool {
+	if len(cell) > 4 {
+		return false
+	}
+	switch strings.ToLower(cell) {
+	case "", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", `\n`:
+		return true
+	}
+	return false
+}
+
+// isMissingNumber also accepts words that elsewhere could be a category.
+func isMissingNumber(cell string) bool {
+	switch strings.ToLower(cell) {
+	case "none", "nil", "missing", "unknown", "n.a.", ".", "-", "--", "–", "—":
+		return true
+	}
+	return isMissing(cell)
+}
+
+// notation is how a file writes numbers.
+type notation struct {
+	decimal string // ".", ",", or "" if nothing in the file shows it
+	wary    bool   // the file is of a kind in which 1.234 is often a thousand and more
+}
+
+var (
+	grouped = map[string]*regexp.Regexp{
+		".": regexp.MustCompile(`^[-+]?(\d+|\d{1,3}([ ']\d{3})+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)?(\.\d*)?([eE][-+]?\d+)?$`),
+		",": regexp.MustCompile(`^[-+]?(\d+|\d{1,3}([ ']\d{3})+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?([eE][-+]?\d+)?$`),
+	}
+	plain = map[string]*strings.Replacer{
+		".": strings.NewReplacer(" ", "", "'", "", ",", ""),
+		",": strings.NewReplacer(" ", "", "'", "", ".", "", ",", "."),
+	}
+	typographic = strings.NewReplacer("−", "-", "’", "'")
+)
+
+// number reads a cell. A missing one is NaN.
+func (n notation) number(cell string) (float64, error) {
+	if value, ok := n.simple(cell); ok {
+		return value, nil
+	}
+	if isMissingNumber(cell) {
+		return math.NaN(), nil
+	}
+	digits, factor := undress(cell)
+	decimal := n.decimal
+	if decimal == "" {
+		switch point, comma := grouped["."].MatchString(digits), grouped[","].MatchString(digits); {
+		case point && comma && (strings.Contains(digits, ",") || n.wary && strings.Contains(digits, ".")):
+			return 0, errAmbiguous
+		case comma && !point:
+			decimal = ","
+		default:
+			decimal = "."
+		}
+	}
+	if digits == "" || !grouped[decimal].MatchString(digits) {
+		return 0, errNotNumber
+	}
+	value, err := strconv.ParseFloat(plain[decimal].Replace(digits), 64)
+	switch {
+	case math.Abs(value) > math.MaxFloat32:
+		return 0, errRange
+	case err != nil:
+		return 0, errNotNumber
+	}
+	return value * factor, nil
+}
+
+// simple reads the usual case quickly: digits, with a sign and a decimal mark.
+func (n notation) simple(cell string) (float64, bool) {
+	for i := range len(cell) {
+		switch c := cell[i]; {
+		case c >= '0' && c <= '9', c == '-', c == 'e', c == '+':
+		case c == '.' && (n.decimal == "." || n.decimal == "" && !n.wary):
+		case c == ',' && n.decimal == ",":
+			cell = cell[:i] + "." + cell[i+1:]
+		default:
+			return 0, false
+		}
+	}
+	value, err := strconv.ParseFloat(cell, 64)
+	return value, err == nil && math.Abs(value) <= math.MaxFloat32
+}
+
+// undress takes off what spreadsheets put round a number: a currency, a per
+// cent sign, an accountant's minus. It returns "" if there can be no number.
+func undress(cell string) (digits string, factor float64) {
+	if first, _ := utf8.DecodeRuneInString(cell); len(cell) > 400 || unicode.IsLetter(first) {
+		return "", 0
+	}
+	digits, factor = typographic.Replace(norm.NFKC.String(cell)), 1
+	for _, minus := range [][2]string{{"(", ")"}, {"-", ""}, {"", "-"}} {
+		if len(digits) > 1 && factor > 0 && strings.HasPrefix(digits, minus[0]) && strings.HasSuffix(digits, minus[1]) {
+			digits, factor = digits[len(minus[0]):len(digits)-len(minus[1])], -1
+		}
+	}
+	if rest, found := strings.CutSuffix(digits, "%"); found {
+		digits, factor = rest, factor/100
+	}
+	return strings.TrimFunc(digits, func(r rune) bool { return r == ' ' || unicode.Is(unicode.Sc, r) }), factor
+}
+
+// decimalShown returns the decimal mark that a cell proves, or "".
+func decimalShown(cell string) string {
+	if !strings.ContainsAny(cell, ".,") || !strings.ContainsAny(cell, "0123456789") {
+		return ""
+	}
+	digits, _ := undress(cell)
+	switch point, comma := grouped["."].MatchString(digits), grouped[","].MatchString(digits); {
+	case point && !comma:
+		return "."
+	case comma && !point:
+		return ","
+	}
+	return ""
+}
+
+// isNumber reports whether a cell is a number in any notation.
+func isNumber(cell string) bool {
+	value, err := notation{}.number(cell)
+	return !errors.Is(err, errNotNumber) && !math.IsNaN(value)
+}
+
+// spelling returns a cell as a class is named: 12.0 is 12, and an accent is
+// one character however it was stored.
+func (n notation) spelling(cell string) string {
+	const exact = 1e15
+	if value, err := n.number(cell); err == nil && math.Abs(value) < exact && strings.ContainsAny(cell, ".,") && !strings.Contains(cell, "%") {
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	return norm.NFC.String(cell)
+}
+
+// category returns a cell as categories are compared; "" if it is missing.
+func (n notation) category(cell string) string {
+	if isMissing(cell) {
+		return ""
+	}
+	return data.CategoryKey(norm.NFKC.String(n.spelling(cell)))
+}
+
+// nameKey returns a column's name as names are compared: by letters and digits alone.
+func nameKey(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(name))
+}
+
+// trim removes the padding round a cell.
+func trim(cell string) string {
+	if n := len(cell); n == 0 || cell[0] > ' ' && cell[0] < utf8.RuneSelf && cell[n-1] > ' ' && cell[n-1] < utf8.RuneSelf {
+		return cell
+	}
+	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == 0 || r == '\u200b' || r == '\ufeff' })
+}
+
+func cellError(place, column, cell string, err error) error {
+	return fmt.Errorf("%s: column %.60q: %.60q %w", place, column, cell, err)
+}

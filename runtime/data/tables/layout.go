@@ -1,0 +1,247 @@
+package tables
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// layout is how a file is arranged, as its first lines show.
+type layout struct {
+	separator  rune
+	lazyQuotes bool       // quotes occur inside cells that are not quoted
+	rows       [][]string // the first rows that are not blank
+	width      int        // of most of them
+}
+
+// sampledRows is how many rows decide a file's layout.
+const sampledRows = 200
+
+func (l *layout) reader(r io.Reader) *csv.Reader {
+	reader := csv.NewReader(r)
+	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = l.separator, l.lazyQuotes, -1
+	reader.TrimLeadingSpace = l.separator != '\t' // or an empty cell would vanish
+	return reader
+}
+
+// detectLayout picks the separator that gives the most rows the same width. A
+// comma comes last among equals, since the others' cells often hold commas.
+func detectLayout(head []byte) *layout {
+	var best *layout
+	bestScore := 0
+	for _, separator := range "\t;|, " {
+		if !bytes.ContainsRune(head, separator) || separator == ' ' && best != nil {
+			continue
+		}
+		l := &layout{separator: separator}
+		score := l.sample(head)
+		if l.width > 1 && score > bestScore && (separator != ' ' || isNumber(l.rows[len(l.rows)-1][0])) {
+			best, bestScore = l, score
+		}
+	}
+	if best == nil {
+		best = &layout{separator: ','}
+		best.sample(head)
+	}
+	return best
+}
+
+// sample reads the first rows, and returns how many have the commonest width.
+func (l *layout) sample(head []byte) int {
+	counts := map[int]int{}
+	l.rows, l.width = nil, 0
+	for reader := l.reader(bytes.NewReader(head)); len(l.rows) < sampledRows; {
+		row, err := reader.Read()
+		if errors.Is(err, csv.ErrBareQuote) && !l.lazyQuotes {
+			l.lazyQuotes = true
+			return l.sample(head)
+		}
+		if err != nil {
+			break // reading the rows in earnest reports it
+		}
+		if !tidy(row) {
+			continue
+		}
+		l.rows = append(l.rows, row)
+		if isRemark(row) {
+			continue
+		}
+		counts[len(row)]++
+		if gain := counts[len(row)] - counts[l.width]; gain > 0 || gain == 0 && len(row) > l.width {
+			l.width = len(row)
+		}
+	}
+	return counts[l.width]
+}
+
+// tidy trims a row's cells, and reports whether anything is left.
+func tidy(row []string) bool {
+	left := false
+	for i, cell := range row {
+		row[i] = trim(cell)
+		left = left || row[i] != ""
+	}
+	return left
+}
+
+// isRemark reports whether a row is a comment, a code fence or Excel's "sep=" line.
+func isRemark(row []string) bool {
+	first := row[0]
+	return strings.HasPrefix(first, "```") || strings.HasPrefix(first, "sep=") ||
+		strings.HasPrefix(first, "# ") && filled(row) == 1
+}
+
+func filled(row []string) int {
+	count := 0
+	for _, cell := range row {
+		if cell != "" {
+			count++
+		}
+	}
+	return count
+}
+
+// start returns the index in rows of the table's first row, and whether that is
+// a header. The names are those that a header is expected to hold.
+func (l *layout) start(names []string, header *bool) (first int, isHeader bool) {
+	for first < len(l.rows)-1 && l.isTitle(l.rows[first]) {
+		first++
+	}
+	if header != nil && !*header {
+		return first, false
+	}
+	if row, found := l.rowNaming(names); found {
+		return row, true
+	}
+	numeric := l.numericColumns()
+	if !slices.Contains(numeric, true) {
+		return first, header != nil || !l.recurs(first)
+	}
+	// The header is the fullest row of words above the numbers.
+	best := -1
+	for i := first; i < len(l.rows); i++ {
+		numbers, words := l.count(l.rows[i], numeric)
+		if numbers > 0 && numbers >= words {
+			break
+		}
+		if words > 0 && (best < 0 || filled(l.rows[i]) > filled(l.rows[best])) {
+			best = i
+		}
+	}
+	if best >= 0 {
+		return best, true
+	}
+	return first, header != nil || isCounting(l.rows[first])
+}
+
+// isTitle reports whether a row is too slight to belong to the table.
+func (l *layout) isTitle(row []string) bool {
+	return isRemark(row) || !slices.ContainsFunc(row, isNumber) && filled(row) == 1 && (l.width > 2 || len(row) < l.width)
+}
+
+// rowNaming returns the row that holds the most of the names.
+func (l *layout) rowNaming(names []string) (row int, found bool) {
+	const deepest = 30
+	wanted := map[string]bool{}
+	for _, name := range names {
+		// A few numbers are positions, but many are names: wavelengths, say.
+		if !isNumber(name) || len(names) > 8 {
+			wanted[nameKey(name)] = true
+		}
+	}
+	delete(wanted, "")
+	most := 0
+	for i := 0; i < min(len(l.rows), deepest) && most < len(wanted); i++ {
+		named, words := map[string]bool{}, false
+		for _, cell := range l.rows[i] {
+			if key := nameKey(cell); wanted[key] {
+				named[key], words = true, words || !isNumber(cell)
+			}
+		}
+		if len(named) > most && (words || len(named) == len(wanted)) && !l.isTitle(l.rows[i]) {
+			row, most = i, len(named)
+		}
+	}
+	return row, most > 0 && 2*most >= len(wanted)
+}
+
+// numericColumns says which columns hold mostly numbers in the last rows.
+func (l *layout) numericColumns() []bool {
+	const enough = 20
+	numeric := make([]bool, l.width)
+	for column := range numeric {
+		balance := 0
+		for _, row := range l.rows[max(len(l.rows)/2, len(l.rows)-enough):] {
+			switch {
+			case len(row) <= column || isRemark(row) || isMissingNumber(row[column]):
+			case isNumber(row[column]):
+				balance++
+			default:
+				balance--
+			}
+		}
+		numeric[column] = balance > 0
+	}
+	return numeric
+}
+
+// count returns how many numbers and words a row has in the numeric columns.
+func (l *layout) count(row []string, numeric []bool) (numbers, words int) {
+	for column, cell := range row[:min(len(row), l.width)] {
+		switch {
+		case !numeric[column] || isMissingNumber(cell):
+		case !isNumber(cell):
+			words++
+		case len(row) >= l.width:
+			numbers++
+		}
+	}
+	return numbers, words
+}
+
+// recurs reports whether most of a row's cells occur again below it, as a
+// header's would not.
+func (l *layout) recurs(index int) bool {
+	count := 0
+	for column, cell := range l.rows[index] {
+		if slices.ContainsFunc(l.rows[index+1:], func(row []string) bool { return column < len(row) && row[column] == cell }) {
+			count++
+		}
+	}
+	return 2*count >= len(l.rows[index])
+}
+
+// isCounting reports whether a row starts 0, 1, 2, 3, as pandas names columns.
+func isCounting(row []string) bool {
+	if row[0] == "" {
+		row = row[1:]
+	}
+	for i, cell := range row {
+		if cell != strconv.Itoa(i) && (i < len(row)-1 || isNumber(cell)) {
+			return false
+		}
+	}
+	return len(row) >= 4
+}
+
+// decimal returns the mark that most of the rows' numbers prove, or "".
+func (l *layout) decimal() string {
+	const enough = 500
+	votes := map[string]int{}
+	for _, row := range l.rows {
+		for i := 0; i < len(row) && votes["."]+votes[","] < enough; i++ {
+			votes[decimalShown(row[i])]++
+		}
+	}
+	switch {
+	case votes[","] > votes["."]:
+		return ","
+	case votes["."] > 0:
+		return "."
+	}
+	return ""
+}
