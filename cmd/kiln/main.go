@@ -11,6 +11,7 @@ import (
 
 // commands lists the commands in the order of the help. Each has a file of its own.
 type commands struct {
+	Weights weightsCommand `cmd:"" help:"Move weights to and from text."`
 	Version versionCommand `cmd:"" help:"Print kiln's version."`
 }
 
