@@ -137,6 +137,11 @@ const (
 	Mish        = "mish"
 	Clip        = "clip"   // held to [Alpha, Beta], which may be infinite
 	Linear      = "linear" // Alpha*x + Beta
+	Abs         = "abs"
+	Exp         = "exp"
+	Log         = "log"
+	Sqrt        = "sqrt"
+	Reciprocal  = "reciprocal"
 )
 
 // Loss names what training minimises.

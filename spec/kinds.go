@@ -1,0 +1,165 @@
+package spec
+
+import "slices"
+
+// definition is all that the language knows about one word of a layers list.
+type definition struct {
+	kind       Kind
+	activation string // for an activation written as a layer
+	doc        string
+	options    []option[draft]
+	inputs     arity
+
+	shape      func(*draft) Shape       // nil after an error. If unset, the first input's
+	parameters func(*Layer) []Parameter // if unset, none
+	operations func(*Layer) int         // without the activation. If unset, none
+}
+
+func (d *definition) word() string {
+	if d.activation != "" {
+		return d.activation
+	}
+	return string(d.kind)
+}
+
+// arity is how many inputs a layer takes.
+type arity int
+
+const (
+	oneInput arity = iota
+	twoInputs
+	twoOrMore
+)
+
+// draft is a layer as it is written, before its inputs are known.
+type draft struct {
+	Layer
+	placement
+	keys
+
+	width                    int // units or filters
+	kernel, stride, dilation []int
+	padding                  padding
+	target                   Shape      // reshape
+	function                 Activation // of an activation written as a layer
+}
+
+var (
+	size      = integer(1, maxValues)
+	width     = func(d *draft) *int { return &d.width }
+	hasBias   = fieldOr("bias", "whether a learned constant is added to each channel", boolean, func(d *draft) *bool { return &d.Bias }, true)
+	normEps   = fieldOr("eps", "added to the variance", positive, func(d *draft) *float64 { return &d.Eps }, 1e-5)
+	poolStyle = []option[draft]{
+		kernelOption, poolStrideOption, paddingOption, dilationOption,
+		field("ceil", "whether a last, partial window is kept", boolean, func(d *draft) *bool { return &d.Ceil }),
+	}
+)
+
+var definitions = append([]*definition{
+	{
+		kind: Dense, doc: "a matrix product on a flat input",
+		options: []option[draft]{field("units", "the number of outputs", size, width).require(), hasBias},
+		shape:   denseShape, parameters: denseParameters, operations: productOperations,
+	},
+	{
+		kind: Conv, doc: "a 1-D or 2-D convolution",
+		options: []option[draft]{
+			field("filters", "the number of output channels", size, width).require(),
+			kernelOption, strideOption, paddingOption, dilationOption,
+			fieldOr("groups", "splits channels and filters into this many separate convolutions", size, func(d *draft) *int { return &d.Groups }, 1),
+			hasBias,
+			field("connections", "for each filter, the input channels it reads, counted from 0",
+				listOf(listOf(integer(0, maxValues))), func(d *draft) *[][]int { return &d.Connections }),
+		},
+		shape: convShape, parameters: convParameters, operations: productOperations,
+	},
+	{kind: MaxPool, doc: "the largest value of each window", options: poolStyle, shape: poolShape, operations: poolOperations},
+	{
+		kind: AvgPool, doc: "the mean of each window",
+		options: append(slices.Clip(poolStyle),
+			field("skip_padding", "whether padded cells are left out of the divisor", boolean, func(d *draft) *bool { return &d.SkipPadding })),
+		shape: poolShape, operations: poolOperations,
+	},
+	{kind: GlobalAvgPool, doc: "the mean of each channel", shape: globalPoolShape, operations: perInputValue(1)},
+	{kind: GlobalMaxPool, doc: "the largest value of each channel", shape: globalPoolShape, operations: perInputValue(1)},
+	{
+		kind: BatchNorm, doc: "normalises each channel over the batch, then scales and shifts it",
+		options: []option[draft]{
+			normEps,
+			fieldOr("momentum", "the share of each batch in the running statistics", proportion, func(d *draft) *float64 { return &d.Momentum }, 0.1),
+		},
+		parameters: perChannel(Weight, Bias, RunningMean, RunningVar), operations: perInputValue(2),
+	},
+	{
+		kind: LayerNorm, doc: "normalises each flat sample, then scales and shifts it", options: []option[draft]{normEps},
+		shape: flatShape, parameters: perChannel(Weight, Bias), operations: perInputValue(7),
+	},
+	{
+		kind: Dropout, doc: "zeroes values at random in training",
+		options: []option[draft]{field("rate", "the share of values dropped", belowOne, func(d *draft) *float64 { return &d.Rate }).require()},
+	},
+	{kind: Add, doc: "the sum of its inputs", inputs: twoOrMore, shape: sameShapes, operations: joinOperations},
+	{kind: Mul, doc: "the product of two inputs; the second may be one value per channel", inputs: twoInputs, shape: mulShape, operations: joinOperations},
+	{kind: Concat, doc: "joins the channels of its inputs", inputs: twoOrMore, shape: concatShape},
+	{
+		kind: Flatten, doc: "makes a sample flat",
+		options: []option[draft]{field("layout", "the order of the result", layout, func(d *draft) *bool { return &d.ChannelsLast })},
+		shape:   func(d *draft) Shape { return Shape{d.Inputs[0].Size()} },
+	},
+	{
+		kind: Reshape, doc: "gives the same values, in C, H, W order, another shape",
+		options: []option[draft]{field("shape", "the shape of the result", shapeSyntax, func(d *draft) *Shape { return &d.target }).require()},
+		shape:   reshapeShape,
+	},
+	{kind: Pad, doc: "surrounds each channel with zeros", options: []option[draft]{paddingOption.require()}, shape: padShape},
+	{
+		kind: Scale, doc: "a learned factor and constant for each channel", options: []option[draft]{hasBias},
+		parameters: scaleParameters, operations: perInputValue(2),
+	},
+	{kind: PReLU, doc: "leaky_relu with a learned slope for each channel", parameters: perChannel(Weight), operations: perInputValue(1)},
+	{kind: Identity, doc: "passes its input on"},
+}, activationLayers()...)
+
+func activationLayers() []*definition {
+	layers := make([]*definition, len(activations))
+	for i, a := range activations {
+		layers[i] = &definition{
+			kind: Identity, activation: a.word, doc: a.doc,
+			options: within(a.options, func(d *draft) *Activation { return &d.function }),
+			shape: func(d *draft) Shape {
+				if a.check != nil {
+					a.check(&d.function, d.keys)
+				}
+				return d.Inputs[0]
+			},
+		}
+	}
+	return layers
+}
+
+// define returns the definition of a word, or nil.
+func define(word string) *definition {
+	if i := slices.IndexFunc(definitions, func(d *definition) bool { return d.word() == word }); i >= 0 {
+		return definitions[i]
+	}
+	return nil
+}
+
+// Kinds returns every kind of layer.
+func Kinds() []Kind {
+	var kinds []Kind
+	for _, d := range definitions {
+		if d.activation == "" {
+			kinds = append(kinds, d.kind)
+		}
+	}
+	return kinds
+}
+
+// Word returns what a spec calls the layer: its kind, or the activation that it consists of.
+func (l *Layer) Word() string {
+	if l.Kind == Identity && l.Activation.Name != "" {
+		return l.Activation.Name
+	}
+	return string(l.Kind)
+}
