@@ -10,6 +10,7 @@ type Network struct {
 	Layers  []*Layer // in order of execution; the last is the output
 	Loss    Loss     // empty if the network only predicts
 	Train   *Train   // nil if the network only predicts
+	Data    Data
 }
 
 // Output returns the last layer.

@@ -34,6 +34,7 @@ var fileOptions = []option[file]{
 		reset:     func(*file) {},
 		isDefault: func(f *file) bool { return f.Train == nil },
 	},
+	dataOption(),
 }
 
 func readTrain(f *file, v value) bool {

@@ -1,0 +1,25 @@
+// Package dataset tells the runtime what a spec says about its data.
+package dataset
+
+import (
+	"kiln/runtime/data"
+	"kiln/spec"
+)
+
+// Options returns the options with which a network's data is read.
+func Options(net *spec.Network) data.Options {
+	d := net.Data
+	o := data.Options{
+		Shape: net.Input.Shape, ChannelsLast: net.Input.ChannelsLast,
+		Outputs: net.Output().Shape.Size(), Loss: string(net.Loss), Activation: net.Output().Activation.Name,
+		Classes: net.Classes,
+
+		Task: data.Task(d.Task), Targets: d.Targets, Header: d.Header, Decimal: d.Decimal,
+		Scale: d.Scale, ScaleTargets: d.ScaleTarget,
+		Resize: data.Resize(d.Resize), Invert: d.Invert, Augment: data.Augment(d.Augment),
+	}
+	for _, c := range d.Columns {
+		o.Columns = append(o.Columns, data.Column{Name: c.Name, Kind: data.ColumnKind(c.Kind), Slots: c.Slots})
+	}
+	return o
+}

@@ -1,0 +1,147 @@
+package spec
+
+import (
+	"math"
+	"slices"
+
+	"gopkg.in/yaml.v3"
+)
+
+// Data says how files become samples. The zero value leaves everything to the files.
+type Data struct {
+	Task        string // classify, regress, or empty
+	Targets     []string
+	Columns     []Column
+	Header      *bool
+	Decimal     string
+	Scale       *bool
+	ScaleTarget *bool
+
+	Resize  string // stretch, crop, pad, or empty
+	Invert  bool
+	Augment Augment
+}
+
+// Column is one column of a table, by name or by position from 1.
+type Column struct {
+	Name  string
+	Kind  string // number, number_or_missing, category or ignore
+	Slots int    // category: how many values get an input
+}
+
+// Inputs returns how many of the network's inputs the column fills.
+func (c Column) Inputs() int {
+	return map[string]int{"number": 1, "number_or_missing": 2, "category": c.Slots}[c.Kind]
+}
+
+// Augment is the largest of each random change that is made to a training sample.
+type Augment struct {
+	Shift                            int
+	Flip                             bool
+	Rotate, Scale, Brightness, Noise float64
+}
+
+var dataOptions = []option[Data]{
+	field("task", "whether targets are classes or quantities; the loss and the targets' type decide if left out",
+		oneOf("classify", "regress"), func(d *Data) *string { return &d.Task }),
+	field("target", "tables: the column to predict, by name or position from 1, or a list; the last if left out",
+		sources(), func(d *Data) *[]string { return &d.Targets }),
+	field("header", "tables: whether a row names the columns; worked out from the file if left out",
+		pointer(boolean), func(d *Data) **bool { return &d.Header }),
+	field("decimal", "tables: the decimal mark; worked out from the file if left out", oneOf(".", ","), func(d *Data) *string { return &d.Decimal }),
+	field("scale", "tables: whether numbers are given mean 0 and deviation 1 over the training rows; true if left out",
+		pointer(boolean), func(d *Data) **bool { return &d.Scale }),
+	field("scale_target", "whether quantities are learned scaled likewise; if left out, only a scaled table's, with no final activation",
+		pointer(boolean), func(d *Data) **bool { return &d.ScaleTarget }),
+	field("columns", "tables: how each column is read, in the order of the inputs; worked out from the file if left out",
+		columnsSyntax(), func(d *Data) *[]Column { return &d.Columns }),
+	field("resize", "pictures: how one of other proportions is made to fit; stretch if left out",
+		oneOf("stretch", "crop", "pad"), func(d *Data) *string { return &d.Resize }),
+	field("invert", "pictures: whether dark and light change places", boolean, func(d *Data) *bool { return &d.Invert }),
+	field("augment", "random changes to training samples, drawn anew each epoch", section(augmentOptions, nil), func(d *Data) *Augment { return &d.Augment }),
+}
+
+var augmentOptions = []option[Augment]{
+	field("shift", "the most pixels, or steps of a signal, to move by", integer(0, maxWindow), func(a *Augment) *int { return &a.Shift }),
+	field("flip", "whether half are mirrored left to right", boolean, func(a *Augment) *bool { return &a.Flip }),
+	field("rotate", "the most degrees to turn by", number("a number from 0 to 180", schema{"minimum": 0, "maximum": 180},
+		func(x float64) bool { return math.Abs(x-90) <= 90 }), func(a *Augment) *float64 { return &a.Rotate }),
+	field("scale", "the largest share to enlarge or shrink by", belowOne, func(a *Augment) *float64 { return &a.Scale }),
+	field("brightness", "the largest share to raise or lower all values by", proportion, func(a *Augment) *float64 { return &a.Brightness }),
+	field("noise", "the standard deviation of noise added to each value", nonNegative, func(a *Augment) *float64 { return &a.Noise }),
+}
+
+// columnsSyntax is a map whose keys are the user's, and whose order counts.
+func columnsSyntax() syntax[[]Column] {
+	kinds := variants("{category: {values: 3}}", func(c *Column) *string { return &c.Kind }, []variant[Column]{
+		{word: "number", doc: "one input; a missing cell counts as the mean"},
+		{word: "number_or_missing", doc: "a number, and a second input that is 1 if the cell is missing"},
+		{word: "category", doc: "an input for each of the commonest values; all are 0 for any other", options: []option[Column]{
+			field("values", "how many values get an input", size, func(c *Column) *int { return &c.Slots }).require(),
+		}},
+		{word: "ignore", doc: "not read, like a column that is not listed"},
+	})
+	return syntax[[]Column]{
+		schema: schema{"type": "object", "additionalProperties": kinds.schema},
+		read: func(v value) ([]Column, bool) {
+			pairs, ok := v.pairs()
+			var columns []Column
+			for _, entry := range pairs {
+				entry.value.label = "kind of column"
+				column, known := kinds.read(entry.value)
+				name, named := text.read(entry.at)
+				column.Name = name
+				columns, ok = append(columns, column), ok && known && named
+			}
+			return columns, ok
+		},
+		write: func(columns []Column) *yaml.Node {
+			node := &yaml.Node{Kind: yaml.MappingNode}
+			for _, c := range columns {
+				node.Content = append(node.Content, text.write(c.Name), kinds.write(c))
+			}
+			return node
+		},
+	}
+}
+
+func dataOption() option[file] {
+	o := field("data", "how files become samples", section(dataOptions, nil), func(f *file) *Data { return &f.Data })
+	o.read = func(f *file, v value) bool {
+		k := readOptions(v, dataOptions, &f.Data)
+		if k.ok && f.Input.Shape != nil {
+			f.checkData(k)
+		}
+		return k.ok
+	}
+	return o
+}
+
+// checkData holds the data section against the input.
+func (f *file) checkData(k keys) {
+	d, inputs := f.Data, 0
+	for _, c := range d.Columns {
+		inputs += c.Inputs()
+		if c.Inputs() > 0 && slices.Contains(d.Targets, c.Name) {
+			k.at("columns").errorf("column %s is the target, so it cannot be an input too; remove it from columns", quote(c.Name))
+		}
+	}
+	if len(d.Columns) > 0 && inputs != f.Input.Shape.Size() {
+		k.at("columns").errorf("the columns fill %s, but the input's shape is %v; make it [%d]", plural(inputs, "input"), f.Input.Shape, inputs)
+	}
+	if d.Task == "regress" && f.Classes != nil {
+		k.at("task").errorf("regress predicts quantities, but the spec lists classes; remove one of the two")
+	}
+	if d.Augment.Rotate > 0 && len(f.Input.Shape) == 2 {
+		k.at("augment").errorf("a signal cannot be turned; remove rotate")
+	}
+	if moves := (Augment{Brightness: d.Augment.Brightness, Noise: d.Augment.Noise}) != d.Augment; moves && len(d.Columns) > 0 {
+		k.at("augment").errorf("a table's row cannot be moved; keep only noise")
+	}
+}
+
+// Quote returns a name as a spec writes it, in quotes if it needs them.
+func Quote(name string) string {
+	line, _ := yaml.Marshal(textNode(name)) // a scalar always encodes
+	return string(line[:len(line)-1])
+}
