@@ -11,6 +11,7 @@ import (
 
 // commands lists the commands in the order of the help. Each has a file of its own.
 type commands struct {
+	Init    initCommand    `cmd:"" help:"Look at data, and write a spec that suits it."`
 	Weights weightsCommand `cmd:"" help:"Move weights to and from text."`
 	Version versionCommand `cmd:"" help:"Print kiln's version."`
 }

@@ -26,7 +26,7 @@ func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield 
 	if len(shape) > 0 && data.Size(shape) != e.Size() {
 		shape = shape[1:]
 	}
-	if err := checkShape(shape, e); err != nil {
+	if err := CheckShape(shape, e); err != nil {
 		return within(name, err)
 	}
 	if err := a.checkInput(); err != nil {

@@ -25,7 +25,7 @@ func Open(path string, part data.Part, e *data.Encoding, o data.Options) (*data.
 
 func (p *Pair) set(e *data.Encoding, o data.Options) (*data.Set, error) {
 	shape := p.X.Shape[1:]
-	if err := checkShape(shape, e); err != nil {
+	if err := CheckShape(shape, e); err != nil {
 		return nil, err
 	}
 	set := data.NewSet(p.path, data.Arrays, e)
@@ -135,8 +135,8 @@ func (p *Pair) Label(i int) string {
 	return fmt.Sprint(p.Class(i))
 }
 
-// checkShape accepts a sample whose values are in the order that the network reads.
-func checkShape(sample []int, e *data.Encoding) error {
+// CheckShape accepts a sample whose values are in the order that the network reads.
+func CheckShape(sample []int, e *data.Encoding) error {
 	if e.Kind == data.Tables {
 		return errors.New("the network was trained on a table, and needs its columns: give a CSV file")
 	}

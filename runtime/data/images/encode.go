@@ -137,7 +137,9 @@ func shrink(picture image.Image, from image.Rectangle, want image.Point) (image.
 		return picture, from
 	}
 	// Block i ends at edge(i+1); the edges are symmetric, so mirror images agree.
-	edge := func(i, pixels, blocks int) int { return int(math.Round(float64(i) * float64(pixels) / float64(blocks))) }
+	edge := func(i, pixels, blocks int) int {
+		return int(math.Round(float64(i) * float64(pixels) / float64(blocks)))
+	}
 	small := image.NewRGBA(image.Rectangle{Max: size})
 	row := image.NewRGBA(image.Rect(0, 0, from.Dx(), 1))
 	sums := make([]uint32, len(row.Pix))

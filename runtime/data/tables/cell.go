@@ -156,7 +156,12 @@ func (n notation) spelling(cell string) string {
 	if value, err := n.number(cell); err == nil && math.Abs(value) < exact && strings.ContainsAny(cell, ".,") && !strings.Contains(cell, "%") {
 		return strconv.FormatFloat(value, 'f', -1, 64)
 	}
-	return norm.NFC.String(cell)
+	return oneLine(norm.NFC.String(cell))
+}
+
+// oneLine turns each run of spaces and control characters into one space.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
 // category returns a cell as categories are compared; "" if it is missing.

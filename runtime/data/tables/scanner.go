@@ -96,8 +96,8 @@ func (s *scanner) name(width int) error {
 	taken := map[string]bool{}
 	for i := range width {
 		name := positionalName(i)
-		if s.header != nil && s.header[i] != "" {
-			name = strings.Join(strings.Fields(s.header[i]), " ")
+		if s.header != nil {
+			name = cmp.Or(oneLine(s.header[i]), name)
 		}
 		if !utf8.ValidString(name) {
 			return fmt.Errorf("%s: the name %.60q %w", s.place(), name, errNotUTF8)

@@ -1,0 +1,110 @@
+package suggest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"kiln/runtime/data"
+	"kiln/runtime/data/images"
+	"kiln/spec"
+)
+
+func studyPictures(r Request, base *spec.Network) (*problem, error) {
+	if r.Task == data.Regress {
+		return nil, fmt.Errorf("%s: folders of pictures give classes; to predict quantities, save an .npz file", r.Path)
+	}
+	l, err := images.List(r.Path, data.Training)
+	if err != nil {
+		return nil, err
+	}
+	p := &problem{samples: len(l.Files), loss: spec.CrossEntropy, classes: slices.Clone(l.Classes)}
+	data.SortClasses(p.classes)
+	thumbnails, err := p.lookAt(l)
+	if err != nil {
+		return nil, err
+	}
+	if base != nil {
+		p.input = base.Input
+		if e := data.NewEncoding(data.Options{Shape: p.input.Shape}); !e.TakesImages() {
+			return nil, fmt.Errorf("%s: the imported network takes %v, but pictures need [1, H, W] or [3, H, W]", r.From, p.input.Shape)
+		}
+	}
+	p.data = append(p.data, line{"resize: stretch", "or crop, or pad, for pictures of other proportions"})
+	p.augmentPictures(thumbnails)
+	return p, nil
+}
+
+// lookAt decides the input from some of the pictures, and returns those in small.
+func (p *problem) lookAt(l *images.Listing) (*sampling, error) {
+	const thumbnail, mostPictures, mostPixels = 32, 1000, 1e8
+	small := data.NewEncoding(data.Options{Shape: []int{3, thumbnail, thumbnail}})
+	s := &sampling{geometry: small.Geometry()}
+	var widths, heights []int
+	pixels, channels := 0, 1
+	for _, i := range spread(len(l.Files), mostPictures) {
+		picture, size, err := images.Load(l.Files[i])
+		if err != nil {
+			return nil, err
+		}
+		values := make([]float32, small.Size())
+		if err := images.Encode(values, picture, small); err != nil {
+			return nil, fmt.Errorf("%s: %w", l.Files[i], err)
+		}
+		if !isGrey(values) {
+			channels = 3
+		}
+		s.samples, s.classes = append(s.samples, values), append(s.classes, l.Classes[l.Labels[i]])
+		widths, heights = append(widths, size.X), append(heights, size.Y)
+		if pixels += size.X * size.Y; pixels > mostPixels && len(widths) >= 16 {
+			break
+		}
+	}
+	slices.Sort(widths)
+	slices.Sort(heights)
+	width, height := widths[len(widths)/2], heights[len(heights)/2]
+	p.summary = fmt.Sprintf("%s, typically %dx%d", count(p.samples, "picture", "pictures"), width, height)
+	width, height = affordable(width, height, p.samples)
+	p.input.Shape = spec.Shape{channels, height, width}
+	mean, std := s.statistics()
+	p.input.Mean, p.input.Std = mean[:channels], std[:channels]
+	return s, nil
+}
+
+func isGrey(rgb []float32) bool {
+	plane := len(rgb) / 3
+	for i, red := range rgb[:plane] {
+		if math.Abs(float64(red-rgb[plane+i]))+math.Abs(float64(red-rgb[2*plane+i])) > 0.02 {
+			return false
+		}
+	}
+	return true
+}
+
+// affordable shrinks large pictures to a size that trains in minutes. With few
+// of them, there is time for more detail.
+func affordable(width, height, samples int) (int, int) {
+	side := 64.0
+	if samples <= 2000 {
+		side = 96
+	}
+	factor := side / math.Sqrt(float64(width)*float64(height))
+	if factor >= 1 {
+		return width, height
+	}
+	round := func(n int) int { return min(n, 8*max(1, int(math.Round(float64(n)*factor/8)))) }
+	return round(width), round(height)
+}
+
+func (p *problem) augmentPictures(s *sampling) {
+	if p.loss != spec.CrossEntropy {
+		return // a quantity may well depend on position
+	}
+	_, height, width := p.input.Shape.CHW()
+	side := min(height, width)
+	if p.mirrors = s.mirrors(); p.mirrors {
+		p.data = append(p.data, line{fmt.Sprintf("augment: {shift: %d, flip: true}", side/8), "remove flip if left and right matter"})
+	} else if side >= 14 {
+		p.data = append(p.data, line{fmt.Sprintf("augment: {shift: %d}", side/14), "no flip: left and right seem to matter"})
+	}
+}

@@ -1,0 +1,121 @@
+// Package suggest looks at data and writes a spec that suits it.
+package suggest
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"kiln/runtime/data"
+	"kiln/runtime/data/source"
+	"kiln/spec"
+)
+
+// Request is the data, and what the user has said about it.
+type Request struct {
+	Path    string
+	Targets []string  // tables: names, or positions from 1
+	Task    data.Task // empty to decide from the targets
+	Header  *bool     // tables: nil to decide from the file
+	Decimal string    // tables: empty to decide from the file
+	From    string    // the folder of an imported network to fine-tune, or empty
+}
+
+// Suggestion is a spec, with what its reader should know.
+type Suggestion struct {
+	Name    string
+	Spec    []byte
+	Summary string   // of the data
+	Notes   []string // on choices that may be wrong
+	Weights string   // to start training from, or empty
+	Sources []string // the files that it was made from
+}
+
+// Spec writes a commented spec for the data.
+func Spec(r Request) (*Suggestion, error) {
+	kind, err := source.KindOf(r.Path)
+	if err != nil {
+		return nil, err
+	}
+	if kind != data.Tables && (r.Targets != nil || r.Header != nil || r.Decimal != "") {
+		return nil, fmt.Errorf("%s: --target, --header and --decimal are for tables, but this holds %s", r.Path, kind)
+	}
+	var base *spec.Network
+	if r.From != "" {
+		if base, err = spec.Load(filepath.Join(r.From, importedSpec)); err != nil {
+			return nil, err
+		}
+	}
+	study := map[data.Kind]func(Request, *spec.Network) (*problem, error){
+		data.Tables: studyTable, data.Images: studyPictures, data.Arrays: studyArrays,
+	}[kind]
+	p, err := study(r, base)
+	if err != nil {
+		return nil, err
+	}
+	if p.outputs() < 2 && p.loss == spec.CrossEntropy {
+		return nil, fmt.Errorf("%s: there is one class only (%s), so nothing to tell apart", r.Path, data.List(p.classes))
+	}
+	s := &Suggestion{Name: nameOf(r.Path), Summary: p.summary + "; " + p.goal(), Notes: p.notes, Sources: []string{r.Path}}
+	design := designFor(p)
+	if base != nil {
+		s.Weights = filepath.Join(r.From, importedWeights)
+		s.Sources = append(s.Sources, filepath.Join(r.From, importedSpec), s.Weights)
+		if design, err = fineTuning(base, p); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.From, err)
+		}
+	}
+	s.Spec, err = write(s, p, design)
+	if err != nil {
+		return nil, fmt.Errorf("%s: no spec can be written for this data: %w", r.Path, err)
+	}
+	return s, nil
+}
+
+// problem is what the data shows.
+type problem struct {
+	summary string
+	samples int
+	input   spec.Input
+	loss    spec.Loss
+	classes []string // if the loss is cross entropy
+	values  int      // otherwise, how many are predicted
+	mirrors bool     // a picture's mirror image is as likely as itself
+	data    []line   // of the spec's data section
+	notes   []string
+}
+
+func (p *problem) outputs() int { return max(len(p.classes), p.values) }
+
+func (p *problem) goal() string {
+	switch p.loss {
+	case spec.CrossEntropy:
+		return count(len(p.classes), "class", "classes")
+	case spec.BinaryCrossEntropy:
+		return count(p.values, "label", "labels") + ", each true or false"
+	}
+	return count(p.values, "quantity", "quantities") + " to predict"
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// nameOf names a network after its data, in letters that are safe in a file's name.
+func nameOf(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	words := strings.FieldsFunc(strings.ToLower(stem), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	if last := len(words) - 1; last > 0 && words[last] == "train" {
+		words = words[:last]
+	}
+	if len(words) == 0 {
+		return "model"
+	}
+	return strings.Join(words, "_")
+}

@@ -1,0 +1,145 @@
+package suggest
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"kiln/runtime/data"
+	"kiln/runtime/data/tables"
+	"kiln/spec"
+)
+
+var (
+	targetName = regexp.MustCompile(`^(?i:target|label|class|outcome)$`)
+	className  = regexp.MustCompile(`(?i)label|class|category`)
+)
+
+func studyTable(r Request, base *spec.Network) (*problem, error) {
+	survey, err := surveyTable(r)
+	if err != nil {
+		return nil, err
+	}
+	p := &problem{summary: count(survey.Rows, "row", "rows"), samples: survey.Rows}
+	if r.Targets == nil {
+		p.notes = append(p.notes, fmt.Sprintf("predicting column %q; --target chooses another", survey.Targets[0].Name))
+	}
+	if err := p.takeTargets(survey.Targets, r); err != nil {
+		return nil, err
+	}
+	if r.Header != nil || !survey.Header {
+		p.data = append(p.data, line{code: fmt.Sprintf("header: %t", survey.Header)})
+	}
+	if r.Decimal != "" {
+		p.data = append(p.data, line{code: fmt.Sprintf("decimal: %q", r.Decimal)})
+	}
+	choices, err := survey.Choose()
+	if err != nil {
+		return nil, err
+	}
+	scale := line{"scale: true", "numbers get mean 0 and deviation 1 over the training rows"}
+	if base != nil {
+		scale = line{"scale: false", "the imported network does its own scaling"}
+		choices = asImported(choices, survey, base.Input.Shape.Size())
+	}
+	p.data = append(p.data, scale, line{code: "columns:"})
+	width := 0
+	for _, c := range choices {
+		kind := string(c.Kind)
+		switch c.Kind {
+		case data.Category:
+			kind = fmt.Sprintf("{category: {values: %d}}", c.Slots)
+		case data.Ignored:
+			p.notes = append(p.notes, fmt.Sprintf("column %q is set aside: %s", c.Name, c.Why))
+			c.Why = "set aside: " + c.Why
+		}
+		p.data = append(p.data, line{fmt.Sprintf("  %s: %s", spec.Quote(c.Name), kind), c.Why})
+		width += c.Width()
+	}
+	if width == 0 {
+		return nil, fmt.Errorf("%s: no column can be an input: %s", r.Path, data.List(p.notes))
+	}
+	if base != nil && width != base.Input.Shape.Size() {
+		return nil, fmt.Errorf("%s: the columns fill %d inputs, but the imported network takes %v", r.Path, width, base.Input.Shape)
+	}
+	p.input.Shape = spec.Shape{width}
+	return p, nil
+}
+
+// surveyTable takes for the target, unless told, a column that is named as one, or the last.
+func surveyTable(r Request) (*tables.Survey, error) {
+	o := data.Options{Targets: r.Targets, Header: r.Header, Decimal: r.Decimal}
+	survey, err := tables.Describe(r.Path, o)
+	if err != nil || r.Targets != nil || targetName.MatchString(survey.Targets[0].Name) {
+		return survey, err
+	}
+	if i := slices.IndexFunc(survey.Inputs, func(p *tables.Profile) bool { return targetName.MatchString(p.Name) }); i >= 0 {
+		o.Targets = []string{survey.Inputs[i].Name}
+		return tables.Describe(r.Path, o)
+	}
+	return survey, nil
+}
+
+// asImported keeps every column if that is what the imported network reads.
+func asImported(choices []tables.Choice, survey *tables.Survey, inputs int) []tables.Choice {
+	if len(survey.Inputs) == inputs {
+		for i, p := range survey.Inputs {
+			choices[i] = tables.Choice{Column: data.Column{Name: p.Name, Kind: data.Number}}
+		}
+	}
+	return choices
+}
+
+func (p *problem) takeTargets(targets []*tables.Profile, r Request) error {
+	first, task := targets[0], r.Task
+	values := first.Values()
+	if len(values) == 0 {
+		return fmt.Errorf("%s: column %q, the target, is empty", r.Path, first.Name)
+	}
+	if task == "" {
+		task = data.Classify
+		few := isFew(len(values), p.samples) || className.MatchString(first.Name)
+		if len(targets) > 1 || first.HasStrayText() || first.IsNumeric() && (first.Fractions || !few) {
+			task = data.Regress
+		} else if first.IsNumeric() && len(values) > 2 {
+			p.notes = append(p.notes, fmt.Sprintf("the numbers in %q are taken for classes; --task regress takes them for a quantity", first.Name))
+		}
+	}
+	var names []string
+	for _, target := range targets {
+		if task == data.Regress && target.Fault() != nil {
+			return target.Fault()
+		}
+		names = append(names, target.Name)
+	}
+	list := spec.Quote(first.Name)
+	if len(names) > 1 {
+		list = quoteAll(names)
+	}
+	p.data = append(p.data, line{code: "task: " + string(task)}, line{code: "target: " + list})
+	switch {
+	case task == data.Regress:
+		p.loss, p.values = spec.MSE, len(targets)
+		return nil
+	case len(targets) > 1:
+		return fmt.Errorf("%s: a class comes from one target column, not %d", r.Path, len(targets))
+	case len(values) > fewClasses && 2*len(values) > p.samples:
+		return fmt.Errorf("%s: column %q has %d values in %d rows, too many for classes; choose another with --target, or --task regress", r.Path, first.Name, len(values), p.samples)
+	}
+	p.loss = spec.CrossEntropy
+	for _, v := range values {
+		p.classes = append(p.classes, v.Text)
+	}
+	if rarest := values[len(values)-1]; rarest.Count == 1 {
+		p.notes = append(p.notes, fmt.Sprintf("class %.60q is in one row only; is it a slip?", rarest.Text))
+	}
+	data.SortClasses(p.classes)
+	return nil
+}
+
+const fewClasses = 20
+
+// isFew reports whether whole numbers with so many distinct values are likelier classes than a quantity.
+func isFew(distinct, samples int) bool {
+	return distinct <= 2 || distinct <= fewClasses && 3*distinct <= samples
+}
