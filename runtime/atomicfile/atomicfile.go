@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/moby/sys/atomicwriter"
 )
@@ -31,6 +32,17 @@ func Check(path string) error {
 		err = file.Close() // with nothing written, this leaves the destination alone
 	}
 	return explain(path, err)
+}
+
+// RemoveLeftovers removes the temporary files of writes to path that were killed.
+func RemoveLeftovers(path string) {
+	dir, name := filepath.Split(resolve(path))
+	entries, _ := os.ReadDir(filepath.Clean(dir))
+	for _, entry := range entries {
+		if suffix, ok := strings.CutPrefix(entry.Name(), ".tmp-"+name); ok && suffix != "" && strings.Trim(suffix, "0123456789") == "" {
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // failing to costs only space
+		}
+	}
 }
 
 func write(path string, data []byte, mode fs.FileMode) error {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/moby/sys/atomicwriter"
 )
 
 func TestWriteReplacesThroughALinkAndKeepsTheMode(t *testing.T) {
@@ -41,5 +43,20 @@ func TestErrorsNameTheDestination(t *testing.T) {
 				t.Errorf("%s: %v", path, err)
 			}
 		}
+	}
+}
+
+func TestRemoveLeftovers(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"out", "out2"} {
+		killed, err := atomicwriter.New(filepath.Join(dir, name+".bin"), 0o644)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = killed.Close() })
+	}
+	RemoveLeftovers(filepath.Join(dir, "out.bin"))
+	if entries, _ := os.ReadDir(dir); len(entries) != 1 || !strings.Contains(entries[0].Name(), "out2") {
+		t.Errorf("left %v", entries)
 	}
 }

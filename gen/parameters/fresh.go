@@ -1,0 +1,103 @@
+// Package parameters gives a network its weights: fresh ones, a file's, or a
+// file's under a fresh head.
+package parameters
+
+import (
+	"hash/fnv"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"kiln/runtime/weights"
+	"kiln/spec"
+)
+
+// preluSlope is PyTorch's first value for a prelu layer.
+const preluSlope = 0.25
+
+// Fresh draws every parameter as the spec's initialisation says. A tensor's
+// values depend on the seed and on its own layer alone.
+func Fresh(net *spec.Network, seed uint64) weights.Tensors {
+	tensors := weights.Tensors{}
+	for _, layer := range net.Layers {
+		drawLayer(tensors, net, layer, seed)
+	}
+	return tensors
+}
+
+func drawLayer(into weights.Tensors, net *spec.Network, layer *spec.Layer, seed uint64) {
+	name := fnv.New64a()
+	name.Write([]byte(layer.Name))
+	random := rand.New(rand.NewPCG(seed, name.Sum64()))
+	for _, p := range layer.Parameters() {
+		values := make([]float32, p.Shape.Size())
+		if mixesInputs(layer) {
+			drawFilters(values, p.Role, layer, initialisation(net, layer), random)
+		} else {
+			values = slices.Repeat([]float32{neutral(layer, p.Role)}, len(values))
+		}
+		into[p.Name] = weights.Tensor{Shape: p.Shape, Data: values}
+	}
+}
+
+func mixesInputs(layer *spec.Layer) bool { return layer.Kind == spec.Dense || layer.Kind == spec.Conv }
+
+// neutral returns the value with which a per-channel layer starts.
+func neutral(layer *spec.Layer, role spec.Role) float32 {
+	switch {
+	case layer.Kind == spec.PReLU:
+		return preluSlope
+	case role == spec.Weight || role == spec.RunningVar:
+		return 1
+	}
+	return 0
+}
+
+// initialisation resolves auto.
+func initialisation(net *spec.Network, layer *spec.Layer) spec.Init {
+	if net.Train != nil && net.Train.Init.Name != "" && net.Train.Init.Name != "auto" {
+		return net.Train.Init
+	}
+	return spec.Init{Name: "uniform"}
+}
+
+func drawFilters(values []float32, role spec.Role, layer *spec.Layer, init spec.Init, random *rand.Rand) {
+	shape := layer.Parameters()[0].Shape // filters, channels, kernel
+	filters, cells := shape[0], shape[2:].Size()
+	for filter, row := range slices.Collect(slices.Chunk(values, len(values)/filters)) {
+		fanIn := shape[1] * cells
+		if layer.Connections != nil {
+			fanIn = len(layer.Connections[filter]) * cells
+		}
+		draw := distribution(init, role, float64(fanIn), float64(filters/max(1, layer.Groups)*cells), random)
+		for i := range row {
+			if role != spec.Weight || connected(layer, filter, i/cells) {
+				row[i] = float32(draw())
+			}
+		}
+	}
+}
+
+func connected(layer *spec.Layer, filter, channel int) bool {
+	return layer.Connections == nil || slices.Contains(layer.Connections[filter], channel)
+}
+
+func distribution(init spec.Init, role spec.Role, fanIn, fanOut float64, random *rand.Rand) func() float64 {
+	uniform := func(variance float64) func() float64 {
+		limit := math.Sqrt(3 * variance)
+		return func() float64 { return limit * (2*random.Float64() - 1) }
+	}
+	switch {
+	case init.Name == "normal":
+		return func() float64 { return init.Std * random.NormFloat64() }
+	case init.Name == "uniform":
+		return uniform(1 / (3 * fanIn))
+	case role == spec.Bias:
+		return func() float64 { return 0 }
+	case init.Name == "he":
+		return uniform(2 / fanIn)
+	case init.Name == "xavier":
+		return uniform(2 / (fanIn + fanOut))
+	}
+	return uniform(1 / fanIn) // lecun
+}

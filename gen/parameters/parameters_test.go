@@ -1,0 +1,87 @@
+package parameters
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"kiln/spec"
+)
+
+func parse(t *testing.T, input, layers, rest string) *spec.Network {
+	t.Helper()
+	net, err := spec.Parse("test.yaml", []byte("name: test\ninput: {shape: "+input+"}\nlayers: ["+layers+"]\n"+rest))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return net
+}
+
+func TestEachInitialisationHasItsVariance(t *testing.T) {
+	for init, want := range map[string]float64{"he": 2. / 200, "xavier": 2. / 300, "lecun": 1. / 200, "uniform": 1. / 600, "normal": 1} {
+		net := parse(t, "[200]", "{dense: {units: 100}}", "loss: mse\ntrain: {optimizer: sgd, lr: 1, batch: 1, epochs: 1, init: "+init+"}")
+		values, variance := Fresh(net, 0)["dense1.weight"].Data, 0.0
+		for _, value := range values {
+			variance += float64(value*value) / float64(len(values))
+		}
+		if math.Abs(variance/want-1) > 0.05 {
+			t.Errorf("%s: variance %g, want %g", init, variance, want)
+		}
+	}
+}
+
+func TestFresh(t *testing.T) {
+	net := parse(t, "[2, 4]", "{conv: {filters: 2, kernel: 2, connections: [[1], [0, 1]]}}, batchnorm", "")
+	tensors := Fresh(net, 1)
+	if !reflect.DeepEqual(tensors, Fresh(net, 1)) || reflect.DeepEqual(tensors, Fresh(net, 2)) {
+		t.Error("the seed does not decide the weights")
+	}
+	filters := tensors["conv1.weight"].Data
+	if filters[0] != 0 || filters[1] != 0 || slices.Contains(filters[2:], 0) {
+		t.Errorf("zeros do not follow the connections: %v", filters)
+	}
+	for role, want := range map[string]float32{"weight": 1, "bias": 0, "running_mean": 0, "running_var": 1} {
+		if got := tensors["batchnorm1."+role].Data; !slices.Equal(got, []float32{want, want}) {
+			t.Errorf("batchnorm's %s is %v", role, got)
+		}
+	}
+	if err := Check(net, tensors); err != nil {
+		t.Error(err)
+	}
+	for value, want := range map[float32]string{1: "filter 0 has weights for channel 0", float32(math.Inf(1)): "NaN or an infinity"} {
+		filters[1] = value
+		if err := Check(net, tensors); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestTransfer(t *testing.T) {
+	const body = "{dense: {name: a, units: 5}}, {dense: {name: b, units: 4}}, "
+	given := Fresh(parse(t, "[3]", body+"{dense: {name: out, units: 3}}", ""), 1)
+	for _, c := range []struct {
+		layers       string
+		new, dropped []string
+		faults       []string
+	}{
+		{layers: body + "{dense: {name: out, units: 3}}"},
+		{layers: body + "{dense: {name: out, units: 2}}", new: []string{"out"}},
+		{layers: body + "{dense: {name: c, units: 7}}, {dense: {name: d, units: 2}}", new: []string{"c", "d"}, dropped: []string{"out.bias", "out.weight"}},
+		{layers: "{dense: {name: a, units: 6}}, {dense: {name: b, units: 4}}, {dense: {name: out, units: 2}}", faults: []string{"a.weight", "a.bias", "b.weight"}},
+		{layers: "{dense: {name: a, units: 5}}, {dense: {name: c, units: 4}}, {dense: {name: out, units: 3}}", faults: []string{`"c.bias" is missing`, `"b.bias" belongs`}},
+		{layers: "{dense: {name: other, units: 5}}", faults: []string{"other.weight", "out.weight"}},
+	} {
+		start, err := Transfer(parse(t, "[3]", c.layers, ""), given, 0)
+		for _, fault := range c.faults {
+			if err == nil || !strings.Contains(err.Error(), fault) {
+				t.Errorf("%s: got %v, want %s", c.layers, err, fault)
+			}
+		}
+		if c.faults == nil && (err != nil || !slices.Equal(start.New, c.new) || !slices.Equal(start.Dropped, c.dropped) ||
+			!reflect.DeepEqual(start.Tensors["b.weight"], given["b.weight"])) {
+			t.Errorf("%s: new %v, dropped %v, error %v", c.layers, start.New, start.Dropped, err)
+		}
+	}
+}
