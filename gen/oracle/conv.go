@@ -1,0 +1,91 @@
+package oracle
+
+import (
+	"runtime"
+	"sync"
+)
+
+// patch is the input under one window, over the channels of one group, in a filter's order.
+type patch struct {
+	values []float64
+	from   []int // where each lies in the input; negative for padding
+	filter int   // the group's first
+	to     int   // that filter's output
+}
+
+// eachPatch visits the patches at every step-th output position, from the first given.
+func eachPatch(c call, first, step int, visit func(*patch)) {
+	inputs, outputs := pixels(c.Inputs[0]), pixels(c.Shape)
+	channels, filters, length := c.Inputs[0][0]/c.Groups, c.Shape[0]/c.Groups, len(c.weight)/c.Shape[0]
+	p, x := patch{values: make([]float64, length), from: make([]int, length)}, c.inputs[0]
+	var cells []int
+	for position := first; position < outputs; position += step {
+		cells = window(c.Layer, position, cells)
+		for group := range c.pass.Samples * c.Groups {
+			for channel := range channels {
+				values, from := row(p.values, channel, len(cells)), p.from[channel*len(cells):]
+				for i, cell := range cells {
+					if values[i], from[i] = 0, cell; cell >= 0 {
+						from[i] += (group*channels + channel) * inputs
+						values[i] = x[from[i]]
+					}
+				}
+			}
+			p.filter, p.to = group%c.Groups*filters, group*filters*outputs+position
+			visit(&p)
+		}
+	}
+}
+
+func convForward(c call, y []float64) {
+	weight, length := connected(c, c.weight), len(c.weight)/c.Shape[0]
+	filters, outputs := c.Shape[0]/c.Groups, pixels(c.Shape)
+	workers := min(runtime.GOMAXPROCS(0), 1+len(y)*length>>24)
+	var done sync.WaitGroup
+	for worker := range workers {
+		done.Go(func() {
+			eachPatch(c, worker, workers, func(p *patch) {
+				for i := range filters {
+					y[p.to+i*outputs] = dot(row(weight, p.filter+i, length), p.values)
+				}
+			})
+		})
+	}
+	done.Wait()
+	addBias(c, y)
+}
+
+func convBackward(c call, dy []float64, into derivatives) {
+	weight, length := connected(c, c.weight), len(c.weight)/c.Shape[0]
+	filters, outputs := c.Shape[0]/c.Groups, pixels(c.Shape)
+	dx := make([]float64, length)
+	eachPatch(c, 0, 1, func(p *patch) {
+		clear(dx)
+		for i := range filters {
+			addScaled(row(into.weight, p.filter+i, length), dy[p.to+i*outputs], p.values)
+			addScaled(dx, dy[p.to+i*outputs], row(weight, p.filter+i, length))
+		}
+		for i, from := range p.from {
+			if from >= 0 {
+				into.inputs[0][from] += dx[i]
+			}
+		}
+	})
+	copy(into.weight, connected(c, into.weight))
+	biasBackward(c, dy, into)
+}
+
+// connected returns a tensor shaped like the weights, with zeros for absent connections.
+func connected(c call, tensor []float64) []float64 {
+	if c.Connections == nil {
+		return tensor
+	}
+	kept, cells := make([]float64, len(tensor)), c.Window[0].Kernel*c.Window[1].Kernel
+	for filter, channels := range c.Connections {
+		for _, channel := range channels {
+			link := filter*c.Inputs[0][0] + channel
+			copy(row(kept, link, cells), row(tensor, link, cells))
+		}
+	}
+	return kept
+}

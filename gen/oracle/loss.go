@@ -1,0 +1,55 @@
+package oracle
+
+import (
+	"slices"
+
+	"kiln/spec"
+)
+
+// Targets are what a batch should give: a class for each sample, or else a value for each output.
+type Targets struct {
+	Classes []int
+	Values  []float64
+}
+
+func (t Targets) dense(outputs int) []float64 {
+	if t.Classes == nil {
+		return slices.Clone(t.Values)
+	}
+	values := make([]float64, len(t.Classes)*outputs)
+	for sample, class := range t.Classes {
+		if outputs == 1 {
+			values[sample] = float64(class)
+		} else {
+			values[sample*outputs+class] = 1
+		}
+	}
+	return values
+}
+
+// Loss returns a batch's mean loss, and its derivatives by the logits. A network without a
+// loss is given mse. Label smoothing and class weights are left to the trainer's own tests.
+func Loss(net *spec.Network, logits []float64, targets Targets) (loss float64, gradient []float64) {
+	outputs := net.Output().Shape.Size()
+	want, gradient := targets.dense(outputs), make([]float64, len(logits))
+	values, samples := float64(len(logits)), float64(len(logits)/outputs)
+	switch net.Loss {
+	case spec.CrossEntropy:
+		logSoftmax := spec.Activation{Name: spec.LogSoftmax}
+		logs := activate(logSoftmax, net.Output().Shape, logits)
+		addScaled(gradient, -1/samples, want)
+		return dot(gradient, logs), deactivate(logSoftmax, net.Output().Shape, logits, logs, gradient)
+	case spec.BinaryCrossEntropy:
+		for i, x := range logits {
+			loss += (softplus(x) - want[i]*x) / values
+			gradient[i] = (sigmoid(x) - want[i]) / values
+		}
+	default:
+		divisor := choose(net.Loss == spec.SquaredError, 2*samples, values)
+		for i, x := range logits {
+			loss += (x - want[i]) * (x - want[i]) / divisor
+			gradient[i] = 2 * (x - want[i]) / divisor
+		}
+	}
+	return loss, gradient
+}

@@ -1,0 +1,81 @@
+package oracle
+
+import (
+	"math"
+
+	"kiln/spec"
+)
+
+// moments are the statistics that a normalising layer uses: one mean and variance for each group of values.
+type moments struct {
+	mean, variance []float64
+	group          func(i int) int
+	count          float64 // values in a group; 0 for running statistics, which the batch does not affect
+}
+
+func momentsOf(c call) moments {
+	x, groups, m := c.inputs[0], c.Shape[0], moments{group: channelOf(c.Shape)}
+	if c.Kind == spec.LayerNorm {
+		groups, m.group = c.pass.Samples, func(i int) int { return i / c.Shape[0] }
+	} else if !c.pass.options.Training || c.Frozen || len(x) == groups {
+		m.mean, m.variance = c.pass.weights[c.ParameterName(spec.RunningMean)], c.pass.weights[c.ParameterName(spec.RunningVar)]
+		return m
+	}
+	m.mean, m.variance, m.count = make([]float64, groups), make([]float64, groups), float64(len(x)/groups)
+	for i, value := range x {
+		m.mean[m.group(i)] += value / m.count
+	}
+	for i, value := range x {
+		g := m.group(i)
+		m.variance[g] += (value - m.mean[g]) * (value - m.mean[g]) / m.count
+	}
+	return m
+}
+
+// standardise returns the layer's input less the mean, over the deviation.
+func (m moments) standardise(c call) []float64 {
+	z := make([]float64, len(c.inputs[0]))
+	for i, x := range c.inputs[0] {
+		g := m.group(i)
+		z[i] = (x - m.mean[g]) / math.Sqrt(m.variance[g]+c.Eps)
+	}
+	return z
+}
+
+func normForward(c call, y []float64) {
+	c.inputs = [][]float64{momentsOf(c).standardise(c)}
+	scaleForward(c, y)
+}
+
+func normBackward(c call, dy []float64, into derivatives) {
+	m := momentsOf(c)
+	z, dz, dx := m.standardise(c), make([]float64, len(dy)), into.inputs[0]
+	c.inputs, into.inputs = [][]float64{z}, [][]float64{dz}
+	scaleBackward(c, dy, into)
+
+	// Each value also moves its group's mean and variance.
+	viaMean, viaVariance := make([]float64, len(m.mean)), make([]float64, len(m.mean))
+	for i := 0; m.count > 0 && i < len(dz); i++ {
+		viaMean[m.group(i)] += dz[i] / m.count
+		viaVariance[m.group(i)] += dz[i] * z[i] / m.count
+	}
+	for i := range dz {
+		g := m.group(i)
+		dx[i] += (dz[i] - viaMean[g] - z[i]*viaVariance[g]) / math.Sqrt(m.variance[g]+c.Eps)
+	}
+}
+
+// updateStatistics moves each batchnorm's running statistics toward those of the pass.
+func (p *Pass) updateStatistics() {
+	for _, l := range p.net.Layers {
+		if l.Kind != spec.BatchNorm {
+			continue
+		}
+		m := momentsOf(p.call(l))
+		mean, variance := p.weights[l.ParameterName(spec.RunningMean)], p.weights[l.ParameterName(spec.RunningVar)]
+		for i := 0; m.count > 0 && i < len(mean); i++ {
+			mean[i] += l.Momentum * (m.mean[i] - mean[i])
+			variance[i] += l.Momentum * (m.variance[i]*m.count/(m.count-1) - variance[i])
+		}
+	}
+}
