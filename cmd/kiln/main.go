@@ -13,6 +13,8 @@ import (
 type commands struct {
 	Init    initCommand    `cmd:"" help:"Look at data, and write a spec that suits it."`
 	Weights weightsCommand `cmd:"" help:"Move weights to and from text."`
+	Import  importCommand  `cmd:"" help:"Turn an ONNX model into a spec and weights."`
+	Export  exportCommand  `cmd:"" help:"Write a network as an ONNX model."`
 	Version versionCommand `cmd:"" help:"Print kiln's version."`
 }
 

@@ -1,0 +1,98 @@
+package importer
+
+import (
+	"math"
+	"slices"
+
+	"kiln/gen/onnx/onnxpb"
+	"kiln/gen/onnx/tensor"
+)
+
+func constant(n *node) value {
+	switch {
+	case n.attribute("value").GetT() != nil:
+		return n.model.constant(n.attribute("value").T)
+	case n.attribute("value_float") != nil:
+		return tensor.Scalar(float64(n.attribute("value_float").GetF()))
+	case n.attribute("value_floats") != nil:
+		return n.floats("value_floats")
+	case n.attribute("value_int") != nil:
+		return integers(n.int("value_int", 0)).Reshape()
+	case n.attribute("value_ints") != nil:
+		return integers(n.ints("value_ints")...)
+	}
+	tensor.Fail("kiln reads only dense constants of numbers")
+	return nil
+}
+
+func integers(values ...int) tensor.Tensor { return tensor.Vector(onnxpb.Element_INT64, values) }
+
+func constantOfShape(n *node) value {
+	fill := tensor.Scalar(0)
+	if stored := n.attribute("value").GetT(); stored != nil {
+		fill = n.model.constant(stored)
+	}
+	return fill.Reshape().Expand(n.constant(0).Ints())
+}
+
+func sequence(n *node) value {
+	first, end, step := n.constant(0).Item(), n.constant(1).Item(), n.constant(2).Item()
+	count := tensor.Scalar(max(0, math.Ceil((end-first)/step))).Ints()
+	t := tensor.Generate(count, func(i int) float64 { return first + float64(i)*step })
+	t.Element = n.constant(0).Element
+	return t
+}
+
+// declaredShape is the first input's shape with the batch that the model declares.
+func (n *node) declaredShape() []int {
+	sizes := slices.Clone(shapeOf(n.input(0)))
+	if _, varies := n.input(0).(*signal); varies && n.batch > 1 {
+		sizes[0] *= n.batch
+	}
+	return sizes
+}
+
+func shape(n *node) value {
+	sizes := n.declaredShape()
+	return integers(tensor.Pick(sizes, sliced(len(sizes), n.int("start", 0), n.int("end", len(sizes)), 1))...)
+}
+
+func size(n *node) value { return integers(tensor.Size(n.declaredShape())).Reshape() }
+
+func identity(n *node) value { return n.input(0) }
+
+func dropout(n *node) value {
+	if n.has(2) && n.constant(2).Item() != 0 && n.number("ratio", 1, 0.5) != 0 {
+		tensor.Fail(inTraining)
+	}
+	return n.input(0)
+}
+
+const inTraining = "it is in training mode; export the model for inference (in PyTorch, after eval())"
+
+func cast(n *node) value { return converted(n.input(0), onnxpb.Element(n.int("to", 0))) }
+
+func castLike(n *node) value {
+	if like, ok := n.input(1).(tensor.Tensor); ok {
+		return converted(n.input(0), like.Element)
+	}
+	return converted(n.input(0), onnxpb.Element_FLOAT)
+}
+
+func converted(x value, to onnxpb.Element) value {
+	t, isConstant := x.(tensor.Tensor)
+	switch {
+	case !isConstant && !to.IsFloat():
+		tensor.Fail("it converts to %v, and kiln's layers compute in floats", to)
+	case !isConstant:
+		return x
+	case to == onnxpb.Element_BOOL:
+		t = t.Map(func(x float64) float64 { return truth(x != 0) })
+	case to == onnxpb.Element_FLOAT:
+		t = t.Map(func(x float64) float64 { return float64(float32(x)) })
+	case !to.IsFloat():
+		t = t.Map(math.Trunc)
+	}
+	t.Element = to
+	return t
+}

@@ -1,0 +1,150 @@
+package importer
+
+import (
+	"slices"
+
+	"kiln/gen/onnx/tensor"
+	"kiln/spec"
+)
+
+const tooManyAxes = "kiln's windows slide along one or two axes"
+
+// point is a window's axis along which nothing happens.
+var point = spec.Axis{Kernel: 1, Stride: 1, Dilation: 1}
+
+// sliding is a window placed on a layer.
+type sliding struct {
+	input   spec.Shape
+	window  spec.Window
+	plane   spec.Shape // of the layer's result
+	outputs []int      // the same, on the ONNX node's axes
+	ceil    bool
+}
+
+// slide reads a node's window, and fits it to the form that its input's layer
+// has: exporters add axes of size 1, here or there, to run 1-D layers as 2-D.
+func (n *node) slide(v view, kernel []int) sliding {
+	shape := v.places.Shape
+	if len(shape) < 3 || len(kernel) != len(shape)-2 {
+		tensor.Fail("the kernel %v does not fit the input %v", kernel, shape)
+	}
+	if shape[0] != 1 {
+		tensor.Fail("it treats parts of one sample as a batch")
+	}
+	var s sliding
+	var axes []spec.Axis
+	var sizes, outputs []int
+	for i, size := range shape[2:] {
+		axis := n.windowAxis(i, kernel, size)
+		count := axis.Outputs(size, n.flag("ceil_mode"))
+		s.outputs, s.ceil = append(s.outputs, count), s.ceil || count != axis.Outputs(size, false)
+		if count < 1 {
+			tensor.Fail("the kernel %v is larger than the input %v", kernel, shape[2:])
+		}
+		if size > 1 || axis.Kernel > 1 || axis.Before+axis.After > 0 {
+			axes, sizes, outputs = append(axes, axis), append(sizes, size), append(outputs, count)
+		}
+	}
+	insert := func(at int) {
+		axes, sizes, outputs = slices.Insert(axes, at, point), slices.Insert(sizes, at, 1), slices.Insert(outputs, at, 1)
+	}
+	if len(axes) > 2 {
+		tensor.Fail(tooManyAxes)
+	}
+	if len(axes) == 0 {
+		insert(0)
+	}
+	if form := v.layer.Shape; len(axes) == 1 && len(form) == 3 && form[1] == 1 {
+		insert(0)
+	} else if len(axes) == 1 && len(form) == 3 && form[2] == 1 {
+		insert(1)
+	}
+	s.input, s.plane, s.window = append(spec.Shape{shape[1]}, sizes...), outputs, spec.Window{point, point}
+	copy(s.window[2-len(axes):], axes)
+	if n.firstImage == nil {
+		n.firstImage = s.input
+	}
+	return s
+}
+
+func (n *node) windowAxis(i int, kernel []int, size int) spec.Axis {
+	option := func(name string, count, at, least int) int {
+		values := n.ints(name)
+		if len(values) == 0 {
+			return least
+		}
+		if len(values) != count || values[at] < least || values[at] > tensor.Limit {
+			tensor.Fail("it has the %s %v", name, values)
+		}
+		return values[at]
+	}
+	rank := len(kernel)
+	if kernel[i] < 1 || kernel[i] > tensor.Limit {
+		tensor.Fail("it has the kernel %v", kernel)
+	}
+	axis := spec.Axis{Kernel: kernel[i], Stride: option("strides", rank, i, 1), Dilation: option("dilations", rank, i, 1)}
+	switch mode := n.text("auto_pad", ""); mode {
+	case "", "NOTSET":
+		axis.Before, axis.After = option("pads", 2*rank, i, 0), option("pads", 2*rank, rank+i, 0)
+	case "SAME_UPPER":
+		axis = axis.Same(size)
+	case "SAME_LOWER":
+		axis = axis.Same(size)
+		axis.Before, axis.After = axis.After, axis.Before
+	case "VALID":
+	default:
+		tensor.Fail("it has the auto_pad %s", quote(mode))
+	}
+	return axis
+}
+
+func conv(n *node) value {
+	v, weight, groups := n.view(0), n.constant(1), n.int("group", 1)
+	if len(weight.Shape) < 3 {
+		tensor.Fail("its weights have the shape %v", weight.Shape)
+	}
+	s, filters := n.slide(v, weight.Shape[2:]), weight.Shape[0]
+	if groups < 1 || filters%groups != 0 || weight.Shape[1]*groups != s.input[0] {
+		tensor.Fail("the weights %v in %d groups do not fit %d channels", weight.Shape, groups, s.input[0])
+	}
+	var l *layer
+	if groups == 1 && len(v.layer.Shape) == 1 && s.input[1:].Size() == 1 && s.window == (spec.Window{point, point}) {
+		l = n.dense(v, weight.Reshape(filters, s.input[0]))
+	} else {
+		if picks := picked(v); groups == 1 && len(picks) == s.input[0] && !n.inOrder(v) && slices.Equal(v.layer.Shape[1:], s.input[1:]) {
+			// Shuffled or sliced channels cost nothing: the weights are shuffled instead.
+			s.input, weight = v.layer.Shape, scattered(weight, picks, v.layer.Shape[0])
+			v = n.whole(v.layer, s.input)
+		}
+		l = n.then(n.arrange(v, s.input), spec.Layer{Kind: spec.Conv, Shape: append(spec.Shape{filters}, s.plane...), Window: s.window, Groups: groups})
+		l.tensors[spec.Weight] = weight
+	}
+	if l.Name = n.layerName(1); n.has(2) {
+		l.tensors[spec.Bias] = n.constant(2).Reshape(filters)
+	}
+	return n.signal(n.whole(l, append([]int{1, filters}, s.outputs...)))
+}
+
+func pool(n *node) value {
+	v := n.view(0)
+	s := n.slide(v, n.ints("kernel_shape"))
+	definition := spec.Layer{Kind: spec.MaxPool, Shape: slices.Concat(s.input[:1], s.plane), Window: s.window, Ceil: s.ceil}
+	padded := slices.ContainsFunc(s.window[:], func(axis spec.Axis) bool { return axis.Before+axis.After > 0 })
+	global := spec.GlobalMaxPool
+	if n.Op == "AveragePool" {
+		definition.Kind, definition.SkipPadding, global = spec.AvgPool, padded && !n.flag("count_include_pad"), spec.GlobalAvgPool
+	}
+	if _, height, width := s.input.CHW(); !padded && !s.ceil && s.window[0].Kernel == height && s.window[1].Kernel == width {
+		definition = spec.Layer{Kind: global, Shape: s.input[:1]}
+	}
+	l := n.then(n.arrange(v, s.input), definition)
+	return n.signal(n.whole(l, append([]int{1, s.input[0]}, s.outputs...)))
+}
+
+func globalPool(n *node) value {
+	op := "ReduceMax"
+	if n.Op == "GlobalAveragePool" {
+		op = "ReduceMean"
+	}
+	return n.reduce(op, n.input(0), tensor.Range(2, n.rank()))
+}

@@ -1,0 +1,146 @@
+package tensor
+
+import "slices"
+
+// Reshape gives the same values another shape.
+func (t Tensor) Reshape(shape ...int) Tensor {
+	if Size(shape) != len(t.Data) {
+		Fail("cannot reshape %v to %v", t.Shape, shape)
+	}
+	t.Shape = shape
+	return t
+}
+
+// Transpose makes axis order[i] the result's axis i.
+func (t Tensor) Transpose(order []int) Tensor {
+	if order = Axes(order, len(t.Shape)); len(order) != len(t.Shape) {
+		Fail("the order %v does not fit the shape %v", order, t.Shape)
+	}
+	if slices.IsSorted(slices.DeleteFunc(slices.Clone(order), func(axis int) bool { return t.Shape[axis] == 1 })) {
+		return t.Reshape(Pick(t.Shape, order)...)
+	}
+	return t.strided(Pick(t.Shape, order), Pick(strides(t.Shape), order))
+}
+
+// Expand repeats the values to fill a shape that they broadcast to.
+func (t Tensor) Expand(shape []int) Tensor {
+	shape = Broadcast(t.Shape, shape)
+	if Size(shape) == len(t.Data) {
+		return t.Reshape(shape...)
+	}
+	steps := make([]int, len(shape))
+	for axis, stride := range strides(t.Shape) {
+		if t.Shape[axis] > 1 {
+			steps[axis+len(shape)-len(t.Shape)] = stride
+		}
+	}
+	return t.strided(shape, steps)
+}
+
+// Broadcast returns the shape that two shapes expand to, by NumPy's rules.
+func Broadcast(a, b []int) []int {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	shape := slices.Clone(a)
+	for i, n := range b {
+		switch size := &shape[i+len(a)-len(b)]; {
+		case *size == 1:
+			*size = n
+		case n != 1 && n != *size:
+			Fail("the shapes %v and %v do not broadcast", a, b)
+		}
+	}
+	return shape
+}
+
+// Take picks places along an axis. A negative place gives fill.
+func (t Tensor) Take(axis int, places []int, fill float64) Tensor {
+	length, inner := t.Shape[axis], Size(t.Shape[axis+1:])
+	if len(places) > 0 && slices.Max(places) >= length {
+		Fail("there is no index %d among %d", slices.Max(places), length)
+	}
+	shape := slices.Clone(t.Shape)
+	shape[axis] = len(places)
+	result := Generate(shape, func(i int) float64 {
+		row := i / inner
+		if place := places[row%len(places)]; place >= 0 {
+			return t.Data[(row/len(places)*length+place)*inner+i%inner]
+		}
+		return fill
+	})
+	result.Element = t.Element
+	return result
+}
+
+// Concat joins tensors along an axis.
+func Concat(axis int, parts []Tensor) Tensor {
+	shapes := make([][]int, len(parts))
+	for i, part := range parts {
+		shapes[i] = part.Shape
+	}
+	shape := Joined(axis, shapes)
+	data := make([]float64, 0, Size(shape))
+	for outer := 0; len(data) < cap(data); outer++ {
+		for _, part := range parts {
+			run := Size(part.Shape[axis:])
+			data = append(data, part.Data[outer*run:][:run]...)
+		}
+	}
+	return Tensor{shape, data, parts[0].Element}
+}
+
+// Joined returns the shape of a concatenation.
+func Joined(axis int, shapes [][]int) []int {
+	shape := slices.Clone(shapes[0])
+	others := Others([]int{axis}, len(shape))
+	for _, next := range shapes[1:] {
+		if len(next) != len(shape) || !slices.Equal(Pick(next, others), Pick(shape, others)) {
+			Fail("cannot join the shapes %v and %v along axis %d", shapes[0], next, axis)
+		}
+		shape[axis] += next[axis]
+	}
+	return shape
+}
+
+// Matrix puts the given axes first and views the result as rows and columns.
+func (t Tensor) Matrix(rows []int) Tensor {
+	columns := Others(rows, len(t.Shape))
+	return t.Transpose(slices.Concat(rows, columns)).Reshape(Size(Pick(t.Shape, rows)), Size(Pick(t.Shape, columns)))
+}
+
+// FromMatrix undoes Matrix, for a result of the given shape.
+func (t Tensor) FromMatrix(rows, shape []int) Tensor {
+	order := slices.Concat(rows, Others(rows, len(shape)))
+	inverse := make([]int, len(order))
+	for i, axis := range order {
+		inverse[axis] = i
+	}
+	return t.Reshape(Pick(shape, order)...).Transpose(inverse)
+}
+
+func strides(shape []int) []int {
+	steps := make([]int, len(shape))
+	for axis, step := len(shape)-1, 1; axis >= 0; axis-- {
+		steps[axis] = step
+		step *= shape[axis]
+	}
+	return steps
+}
+
+// strided reads the values by walking a shape with the given steps.
+func (t Tensor) strided(shape, steps []int) Tensor {
+	data, counters, at := make([]float64, Size(shape)), make([]int, len(shape)), 0
+	for i := range data {
+		data[i] = t.Data[at]
+		for axis := len(shape) - 1; axis >= 0; axis-- {
+			at += steps[axis]
+			if counters[axis]++; counters[axis] < shape[axis] {
+				break
+			}
+			at -= steps[axis] * shape[axis]
+			counters[axis] = 0
+		}
+	}
+	return Tensor{shape, data, t.Element}
+}
