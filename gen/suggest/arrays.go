@@ -112,7 +112,7 @@ func (p *problem) takeArrayTargets(pair *arrays.Pair, task data.Task) error {
 		return fmt.Errorf("the targets are text (%s), not quantities", data.List(labels.Texts))
 	case task == data.Classify && !discrete:
 		return fmt.Errorf("the targets, of shape %v, are not whole numbers, text or one-hot rows, so they are not classes", y.Shape)
-	case task == data.Regress || task == "" && !(discrete && plausible):
+	case task == data.Regress || task == "" && (!discrete || !plausible):
 		p.loss, p.values = spec.MSE, width
 		p.data = append(p.data, line{code: "task: regress"}, line{"scale_target: true", "learned with mean 0 and deviation 1, reported in its own units"})
 		return nil

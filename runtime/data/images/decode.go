@@ -10,10 +10,11 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 	"io"
+	"math"
 
 	"github.com/bep/imagemeta"
+	_ "github.com/hhrutter/tiff" // x/image/tiff with CMYK and JPEG compression
 	_ "golang.org/x/image/bmp"
-	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 
 	"kiln/runtime/data"
@@ -54,7 +55,34 @@ func decode(content []byte, mostPixels int) (image.Image, orientation, error) {
 	if err != nil {
 		return nil, 0, unreadable(format, err)
 	}
+	if format == "webp" {
+		widenLevels(picture)
+	}
 	return picture, readOrientation(content, format), nil
+}
+
+// widenLevels corrects a lossy WebP picture. It has video's levels (luma from
+// 16 to 235), but image.YCbCr is shown with JPEG's, which would wash it out.
+func widenLevels(picture image.Image) {
+	if transparent, ok := picture.(*image.NYCbCrA); ok {
+		picture = &transparent.YCbCr
+	}
+	p, ok := picture.(*image.YCbCr)
+	if !ok {
+		return
+	}
+	widen := func(plane []byte, from, to, span float64) {
+		var table [256]byte
+		for v := range table {
+			table[v] = byte(min(max(math.Round(to+(float64(v)-from)*255/span), 0), 255))
+		}
+		for i, v := range plane {
+			plane[i] = table[v]
+		}
+	}
+	widen(p.Y, 16, 0, 219)
+	widen(p.Cb, 128, 128, 224)
+	widen(p.Cr, 128, 128, 224)
 }
 
 func unreadable(format string, err error) error {

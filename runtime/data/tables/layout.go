@@ -126,6 +126,10 @@ func (l *layout) start(names []string, header *bool) (first int, isHeader bool) 
 	for i := first; i < len(l.rows); i++ {
 		numbers, words := l.count(l.rows[i], numeric)
 		if numbers > 0 && numbers >= words {
+			// Some columns may be named by numbers, such as years, if no names are known.
+			if best < 0 && words > 0 && len(names) <= 1 && l.hasOnlyNames(i) {
+				best = i
+			}
 			break
 		}
 		if words > 0 && (best < 0 || filled(l.rows[i]) > filled(l.rows[best])) {
@@ -203,16 +207,42 @@ func (l *layout) count(row []string, numeric []bool) (numbers, words int) {
 	return numbers, words
 }
 
+// hasOnlyNames reports whether a row's texts are plain words that occur nowhere below it.
+func (l *layout) hasOnlyNames(index int) bool {
+	for column, cell := range l.rows[index] {
+		spoilt := strings.ContainsAny(cell, "0123456789#") || strings.HasPrefix(nameKey(cell), "inf")
+		if cell != "" && !isNumber(cell) && (spoilt || l.occursBelow(index, column)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *layout) occursBelow(index, column int) bool {
+	return slices.ContainsFunc(l.rows[index+1:], func(row []string) bool { return column < len(row) && row[column] == l.rows[index][column] })
+}
+
+// isUnits reports whether a row has words where the others have numbers, and little else in common with them.
+func (l *layout) isUnits(index int) bool {
+	numbers, words := l.count(l.rows[index], l.numericColumns())
+	return numbers == 0 && words > 0 && !isRule(l.rows[index]) && !l.recurs(index)
+}
+
+// isRule reports whether a row is nothing but dashes.
+func isRule(row []string) bool {
+	return strings.Trim(strings.Join(row, ""), "-–—=:") == ""
+}
+
 // recurs reports whether most of a row's cells occur again below it, as a
 // header's would not.
 func (l *layout) recurs(index int) bool {
 	count := 0
 	for column, cell := range l.rows[index] {
-		if slices.ContainsFunc(l.rows[index+1:], func(row []string) bool { return column < len(row) && row[column] == cell }) {
+		if cell != "" && l.occursBelow(index, column) {
 			count++
 		}
 	}
-	return 2*count >= len(l.rows[index])
+	return 2*count >= filled(l.rows[index])
 }
 
 // isCounting reports whether a row starts 0, 1, 2, 3, as pandas names columns.

@@ -79,16 +79,33 @@ func newScanner(r io.Reader, file string, want expectation) (*scanner, error) {
 			}
 		}
 	}
-	if isHeader {
-		first++
-	}
-	for range first {
-		if _, err := s.record(); err != nil {
-			return nil, err
-		}
+	if err := s.skipHeading(l, first); err != nil {
+		return nil, err
 	}
 	s.reader.ReuseRecord = true
 	return s, s.name(width)
+}
+
+// skipHeading reads what comes before the data, given the table's first row.
+func (s *scanner) skipHeading(l *layout, first int) error {
+	units := false
+	if s.header != nil {
+		first++
+		if first < len(l.rows)-1 {
+			if units = l.isUnits(first); units || isRule(l.rows[first]) {
+				first++
+			}
+		}
+	}
+	for range first {
+		if _, err := s.record(); err != nil {
+			return err
+		}
+	}
+	if units {
+		return fmt.Errorf("%s: this looks like a row of units, or a second header; remove it", s.place())
+	}
+	return nil
 }
 
 // name gives every column a name of its own.
@@ -179,9 +196,7 @@ func (s *scanner) number(row []string, column int) (float64, error) {
 	if err == nil {
 		return value, nil
 	}
-	if s.rows == 1 && errors.Is(err, errNotNumber) && !slices.ContainsFunc(row, isNumber) {
-		err = errors.New("is not a number; remove any row of units, or second header")
-	} else if isTotal(row[column]) {
+	if isTotal(row[column]) {
 		err = errors.New("is not a number; remove the row of totals")
 	}
 	return 0, cellError(s.place(), s.names[column], row[column], err)
