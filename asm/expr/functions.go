@@ -1,0 +1,67 @@
+package expr
+
+import (
+	"math"
+	"slices"
+
+	"kiln/asm/vec"
+)
+
+// The coefficients below are minimax fits for relative error, lowest power first.
+
+func (x *Expr) polynomial(coefficients ...float64) *Expr {
+	sum := Const(0)
+	for _, c := range slices.Backward(coefficients) {
+		sum = sum.Mul(x).Plus(c)
+	}
+	return sum
+}
+
+// rounder, added to a small number, leaves the nearest whole number plus the
+// exponent's bias in the low bits of the sum.
+const rounder = 3<<22 + 127
+
+// Exp returns e to the x: 0 below -88 and infinity above 88.4.
+func (x *Expr) Exp() *Expr {
+	const ln2High = 355.0 / 512 // few bits, so that its multiples are exact
+	x = x.Clamp(-88, 89)
+	rounded := x.Times(math.Log2E).Plus(rounder)
+	n := rounded.Plus(-rounder)
+	rest := n.Times(ln2High - math.Ln2).Add(n.Times(-ln2High).Add(x))
+	return rest.polynomial(1, 0.999999707, 0.499991483, 0.166676376, 0.0418980991, 0.00829028369).Mul(node(vec.Power, rounded))
+}
+
+// Log returns the natural logarithm of a positive x.
+func (x *Expr) Log() *Expr {
+	n := node(vec.Exponent, x.Times(math.Sqrt2)).Plus(-127)
+	mantissa := x.Mul(node(vec.Power, Const(rounder).Sub(n)))
+	s := mantissa.Plus(-1).Div(mantissa.Plus(1))
+	return s.Mul(s.Square().polynomial(2, 2.0/3, 2.0/5, 2.0/7, 2.0/9)).Add(n.Times(math.Ln2))
+}
+
+// Sigmoid returns 1 / (1 + e to the -x).
+func (x *Expr) Sigmoid() *Expr { return Const(1).Div(x.Times(-1).Exp().Plus(1)) }
+
+// Tanh returns the hyperbolic tangent.
+func (x *Expr) Tanh() *Expr {
+	x = x.Clamp(-9, 9)
+	square := x.Square()
+	above := square.polynomial(1, 0.13381027, 0.00349558968, 2.06091062e-05, 1.33546913e-08)
+	below := square.polynomial(1, 0.467143426, 0.0258769882, 0.000328563728, 7.77657121e-07)
+	return x.Mul(above).Div(below)
+}
+
+// NormalTail is where Normal stops changing.
+const NormalTail = 5.5
+
+// Normal returns the standard normal distribution function.
+func (x *Expr) Normal() *Expr {
+	x = x.Clamp(-NormalTail, NormalTail)
+	square := x.Square()
+	above := square.polynomial(0.398942274, 0.0334588455, 0.00465147905, 0.000164573242, 6.30158366e-06, 2.29311709e-08)
+	below := square.polynomial(1, 0.25053529, 0.0284161027, 0.00186064314, 7.21668535e-05, 1.19902825e-06)
+	return above.Div(below).Mul(x).Plus(0.5)
+}
+
+// Abs returns the size of x.
+func (x *Expr) Abs() *Expr { return node(vec.Max, x.Times(-1), x) }

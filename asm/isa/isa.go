@@ -1,0 +1,28 @@
+// Package isa describes instruction sets as data. Kernel generators read these
+// facts and never ask which set they are writing for.
+package isa
+
+// Set is one target of the kernel generators.
+type Set struct {
+	Name      string
+	Lanes     int  // float32 values in a vector
+	Registers int  // vector registers
+	Assembly  bool // false for portable Go
+	EVEX      bool // has mask registers and broadcasting memory operands
+}
+
+// The instruction sets.
+var (
+	AVX512  = Set{Name: "avx512", Lanes: 16, Registers: 32, Assembly: true, EVEX: true}
+	AVX2    = Set{Name: "avx2", Lanes: 8, Registers: 16, Assembly: true}
+	Generic = Set{Name: "generic", Lanes: 1, Registers: 14}
+)
+
+// All lists the instruction sets, fastest first.
+var All = []Set{AVX512, AVX2, Generic}
+
+// Vectors returns how many vectors hold n values.
+func (s Set) Vectors(n int) int { return (n + s.Lanes - 1) / s.Lanes }
+
+// Padded rounds n up to whole vectors.
+func (s Set) Padded(n int) int { return s.Vectors(n) * s.Lanes }

@@ -1,0 +1,74 @@
+package kernel
+
+import (
+	"kiln/asm/isa"
+	"kiln/asm/vec"
+)
+
+// Conv is a direct convolution. With other axes and transposed weights it is
+// the gradient of the input, and with one output position a dense layer.
+type Conv struct {
+	Window
+	In, Weights View
+	Ending      Ending
+}
+
+func (c Conv) product(y, x Axis) product {
+	p := product{depth: [3]int{y.Taps, x.Taps, c.Channels}, slide: 1}
+	if y.Taps == 0 {
+		p.depth = [3]int{1, 0, 0}
+	}
+	p.a.row, p.a.depth, p.a.column = c.inputOf(c.In, y, x)
+	p.b.depth = [3]int{y.TapStep * c.Weights.Stride[0], x.TapStep * c.Weights.Stride[1], c.Weights.Stride[2]}
+	p.b.column = c.Weights.Stride[3]
+	return p
+}
+
+// Cycles estimates the arithmetic for one sample, when pool of them are taken together.
+func (c Conv) Cycles(set isa.Set, pool int) (total float64) {
+	c.phases(func(y, x Axis) {
+		_, cycles := c.product(y, x).bestTile(set, [4]int{pool, y.Count, x.Count, c.Filters})
+		total += cycles * float64(c.Groups*max(y.Repeat, 1)*max(x.Repeat, 1))
+	})
+	return total / float64(pool)
+}
+
+func (c Conv) generate(g *generator) {
+	filters := g.width(c.Ending, c.Groups*c.Filters)
+	c.phases(func(y, x Axis) {
+		space := whole([4]int{0, y.Count, x.Count, filters})
+		repeated := func(r region, row vec.Index) {
+			g.Loop(max(x.Repeat, 1), func(column vec.Index) { c.phase(g, y, x, r, [2]vec.Index{row, column}) })
+		}
+		if y.Repeat > 1 { // each repeat has weights of its own, so they make the best parts
+			g.Parts(y.Repeat, ceilDiv(y.Repeat, max(g.schedule.Parts, 1)), func(first vec.Index, rows int) {
+				g.Loop(rows, func(row vec.Index) { repeated(space, first.Add(row, 1)) })
+			})
+			return
+		}
+		g.parts(space, [4]int{1, 1, 8, g.filterGrain(c.Window)}, func(r region) { repeated(r, vec.Index{}) })
+	})
+}
+
+func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index) {
+	p := c.product(y, x)
+	p.b.base = g.at(c.Weights, point{repeat[0].Plus(y.FirstTap), repeat[1].Plus(x.FirstTap)})
+	if words := p.b.column * r[3].size; words > L2Words && p.b.column*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1 {
+		p.stream = nextPanel
+	}
+	g.samples(r, g.schedule.Pool, func(r region) {
+		rows, columns := band(r, r[0].size*(c.Channels*y.Stride*x.Stride+r[3].size))
+		g.blocks(r, [4]int{1: rows, 2: columns}, func(r region) {
+			g.groups(c.Window, r, func(r region, channel vec.Index) {
+				p.a.base = g.at(c.In, point{1: vec.At(y.Origin), 2: vec.At(x.Origin), 3: channel})
+				g.multiply(p, r, func(cells []cell) {
+					for i := range cells {
+						at := &cells[i].at
+						at[1], at[2] = y.output(at[1]).Add(repeat[0], 1), x.output(at[2]).Add(repeat[1], 1)
+					}
+					g.finish(c.Ending, cells)
+				})
+			})
+		})
+	})
+}

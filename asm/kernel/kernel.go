@@ -1,0 +1,75 @@
+// Package kernel turns descriptors of array computations into vector programs.
+// It knows shapes and strides, and nothing of layers.
+//
+// Every array has four axes. For activations they are sample, row, column and
+// channel; for weights, tap row, tap column, input channel and filter. Vectors
+// run along the last axis, and lanes past its end hold values that nothing reads.
+package kernel
+
+import (
+	"kiln/asm/isa"
+	"kiln/asm/vec"
+)
+
+// Descriptor says what one kernel computes.
+type Descriptor interface {
+	generate(g *generator)
+}
+
+// Kernel is a generated kernel.
+type Kernel struct {
+	*vec.Program
+	Buffers []any // the View.Buffer of each argument
+	Scratch int   // words that the Scratch buffer needs
+}
+
+// Scratch is the buffer that a kernel uses during one call.
+type Scratch struct{}
+
+// Schedule says how a kernel divides its work.
+type Schedule struct {
+	Parts     int  // about how many independent parts to make
+	ByChannel bool // cut the parts along the last axis, not through the image
+	Pool      int  // how many samples to take together, so that they share weights
+}
+
+// Generate writes the kernel for a descriptor.
+func Generate(set isa.Set, d Descriptor, schedule Schedule) Kernel {
+	g := &generator{Builder: vec.NewBuilder(set), schedule: schedule}
+	d.generate(g)
+	program, buffers := g.Finish()
+	return Kernel{Program: program, Buffers: buffers, Scratch: g.scratch}
+}
+
+type generator struct {
+	*vec.Builder
+	schedule Schedule
+	scratch  int
+}
+
+// View places an array in a buffer.
+type View struct {
+	Buffer any // a comparable token; each distinct one is an argument of the kernel
+	Offset int
+	// Stride is in words, and zero repeats a value along an axis. Vectors are
+	// contiguous, so for them the last stride applies to their first lane only.
+	Stride [4]int
+	Exact  bool // the last vector's spare lanes may not be touched
+}
+
+// point is a position on the four axes.
+type point [4]vec.Index
+
+func (g *generator) at(v View, p point) vec.Address {
+	address := g.Pointer(v.Buffer).Plus(v.Offset)
+	for axis, i := range p {
+		address = address.Add(i, v.Stride[axis])
+	}
+	return address
+}
+
+// scratchAt returns the address of words of scratch that start at offset.
+func (g *generator) scratchAt(offset, words int) vec.Address {
+	g.scratch = max(g.scratch, offset+words)
+	return g.Pointer(Scratch{}).Plus(offset)
+}

@@ -1,0 +1,84 @@
+package kernel
+
+import (
+	"maps"
+	"math"
+
+	"kiln/asm/expr"
+	"kiln/asm/vec"
+)
+
+// Map applies an ending at every position, with no Result of its own.
+type Map struct {
+	Size   [4]int // a first size of 0 stands for the kernel's samples
+	Ending Ending
+}
+
+// unrolledNodes bounds the operations in one turn of an elementwise loop.
+const unrolledNodes = 96
+
+func (m Map) generate(g *generator) {
+	var across []*expr.Expr
+	nodes := expr.Nodes(m.Ending.values()...)
+	for _, x := range nodes {
+		if x.Across {
+			across = append(across, x)
+		}
+	}
+	space := whole(m.Size)
+	if across != nil {
+		g.schedule.Parts = 1
+		g.positions(space, [4]int{1, 1, 1, g.Lanes}, func(r region) {
+			g.blocks(r, [4]int{1, 1, 1}, func(row region) { m.row(g, row, across) })
+		})
+		return
+	}
+	space[3].size = g.width(m.Ending, m.Size[3])
+	unroll := max(1, min(8, unrolledNodes/len(nodes)))
+	g.positions(space, [4]int{1, 1, 1, g.Lanes}, func(r region) {
+		columns := evenly(r[2].size, unroll)
+		tile := [4]int{1, 1, columns, evenly(g.Vectors(r[3].size), unroll/columns) * g.Lanes}
+		finish := func(r region) { g.blocks(r, tile, func(r region) { g.finish(m.Ending, g.cells(r)) }) }
+		if m.inPanels() {
+			r.cut(g.Tiles, 3, tile[3], finish)
+		} else {
+			finish(r)
+		}
+	})
+}
+
+// inPanels reports whether memory runs through all positions of one vector
+// before the next, as that of weights does.
+func (m Map) inPanels() bool {
+	return len(m.Ending.Stores) > 0 && m.Ending.Stores[0].To.Stride[3] > 1
+}
+
+// positions cuts a space into parts and, if its first size is 0, into samples.
+func (g *generator) positions(space region, grain [4]int, body func(region)) {
+	g.parts(space, grain, func(r region) {
+		if r[0].size == 0 {
+			g.samples(r, 1, body)
+		} else {
+			body(r)
+		}
+	})
+}
+
+// row makes one pass over a position's channels for each value that is taken
+// across them, and one more for the ending.
+func (m Map) row(g *generator, row region, across []*expr.Expr) {
+	folded := map[*expr.Expr]vec.Value{}
+	for _, x := range across {
+		neutral := 0.0
+		if x.Op == vec.Max {
+			neutral = math.Inf(-1)
+		}
+		total := g.Const(neutral)
+		row.cut(g.Tiles, 3, g.Lanes, func(r region) {
+			c := g.cells(r)[0]
+			g.Update(total, x.Op, total, g.KeepFirst(g.evaluate(x.Args[0], c, maps.Clone(folded)), c.lanes, neutral))
+		})
+		folded[x] = g.Fold(x.Op, total)
+	}
+	row.cut(g.Tiles, 3, g.Lanes, func(r region) { g.finishKnowing(m.Ending, g.cells(r), folded) })
+}

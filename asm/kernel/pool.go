@@ -1,0 +1,162 @@
+package kernel
+
+import (
+	"math"
+
+	"kiln/asm/vec"
+)
+
+// PoolAxis is how a pooling window slides along one axis.
+type PoolAxis struct {
+	In, Out                  int
+	Kernel, Stride, Dilation int
+	Before, After            int // padding
+}
+
+// Pooling is the geometry that a pool shares with its gradient. Padding is never
+// read: outputs at the borders have code of their own.
+type Pooling struct {
+	Axes        [2]PoolAxis
+	Channels    int
+	Max         bool // otherwise the mean
+	SkipPadding bool // the mean is over cells of the image only
+}
+
+// run is a range of outputs whose windows hold the same taps.
+type run struct {
+	first, count int
+	taps
+}
+
+type taps struct {
+	firstTap, tapCount int // those inside the image
+	divisor            int
+}
+
+func (p Pooling) runs(a PoolAxis) []run {
+	var runs []run
+	for out := range a.Out {
+		start := out*a.Stride - a.Before
+		before := func(limit int) int { return min(a.Kernel, ceilDiv(max(0, limit-start), a.Dilation)) }
+		t := taps{before(0), before(a.In) - before(0), before(a.In + a.After)}
+		if p.SkipPadding {
+			t.divisor = t.tapCount
+		}
+		if len(runs) == 0 || runs[len(runs)-1].taps != t {
+			runs = append(runs, run{first: out, taps: t})
+		}
+		runs[len(runs)-1].count++
+	}
+	return runs
+}
+
+// poolWindow is the window of one output position, for a few vectors of channels.
+type poolWindow struct {
+	outputs []cell
+	share   float64                                 // of each cell in the mean
+	each    func(body func(vector int, input cell)) // visits the cells in row order
+}
+
+func (p Pooling) windows(g *generator, channels int, body func(poolWindow)) {
+	const unrolledTaps, unrolledVectors = 4, 4
+	g.schedule.ByChannel = true
+	g.positions(whole([4]int{3: channels}), [4]int{3: g.Lanes}, func(r region) {
+		size := [4]int{1, 1, 1, evenly(g.Vectors(r[3].size), unrolledVectors) * g.Lanes}
+		for _, y := range p.runs(p.Axes[0]) {
+			g.Loop(y.count, func(row vec.Index) {
+				for _, x := range p.runs(p.Axes[1]) {
+					r[1], r[2] = span{row.Plus(y.first), 1}, span{vec.At(x.first), x.count}
+					g.blocks(r, size, func(out region) {
+						outputs := g.cells(out)
+						taps := region{{size: 1}, {vec.At(y.firstTap), y.tapCount}, {vec.At(x.firstTap), x.tapCount}}
+						unroll := [4]int{2: evenly(x.tapCount, unrolledTaps), 1: 1}
+						if x.tapCount <= unrolledTaps {
+							unroll[1] = evenly(y.tapCount, unrolledTaps)
+						}
+						body(poolWindow{outputs, 1 / float64(max(1, y.divisor*x.divisor)), func(visit func(int, cell)) {
+							g.blocks(taps, unroll, func(taps region) {
+								taps.each(func(tap point, _ [3]int) {
+									for i, c := range outputs {
+										c.at[1], c.at[2] = p.Axes[0].input(c.at[1], tap[1]), p.Axes[1].input(c.at[2], tap[2])
+										visit(i, c)
+									}
+								})
+							})
+						}})
+					})
+				}
+			})
+		}
+	})
+}
+
+func (a PoolAxis) input(output, tap vec.Index) vec.Index {
+	return vec.At(-a.Before).Add(output, a.Stride).Add(tap, a.Dilation)
+}
+
+// Pool takes the maximum or the mean of each window.
+type Pool struct {
+	Pooling
+	In     View
+	Ending Ending
+}
+
+func (p Pool) generate(g *generator) {
+	p.windows(g, g.width(p.Ending, p.Channels), func(w poolWindow) {
+		for i := range w.outputs {
+			if p.Max {
+				w.outputs[i].value = g.Const(math.Inf(-1))
+			} else {
+				w.outputs[i].value = g.Const(0)
+			}
+		}
+		w.each(func(i int, input cell) {
+			total, x := w.outputs[i].value, g.read(p.In, input)
+			switch {
+			case !p.Max:
+				g.Update(total, vec.Add, total, x)
+			case g.Assembly: // the instruction keeps a NaN in one operand only
+				g.Update(total, vec.Move, g.Do(vec.IfEqual, x, x, g.Do(vec.Max, x, total), x))
+			default:
+				g.Update(total, vec.Max, x, total)
+			}
+		})
+		if !p.Max {
+			for i, c := range w.outputs {
+				w.outputs[i].value = g.Do(vec.Mul, c.value, g.Const(w.share))
+			}
+		}
+		g.finish(p.Ending, w.outputs)
+	})
+}
+
+// PoolGradient hands each window's delta to its cells: all of it to the first
+// maximum, or an equal share to each. The ending runs at each cell of each
+// window, so it must add to a total unless the windows tile the image.
+type PoolGradient struct {
+	Pooling
+	In, Out View // for Max
+	Delta   View
+	Ending  Ending
+}
+
+func (p PoolGradient) generate(g *generator) {
+	p.windows(g, g.width(p.Ending, p.Channels), func(w poolWindow) {
+		deltas, maxima := make([]vec.Value, len(w.outputs)), make([]vec.Value, len(w.outputs))
+		for i, c := range w.outputs {
+			if deltas[i] = g.read(p.Delta, c); p.Max {
+				maxima[i] = g.read(p.Out, c)
+			} else {
+				deltas[i] = g.Do(vec.Mul, deltas[i], g.Const(w.share))
+			}
+		}
+		w.each(func(i int, input cell) {
+			input.value = deltas[i]
+			if p.Max {
+				input.value = g.Do(vec.IfEqual, maxima[i], g.read(p.In, input), deltas[i], g.Const(0))
+				g.Update(deltas[i], vec.Sub, deltas[i], input.value)
+			}
+			g.finish(p.Ending, []cell{input})
+		})
+	})
+}

@@ -1,0 +1,138 @@
+package kernel
+
+import "kiln/asm/vec"
+
+// product is the one inner kernel behind dense layers, convolution, Winograd's
+// products and all their gradients:
+//
+//	result[row, column] = sum over depth of a[row, depth] * b[depth, column]
+//
+// Rows and depth have three axes each, and vectors run along the columns.
+type product struct {
+	depth [3]int // a first size of 0 stands for the kernel's samples
+	a, b  operand
+	slide int // the depth axis along which neighbouring rows meet the same a
+	// stream says that b comes from memory, and runs on from one depth to the
+	// next: fetch what lies this many words ahead, or if negative, the next panel.
+	stream int
+}
+
+// operand gives the strides of a factor. Where a's column stride is not zero,
+// each lane has its own a.
+type operand struct {
+	base       vec.Address
+	row, depth [3]int
+	column     int
+}
+
+func (o operand) at(row, depth point) vec.Address {
+	address := o.base.Add(row[3], o.column)
+	for axis := range 3 {
+		address = address.Add(row[axis], o.row[axis]).Add(depth[axis], o.depth[axis])
+	}
+	return address
+}
+
+const nextPanel = -1
+
+// multiply computes a region of the result, a register tile at a time.
+func (g *generator) multiply(p product, r region, finish func([]cell)) {
+	t, _ := p.bestTile(g.Set, r.size())
+	g.multiplyWith(t, p, r, finish)
+}
+
+func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell)) {
+	if p.stream == nextPanel {
+		p.stream = t.vectors * g.Lanes * p.b.column
+	}
+	r.cut(g.Tiles, 3, t.vectors*g.Lanes, func(panel region) {
+		g.blocks(panel, [4]int{t.rows[0], t.rows[1], t.rows[2]}, func(block region) {
+			cells := g.cells(block)
+			for i := range cells {
+				cells[i].value = g.Const(0)
+			}
+			g.throughDepth(p, t.unroll(g.Set, p, len(cells)), func(depth region) {
+				if p.stream > 0 {
+					g.prefetchShare(p, t, panel, block, depth)
+				}
+				g.accumulate(p, t.group, cells, depth)
+			})
+			for i := range cells { // if the ending needs to spill, let it be these copies
+				cells[i].value = g.Do(vec.Move, cells[i].value)
+			}
+			finish(cells)
+		})
+	})
+}
+
+func (g *generator) throughDepth(p product, unroll [3]int, body func(region)) {
+	depth := whole([4]int{p.depth[0], p.depth[1], p.depth[2]})
+	switch {
+	case p.depth[1]*p.depth[2] == 0:
+	case p.depth[0] == 0:
+		g.samples(depth, unroll[0], func(r region) { g.blocks(r, [4]int{0, unroll[1], unroll[2]}, body) })
+	default:
+		g.blocks(depth, [4]int{unroll[0], unroll[1], unroll[2]}, body)
+	}
+}
+
+// accumulate adds the products of a few depths to the cells. It takes the
+// depths in groups along the sliding axis, and loads each distinct a of a group once.
+func (g *generator) accumulate(p product, group int, cells []cell, depth region) {
+	starts := depth
+	starts[p.slide].size = ceilDiv(depth[p.slide].size, group)
+	starts.each(func(start point, offset [3]int) {
+		type use struct {
+			sum vec.Value
+			b   vec.Address
+		}
+		var order []vec.Address
+		uses := map[int][]use{}
+		first := offset[p.slide] * group
+		for step := first; step < min(first+group, depth[p.slide].size); step++ {
+			start[p.slide] = depth[p.slide].first.Plus(step)
+			for _, c := range cells {
+				a := p.a.at(c.at, start)
+				if uses[a.Offset.Const] == nil {
+					order = append(order, a)
+				}
+				uses[a.Offset.Const] = append(uses[a.Offset.Const], use{c.value, p.b.at(c.at, start)})
+			}
+		}
+		loaded := map[int]vec.Value{}
+		for _, address := range order {
+			var a vec.Value
+			if p.a.column == 0 {
+				a = g.Broadcast(address)
+			} else {
+				a = g.Load(address)
+			}
+			for _, u := range uses[address.Offset.Const] {
+				if loaded[u.b.Offset.Const] == 0 {
+					loaded[u.b.Offset.Const] = g.Load(u.b)
+				}
+				g.Update(u.sum, vec.MulAdd, a, loaded[u.b.Offset.Const], u.sum)
+			}
+		}
+	})
+}
+
+// prefetchShare fetches this block's share of the b that comes next. All the
+// blocks of a panel take part, which spreads the traffic evenly through it.
+func (g *generator) prefetchShare(p product, t tile, panel, block, depth region) {
+	var ordinal vec.Index
+	blocks := 1
+	for axis, size := range t.rows {
+		count := ceilDiv(panel[axis].size, size)
+		ordinal = ordinal.Times(count).Add(block[axis].first.Add(panel[axis].first, -1).Over(size), 1)
+		blocks *= count
+	}
+	vectorsPerLine := lineWords / g.Lanes
+	share := ceilDiv(depth[0].size*depth[1].size*depth[2].size, blocks*vectorsPerLine)
+	g.vectors(block[3], func(column vec.Index, _ int) {
+		next := p.b.at(point{3: column}, depth.origin()).Plus(p.stream).Add(ordinal, share*lineWords)
+		for line := range share {
+			g.Prefetch(next.Plus(line * lineWords))
+		}
+	})
+}

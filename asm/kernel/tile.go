@@ -1,0 +1,171 @@
+package kernel
+
+import (
+	"math"
+
+	"kiln/asm/isa"
+)
+
+// The machine that costs are estimated for: two multiply-adds and two loads a
+// cycle, and the caches of a recent x86 core. Sizes are in words.
+const (
+	lineWords  = 16
+	fmaLatency = 4
+
+	// L1Words and L2Words are how much of each cache a kernel may count on.
+	L1Words = 6 << 10
+	L2Words = 160 << 10
+
+	l2WordsPerCycle = 8
+	// MemoryWordsPerCycle is the rate at which data that misses L2 arrives.
+	MemoryWordsPerCycle = 4
+)
+
+// tile is the block of a product's result that stays in registers.
+type tile struct {
+	rows    [3]int
+	vectors int
+	group   int // depths along the sliding axis whose b are held together
+}
+
+func (t tile) rowCount() int { return t.rows[0] * t.rows[1] * t.rows[2] }
+
+func (t tile) fits(set isa.Set) bool {
+	held := t.group * t.vectors
+	if t.rowCount() == 1 && set.Assembly {
+		held = 0 // each b is used once, straight from memory
+	}
+	return t.rowCount()*t.vectors+held+1 <= set.Registers
+}
+
+// bestTile tries the tiles that fit, and returns the fastest with its cycles.
+func (p product) bestTile(set isa.Set, size [4]int) (best tile, cycles float64) {
+	cycles = math.Inf(1)
+	groups := []int{1}
+	for group := 2; group <= min(p.depth[p.slide], 7); group++ {
+		groups = append(groups, group)
+	}
+	var search func(t tile, axis int)
+	search = func(t tile, axis int) {
+		if axis < 0 {
+			if cost := p.cycles(set, t, size); cost < cycles {
+				best, cycles = t, cost
+			}
+			return
+		}
+		for ; t.rows[axis] <= size[axis] && t.fits(set); t.rows[axis]++ {
+			if n := t.rows[axis]; ceilDiv(size[axis], ceilDiv(size[axis], n)) == n { // no smaller size needs as few tiles
+				search(t, axis-1)
+			}
+		}
+	}
+	for vectors := 1; vectors <= min(set.Vectors(size[3]), 20); vectors++ {
+		for _, group := range groups {
+			search(tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group}, 2)
+		}
+	}
+	return best, cycles
+}
+
+// cycles estimates a whole product, whose last tile on each axis may be smaller.
+func (p product) cycles(set isa.Set, t tile, size [4]int) float64 {
+	size[3] = set.Vectors(size[3])
+	full := [4]int{t.rows[0], t.rows[1], t.rows[2], t.vectors}
+	total := 0.0
+	for ragged := range 1 << 4 {
+		count, shape := 1, full
+		for axis, n := range size {
+			if ragged>>axis&1 == 0 {
+				count *= n / full[axis]
+			} else if shape[axis] = n % full[axis]; shape[axis] == 0 {
+				count = 0
+			}
+		}
+		if count > 0 {
+			const codePenalty = 2
+			total += float64(count)*p.tileCycles(set, tile{[3]int(shape[:3]), shape[3], t.group}) + codePenalty
+		}
+	}
+	return total
+}
+
+// typicalSamples stands in for a depth that is known only at run time.
+const typicalSamples = 16
+
+func (p product) depthCount() int {
+	if p.depth[0] == 0 {
+		return typicalSamples * p.depth[1] * p.depth[2]
+	}
+	return p.depth[0] * p.depth[1] * p.depth[2]
+}
+
+func (p product) tileCycles(set isa.Set, t tile) float64 {
+	sums := float64(t.rowCount() * t.vectors)
+	loads := p.loadsOfA(t)
+	if p.a.column != 0 {
+		loads *= float64(t.vectors)
+	}
+	loads += float64(t.vectors)
+	streaming := 0.0
+	switch words := t.vectors * set.Lanes; {
+	case words*p.depthCount() > L2Words:
+		streaming = float64(words) / MemoryWordsPerCycle
+	case words*p.depthCount() > L1Words:
+		streaming = float64(words) / l2WordsPerCycle
+	}
+	// Loads and streaming never overlap the arithmetic perfectly.
+	step := max(sums/2, loads/2, streaming, fmaLatency) + 0.1*loads + 0.1*streaming
+	const setup, perSum = 12, 1
+	return float64(p.depthCount())*step + setup + perSum*sums
+}
+
+// loadsOfA returns the distinct values of a that a tile needs, per depth.
+func (p product) loadsOfA(t tile) float64 {
+	loads, along := float64(t.rowCount()), p.a.depth[p.slide]
+	if t.group == 1 {
+		return loads
+	}
+	for axis, stride := range p.a.row {
+		if n := t.rows[axis]; n > 1 && stride != 0 && along != 0 {
+			unit := gcd(stride, along)
+			repeats := max(0, n-abs(along)/unit) * max(0, t.group-abs(stride)/unit)
+			loads = min(loads, float64(t.rowCount()/n*(n*t.group-repeats))/float64(t.group))
+		}
+	}
+	return loads + 0.01 // grouping must pay for its registers
+}
+
+// unroll returns how many depths of each axis one turn of the inner loop takes.
+func (t tile) unroll(set isa.Set, p product, sums int) [3]int {
+	multiplyAdds := 112
+	if !set.Assembly {
+		multiplyAdds = 36 // Go compiles slowly
+	}
+	unroll, budget := [3]int{1, 1, 1}, max(1, min(16, multiplyAdds/sums)/t.group)
+	unroll[p.slide] = t.group
+	for axis := 2; axis >= 0; axis-- {
+		if p.depth[axis] == 0 {
+			unroll[axis] = min(budget, 4)
+			break
+		}
+		turns := ceilDiv(p.depth[axis], unroll[axis])
+		if turns <= budget+budget/2 {
+			unroll[axis] *= turns
+			budget /= turns
+		} else {
+			unroll[axis] *= evenly(turns, budget)
+			break
+		}
+		budget = max(budget, 1)
+	}
+	return unroll
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return abs(a)
+}
+
+func abs(n int) int { return max(n, -n) }

@@ -1,0 +1,103 @@
+package kernel
+
+import (
+	"kiln/asm/isa"
+	"kiln/asm/vec"
+)
+
+// Tiling is one of Winograd's algorithms, F(Outputs, Taps) on each axis.
+type Tiling struct {
+	Outputs, Taps [2]int
+}
+
+// Points returns the products along each axis of a tile.
+func (t Tiling) Points() [2]int {
+	return [2]int{t.Outputs[0] + t.Taps[0] - 1, t.Outputs[1] + t.Taps[1] - 1}
+}
+
+func (t Tiling) points() int { return t.Points()[0] * t.Points()[1] }
+
+func (t Tiling) axes() (y, x toomCook) {
+	return newToomCook(t.Outputs[0], t.Taps[0]), newToomCook(t.Outputs[1], t.Taps[1])
+}
+
+// count returns the tiles that cover a region.
+func (t Tiling) count(r region) int {
+	return r[0].size * ceilDiv(r[1].size, t.Outputs[0]) * ceilDiv(r[2].size, t.Outputs[1])
+}
+
+// block returns the size of a block of an image that holds at most limit tiles.
+func (t Tiling) block(r region, limit int) [4]int {
+	limit = max(1, limit/r[0].size)
+	rows, columns := ceilDiv(r[1].size, t.Outputs[0]), ceilDiv(r[2].size, t.Outputs[1])
+	return [4]int{1: evenly(rows, limit/columns) * t.Outputs[0], 2: evenly(columns, limit) * t.Outputs[1]}
+}
+
+// transformCycles estimates the transform of one vector of one tile.
+func (t Tiling) transformCycles() float64 {
+	cycles := 1.6 * float64(t.points())
+	if t.Points()[0] > 1 && t.Points()[1] > 1 {
+		cycles += 0.12 * float64(t.points()*(t.Points()[0]+t.Points()[1]))
+	}
+	return cycles + 4
+}
+
+// eachTile calls body for each tile of a block and each vector of its channels,
+// with the tile's number in the block.
+func (g *generator) eachTile(t Tiling, block region, body func(tile region, number vec.Index)) {
+	g.blocks(block, [4]int{1, t.Outputs[0], t.Outputs[1], g.Lanes}, func(tile region) {
+		var number vec.Index
+		for axis, size := range [3]int{1, t.Outputs[0], t.Outputs[1]} {
+			offset := tile[axis].first.Add(block[axis].first, -1)
+			number = number.Times(ceilDiv(block[axis].size, size)).Add(offset.Over(size), 1)
+		}
+		body(tile, number)
+	})
+}
+
+// transformed is scratch that holds, for each tile of a block, each point's channels.
+type transformed struct {
+	base        vec.Address
+	tile, point int // strides
+	end         int // of the scratch in use
+}
+
+// transformedLayout pads each tile by a cache line, which keeps the tiles of
+// a register tile in different cache sets.
+func transformedLayout(set isa.Set, t Tiling, channels int) transformed {
+	return transformed{tile: t.points()*set.Padded(channels) + lineWords, point: set.Padded(channels)}
+}
+
+func (g *generator) reserve(offset int, t Tiling, block region) transformed {
+	s := transformedLayout(g.Set, t, block[3].size)
+	s.end = offset + t.count(block)*s.tile
+	s.base = g.scratchAt(offset, s.end-offset)
+	return s
+}
+
+// transformTiles fills scratch from an image. extra is how many more positions
+// than outputs a tile reads on each axis, and at returns the address of one.
+func (g *generator) transformTiles(to transformed, t Tiling, y, x matrix, block region, extra [2]int, at func(point) vec.Address) {
+	g.eachTile(t, block, func(tile region, number vec.Index) {
+		from := tile.origin()
+		home := to.base.Add(number, to.tile).Add(from[3].Add(block[3].first, -1), 1)
+		g.transform(y, x, tile[1].size+extra[0], tile[2].size+extra[1],
+			func(i, j int) vec.Value { return g.Load(at(point{from[0], from[1].Plus(i), from[2].Plus(j), from[3]})) },
+			func(i int, row []vec.Value) {
+				for j, v := range row {
+					g.Store(home.Plus((i*len(row)+j)*to.point), v)
+				}
+			})
+	})
+}
+
+// transformInput transforms the input tiles of a block of outputs. The block's
+// last axis is the input's channels.
+func (g *generator) transformInput(offset int, t Tiling, in View, y, x Axis, block region) transformed {
+	to := g.reserve(offset, t, block)
+	rows, columns := t.axes()
+	g.transformTiles(to, t, rows.input, columns.input, block, [2]int{y.Taps - 1, x.Taps - 1}, func(p point) vec.Address {
+		return g.at(in, point{p[0], vec.At(y.Origin).Add(p[1], y.Stride), vec.At(x.Origin).Add(p[2], x.Stride), p[3]})
+	})
+	return to
+}

@@ -1,0 +1,131 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+
+	"kiln/asm/vec"
+)
+
+// transform computes y * in * transpose(x) for a small grid of vectors. Only
+// the first rows and columns of in are read; the rest count as zero.
+func (g *generator) transform(y, x matrix, rows, columns int, in func(i, j int) vec.Value, out func(i int, row []vec.Value)) {
+	half := make([][]vec.Value, len(y))
+	for j := range columns {
+		column := make([]vec.Value, rows)
+		for i := range column {
+			column[i] = in(i, j)
+		}
+		for i, v := range g.apply(y, column) {
+			half[i] = append(half[i], v)
+		}
+	}
+	for i, row := range half {
+		out(i, g.apply(x, row))
+	}
+}
+
+type term struct {
+	factor float64
+	value  vec.Value
+}
+
+func near(a, b float64) bool { return math.Abs(a-b) < 1e-12 }
+
+// mirrored reports whether b is a with every other sign changed, as the rows
+// for the points p and -p are.
+func mirrored(a, b []float64) bool {
+	for k := range a {
+		if !near(b[k], a[k]*float64(1-k%2*2)) {
+			return false
+		}
+	}
+	return len(a) > 1
+}
+
+// apply multiplies a matrix by a list of vectors, sharing the work that a pair
+// of mirrored columns or rows has in common.
+func (g *generator) apply(m matrix, in []vec.Value) []vec.Value {
+	columns := m.transposed()
+	terms := make([][]term, len(m))
+	paired := false
+	for j := 0; j < len(in); j++ {
+		byParity := [2]vec.Value{in[j], in[j]}
+		pair := j+1 < len(in) && len(columns) > len(m) && mirrored(columns[j], columns[j+1])
+		if pair {
+			byParity = [2]vec.Value{g.Do(vec.Add, in[j], in[j+1]), g.Do(vec.Sub, in[j], in[j+1])}
+		}
+		for i, factor := range columns[j] {
+			terms[i] = append(terms[i], term{factor, byParity[i%2]})
+		}
+		if pair {
+			j, paired = j+1, true
+		}
+	}
+	out := make([]vec.Value, len(m))
+	for i := 0; i < len(m); i++ {
+		if paired || i+1 == len(m) || !mirrored(m[i], m[i+1]) {
+			out[i] = g.combine(terms[i]...)
+			continue
+		}
+		var even, odd []term
+		for j, t := range terms[i] {
+			if j%2 == 0 {
+				even = append(even, t)
+			} else {
+				odd = append(odd, t)
+			}
+		}
+		e, o := g.factored(even), g.factored(odd)
+		if !near(e.factor, 1) && !near(math.Abs(o.factor), 1) {
+			e = term{1, g.combine(e)}
+		}
+		out[i], out[i+1] = g.combine(e, o), g.combine(e, term{-o.factor, o.value})
+		i++
+	}
+	return out
+}
+
+func nonzero(terms []term) []term {
+	return slices.DeleteFunc(slices.Clone(terms), func(t term) bool { return near(t.factor, 0) })
+}
+
+// factored returns a sum as one term, which leaves a multiplication for its user to fuse.
+func (g *generator) factored(terms []term) term {
+	terms = nonzero(terms)
+	if len(terms) == 0 {
+		return term{}
+	}
+	common := terms[len(terms)-1].factor
+	if slices.ContainsFunc(terms, func(t term) bool { return near(t.factor, 1) }) {
+		common = 1
+	}
+	for i := range terms {
+		terms[i].factor /= common
+	}
+	return term{common, g.combine(terms...)}
+}
+
+// combine sums terms in one operation for each after the first.
+func (g *generator) combine(terms ...term) vec.Value {
+	terms = nonzero(terms)
+	if len(terms) == 0 {
+		return g.Const(0)
+	}
+	first := max(0, slices.IndexFunc(terms, func(t term) bool { return near(t.factor, 1) }))
+	sum := terms[first].value
+	if !near(terms[first].factor, 1) {
+		sum = g.Do(vec.Mul, sum, g.Const(terms[first].factor))
+	}
+	for _, t := range slices.Delete(terms, first, first+1) {
+		switch {
+		case near(t.factor, 1):
+			sum = g.Do(vec.Add, sum, t.value)
+		case near(t.factor, -1):
+			sum = g.Do(vec.Sub, sum, t.value)
+		default:
+			sum = g.Do(vec.MulAdd, t.value, g.Const(t.factor), sum)
+		}
+	}
+	return sum
+}

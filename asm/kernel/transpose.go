@@ -1,0 +1,34 @@
+package kernel
+
+import "kiln/asm/vec"
+
+// Transpose reads an array whose vectors run along its third axis, so that its
+// Result has them along the fourth.
+type Transpose struct {
+	Size   [4]int // a first size of 0 stands for the kernel's samples
+	From   View
+	Ending Ending
+}
+
+func (t Transpose) generate(g *generator) {
+	g.positions(whole(t.Size), [4]int{1, 1, g.Lanes, g.Lanes}, func(r region) {
+		g.blocks(r, [4]int{1, 1, g.Lanes, g.Lanes}, func(square region) {
+			rows := make([]vec.Value, g.Lanes)
+			for i := range rows {
+				if i >= square[3].size {
+					rows[i] = rows[0] // fills spare lanes
+					continue
+				}
+				at := square.origin()
+				at[3] = at[3].Plus(i)
+				rows[i] = g.LoadFirst(g.at(t.From, at), g.lanesOf(t.From, cell{lanes: square[2].size}))
+			}
+			g.Transpose(rows)
+			cells := g.cells(square)
+			for i := range cells {
+				cells[i].value = rows[i]
+			}
+			g.finish(t.Ending, cells)
+		})
+	})
+}

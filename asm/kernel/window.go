@@ -1,0 +1,95 @@
+package kernel
+
+import "kiln/asm/vec"
+
+// Axis describes a correlation along one axis of an image. Output i, placed at
+// First + i*Step, is the sum over t of
+//
+//	input[Origin + i*Stride + t*Dilation] * weights[FirstTap + t*TapStep]
+//
+// The input must be readable, as zeros, wherever that reaches outside it.
+type Axis struct {
+	Count, First, Step       int
+	Origin, Stride, Dilation int
+	Taps, FirstTap, TapStep  int
+	// Repeat, if above 1, does it all that many times, each time with First and
+	// FirstTap one higher. It serves the gradient of windows that do not overlap.
+	Repeat int
+}
+
+// Reach returns the first and last input positions that the axis reads.
+func (a Axis) Reach() (first, last int) {
+	return a.Origin, a.Origin + (a.Count-1)*a.Stride + (a.Taps-1)*a.Dilation
+}
+
+// Phases splits a dilated axis of stride 1 into interleaved axes, each of which
+// is undilated on the positions that it reads.
+func (a Axis) Phases() []Axis {
+	if a.Stride != 1 || a.Taps == 1 {
+		return []Axis{a}
+	}
+	var phases []Axis
+	for i := range min(a.Dilation, a.Count) {
+		phase := a
+		phase.Count, phase.First, phase.Step = ceilDiv(a.Count-i, a.Dilation), a.First+i*a.Step, a.Step*a.Dilation
+		phase.Origin, phase.Stride = a.Origin+i, a.Dilation
+		phases = append(phases, phase)
+	}
+	return phases
+}
+
+func (a Axis) output(i vec.Index) vec.Index { return vec.At(a.First).Add(i, a.Step) }
+
+// Window is the geometry that a convolution shares with its weight gradient.
+type Window struct {
+	// Axes holds the phases of the rows and of the columns. Every pair is computed.
+	Axes              [2][]Axis
+	Groups            int
+	Channels, Filters int  // of one group
+	Depthwise         bool // each filter reads its own channel; Channels and Groups are 1
+}
+
+func (w Window) phases(body func(y, x Axis)) {
+	for _, y := range w.Axes[0] {
+		for _, x := range w.Axes[1] {
+			body(y, x)
+		}
+	}
+}
+
+// inputOf returns the strides at which a phase reads its input: for each of
+// its outputs, and for each of its taps and channels.
+func (w Window) inputOf(in View, y, x Axis) (outputs, taps [3]int, column int) {
+	outputs = [3]int{in.Stride[0], y.Stride * in.Stride[1], x.Stride * in.Stride[2]}
+	taps = [3]int{y.Dilation * in.Stride[1], x.Dilation * in.Stride[2], in.Stride[3]}
+	if w.Depthwise {
+		column = 1
+	}
+	return outputs, taps, column
+}
+
+// groups calls body for each group that a region's last axis covers, with the
+// region narrowed to it, and the input channel that the group starts at.
+func (g *generator) groups(w Window, r region, body func(r region, channel vec.Index)) {
+	if w.Groups == 1 {
+		body(r, vec.Index{})
+		return
+	}
+	r.cut(g.Tiles, 3, w.Filters, func(r region) { body(r, r[3].first.Over(w.Filters).Times(w.Channels)) })
+}
+
+// filterGrain returns the filters that a part must hold a multiple of.
+func (g *generator) filterGrain(w Window) int {
+	if w.Groups > 1 {
+		return w.Filters
+	}
+	vectors := g.Vectors(w.Filters)
+	return g.Lanes * max(1, min(4, vectors/2))
+}
+
+// band returns the rows and columns of a block of an image that stays in L2,
+// given the words that each position takes.
+func band(r region, words int) (rows, columns int) {
+	positions := max(64, L2Words/2/words)
+	return evenly(r[1].size, positions/r[2].size), evenly(r[2].size, positions)
+}

@@ -1,0 +1,139 @@
+// Package vec is the language that kernels are written in: vector operations
+// in counted loops, on affine addresses. The packages amd64 and portable lower
+// it, so that each kernel is written once for every instruction set.
+package vec
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"kiln/asm/isa"
+)
+
+// Program is the body of a kernel, func(pointers..., samples, part int).
+type Program struct {
+	ISA    isa.Set
+	Args   int // pointers
+	Parts  int // independent pieces of work; a call does one
+	Values int // one more than the highest Value
+	Code   []Instr
+}
+
+// Builder writes a Program.
+type Builder struct {
+	isa.Set
+	program Program
+	buffers []any
+	depth   int
+}
+
+// NewBuilder starts a kernel for an instruction set.
+func NewBuilder(set isa.Set) *Builder {
+	return &Builder{Set: set, program: Program{ISA: set, Values: 1}}
+}
+
+// Finish returns the kernel, and the buffer that each argument stands for.
+func (b *Builder) Finish() (*Program, []any) {
+	b.program.Args = len(b.buffers)
+	b.program.Parts = max(b.program.Parts, 1)
+	b.program.removeUnused()
+	return &b.program, b.buffers
+}
+
+// Pointer returns the start of a buffer, which is any comparable token. Each
+// distinct one becomes an argument.
+func (b *Builder) Pointer(buffer any) Address {
+	if !slices.Contains(b.buffers, buffer) {
+		b.buffers = append(b.buffers, buffer)
+	}
+	return Address{Arg: slices.Index(b.buffers, buffer)}
+}
+
+func (b *Builder) emit(in Instr) { b.program.Code = append(b.program.Code, in) }
+
+func (b *Builder) define(in Instr) Value {
+	in.Dst = Value(b.program.Values)
+	b.program.Values++
+	b.emit(in)
+	return in.Dst
+}
+
+// Do returns a new value, op applied to args.
+func (b *Builder) Do(op Op, args ...Value) Value {
+	in := Instr{Op: op}
+	copy(in.Args[:], args)
+	return b.define(in)
+}
+
+// Update overwrites dst, which is how a loop carries a value between turns.
+func (b *Builder) Update(dst Value, op Op, args ...Value) {
+	in := Instr{Op: op, Dst: dst}
+	copy(in.Args[:], args)
+	b.emit(in)
+}
+
+// Const returns x in every lane.
+func (b *Builder) Const(x float64) Value {
+	return b.define(Instr{Op: Const, Imm: int(math.Float32bits(float32(x)))})
+}
+
+// Load reads a vector.
+func (b *Builder) Load(from Address) Value { return b.LoadFirst(from, b.Lanes) }
+
+// LoadFirst reads the first lanes of a vector and touches no memory after them.
+func (b *Builder) LoadFirst(from Address, lanes int) Value {
+	return b.define(Instr{Op: Load, Address: from, Imm: lanes % b.Lanes})
+}
+
+// Broadcast reads one word into every lane.
+func (b *Builder) Broadcast(from Address) Value {
+	return b.define(Instr{Op: Broadcast, Address: from})
+}
+
+// Store writes a vector.
+func (b *Builder) Store(to Address, v Value) { b.StoreFirst(to, v, b.Lanes) }
+
+// StoreFirst writes the first lanes of a vector.
+func (b *Builder) StoreFirst(to Address, v Value, lanes int) {
+	b.emit(Instr{Op: Store, Address: to, Args: [4]Value{v}, Imm: lanes % b.Lanes})
+}
+
+// Prefetch asks for a cache line, which need not be mapped.
+func (b *Builder) Prefetch(from Address) {
+	if b.Assembly {
+		b.emit(Instr{Op: Prefetch, Address: from})
+	}
+}
+
+// removeUnused drops instructions whose results nothing reads.
+func (p *Program) removeUnused() {
+	used := make([]bool, p.Values)
+	used[0] = true
+	for i := range p.Code { // a later turn of a loop may read what it updates
+		if in := &p.Code[i]; slices.Contains(in.Args[:], in.Dst) {
+			used[in.Dst] = true
+		}
+	}
+	kept := len(p.Code)
+	for i := len(p.Code) - 1; i >= 0; i-- {
+		if in := &p.Code[i]; used[in.Dst] {
+			for _, arg := range in.Args {
+				used[arg] = true
+			}
+			kept--
+			p.Code[kept] = *in
+		}
+	}
+	p.Code = p.Code[kept:]
+}
+
+// Parameters returns the kernel's parameter list in Go.
+func (p *Program) Parameters() string {
+	names := make([]string, p.Args)
+	for i := range names {
+		names[i] = fmt.Sprintf("p%d", i)
+	}
+	return strings.Join(names, ", ") + " *float32, samples, part int"
+}

@@ -1,0 +1,36 @@
+package vec
+
+func (b *Builder) exchange(x, y Value, width int) (evens, odds Value) {
+	in := Instr{Op: Evens, Args: [4]Value{x, y}, Imm: width}
+	evens = b.define(in)
+	in.Op = Odds
+	return evens, b.define(in)
+}
+
+// Transpose exchanges the rows and lanes of a square of vectors, in place.
+func (b *Builder) Transpose(rows []Value) {
+	for width := 1; width < b.Lanes; width *= 2 {
+		for i := range rows {
+			if i&width == 0 {
+				rows[i], rows[i+width] = b.exchange(rows[i], rows[i+width], width)
+			}
+		}
+	}
+}
+
+// Fold combines v's lanes with op, and returns the result in every lane.
+func (b *Builder) Fold(op Op, v Value) Value {
+	for width := 1; width < b.Lanes; width *= 2 {
+		evens, odds := b.exchange(v, v, width)
+		v = b.Do(op, evens, odds)
+	}
+	return v
+}
+
+// KeepFirst returns v with every lane after the first ones set to fill.
+func (b *Builder) KeepFirst(v Value, lanes int, fill float64) Value {
+	if lanes == b.Lanes {
+		return v
+	}
+	return b.Do(IfLess, b.Do(Lane), b.Const(float64(lanes)), v, b.Const(fill))
+}

@@ -1,0 +1,85 @@
+package vec
+
+// Op is an operation on vectors of 32-bit lanes. Its operands are a, b, c, d.
+type Op uint8
+
+// The operations.
+const (
+	Const     Op = iota // the bits Imm in every lane
+	Lane                // each lane's number, as a float
+	Load                // a vector; if Imm > 0, that many lanes and zeros after
+	Broadcast           // one word in every lane
+	Store               // a; if Imm > 0, only that many lanes
+	Prefetch
+
+	Move
+	Add
+	Sub
+	Mul
+	Div
+	Min // a NaN in b is kept
+	Max // a NaN in b is kept
+	Sqrt
+	MulAdd   // a*b + c
+	IfLess   // c where a < b, otherwise d
+	IfEqual  // c where a == b, otherwise d
+	Power    // a's low bits, shifted into the exponent field
+	Exponent // the exponent field of a positive a, as a float
+
+	// Evens and Odds cut a and b into blocks of Imm lanes and interleave
+	// their even, or odd, blocks: a0 b0 a2 b2, or a1 b1 a3 b3.
+	Evens
+	Odds
+
+	Begin // of a Loop
+	End
+)
+
+// Commutes reports whether a and b may be exchanged.
+func (op Op) Commutes() bool { return op == Add || op == Mul || op == MulAdd }
+
+// Value is a virtual vector register. The zero Value is none.
+type Value int32
+
+// Instr is one instruction.
+type Instr struct {
+	Op      Op
+	Dst     Value
+	Args    [4]Value
+	Imm     int
+	Address Address
+	Loop    Loop
+}
+
+// Accesses reports whether the instruction uses its Address.
+func (in *Instr) Accesses() bool { return in.Op >= Load && in.Op <= Prefetch }
+
+// LoopKind says what a loop counts.
+type LoopKind uint8
+
+// The kinds of loop.
+const (
+	// Counted runs from 0 to Count-1.
+	Counted LoopKind = iota
+	// Part runs once, with the counter at the kernel's part argument less
+	// First, if that is from 0 to Count-1.
+	Part
+	// Samples runs through the kernel's samples, Count at a time, while that
+	// many are left. With Resume it starts where the loop before it stopped.
+	Samples
+)
+
+// Loop is the header of a loop.
+type Loop struct {
+	Kind         LoopKind
+	Count, First int
+	Resume       bool
+}
+
+// Stride returns how far the counter moves in one turn.
+func (l Loop) Stride() int {
+	if l.Kind == Samples {
+		return l.Count
+	}
+	return 1
+}

@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"math"
+	"slices"
+
+	"kiln/runtime/weights"
+)
+
+// Role says what a binding holds.
+type Role uint8
+
+// The roles.
+const (
+	Parameter Role = iota
+	Moment         // of the optimiser
+	Gradient
+	Constant // Values, repeated as far as needed
+)
+
+// Binding maps a tensor in PyTorch's layout to its place among a program's weights.
+type Binding struct {
+	Name   string
+	Role   Role
+	Shape  []int
+	Offset int
+	// The first axis is cut into vectors of Lanes, which are Panel words apart.
+	Lanes, Panel int
+	Inner        [3]Axis // the other axes, outermost first
+	// Where groups of filters are computed as one, each of Merged groups in
+	// turn is GroupStride words further along, and zeros fill the rest.
+	GroupFilters, Merged, GroupStride int
+	Connections                       [][]int // for each filter, the channels that it keeps
+	Values                            []float32
+}
+
+// Axis is one of a tensor's inner axes.
+type Axis struct{ Size, Stride int }
+
+// rows calls visit for each run of the tensor's innermost axis that is kept.
+func (b *Binding) rows(visit func(plain, packed int)) {
+	plain := 0
+	for filter := range b.Shape[0] {
+		packed := b.Offset + filter/b.Lanes*b.Panel + filter%b.Lanes
+		if b.Merged > 1 {
+			packed += filter / b.GroupFilters % b.Merged * b.GroupStride
+		}
+		for i := range b.Inner[0].Size {
+			kept := b.Connections == nil || slices.Contains(b.Connections[filter], i)
+			for j := range b.Inner[1].Size {
+				if kept {
+					visit(plain, packed+i*b.Inner[0].Stride+j*b.Inner[1].Stride)
+				}
+				plain += b.Inner[2].Size
+			}
+		}
+	}
+}
+
+func (b *Binding) size() int { return b.Shape[0] * b.Inner[0].Size * b.Inner[1].Size * b.Inner[2].Size }
+
+func (b *Binding) pack(memory, values []float32) {
+	const exponent = 0xff << 23
+	if len(values) < b.size() {
+		values = slices.Repeat(values, b.size()/len(values))
+	}
+	last := b.Inner[2]
+	b.rows(func(plain, packed int) {
+		for k, x := range values[plain:][:last.Size] {
+			if math.Float32bits(x)&exponent == 0 {
+				x = 0 // portable kernels cannot ask the processor to skip subnormals
+			}
+			memory[packed+k*last.Stride] = x
+		}
+	})
+}
+
+func (b *Binding) unpack(memory []float32) weights.Tensor {
+	values, last := make([]float32, b.size()), b.Inner[2]
+	b.rows(func(plain, packed int) {
+		for k := range last.Size {
+			values[plain+k] = memory[packed+k*last.Stride]
+		}
+	})
+	return weights.Tensor{Shape: slices.Clone(b.Shape), Data: values}
+}
+
+// store packs the tensors of a role, after checking that they are the right ones.
+func (p *Program) store(memory []float32, role Role, tensors weights.Tensors) error {
+	shapes := map[string][]int{}
+	for _, b := range p.Bindings {
+		if b.Role == role {
+			shapes[b.Name] = b.Shape
+		}
+	}
+	if err := tensors.Match(shapes); err != nil {
+		return err
+	}
+	for i := range p.Bindings {
+		if b := &p.Bindings[i]; b.Role == role {
+			b.pack(memory, tensors[b.Name].Data)
+		}
+	}
+	return nil
+}
+
+func (p *Program) fetch(memory []float32, role Role) weights.Tensors {
+	tensors := weights.Tensors{}
+	for i := range p.Bindings {
+		if b := &p.Bindings[i]; b.Role == role {
+			tensors[b.Name] = b.unpack(memory)
+		}
+	}
+	return tensors
+}
+
+// load gives a frame's program new weights.
+func (p *Program) load(f *Frame, tensors weights.Tensors) error {
+	if err := p.store(f.memory[Weights], Parameter, tensors); err != nil {
+		return err
+	}
+	for i := range p.Bindings {
+		if b := &p.Bindings[i]; b.Role == Constant {
+			b.pack(f.memory[Weights], b.Values)
+		}
+	}
+	for i := range p.Setup {
+		f.runStep(&p.Setup[i])
+	}
+	return nil
+}

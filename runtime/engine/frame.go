@@ -1,0 +1,100 @@
+package engine
+
+// Scope is where an array lives, and which sample comes first in it.
+type Scope uint8
+
+// The scopes.
+const (
+	Weights     Scope = iota // shared and lasting; not by sample
+	Slot                     // among the weights, with a copy for each task
+	Whole                    // shared; all the samples of a batch
+	Shard                    // a worker's; the samples of its task
+	Chunk                    // a worker's; the samples now in a stage
+	Scratch                  // a worker's, during one kernel
+	Source                   // the caller's samples
+	Destination              // the caller's results
+	scopes
+)
+
+// Frame is a worker's place in a program.
+type Frame struct {
+	Samples int // in the current chunk
+
+	memory   [scopes][]float32
+	position [scopes]int
+	observer Observer
+	batch    Batch
+	update   Update
+	_        [cacheLine]byte
+}
+
+// At returns the address of an array at the current sample, or task.
+func (f *Frame) At(scope Scope, offset, stride int) *float32 {
+	return &f.memory[scope][offset+f.position[scope]*stride]
+}
+
+func newFrame(p *Program, weights, whole []float32) *Frame {
+	f := &Frame{}
+	own := allocate(p.WorkerWords + p.ScratchWords)
+	f.memory = [scopes][]float32{Weights: weights, Slot: weights, Whole: whole, Shard: own, Chunk: own, Scratch: own[p.WorkerWords:]}
+	return f
+}
+
+// seek moves to a chunk that starts some way into a shard.
+func (f *Frame) seek(shard, into, samples int) {
+	f.Samples, f.position[Shard] = samples, into
+	f.position[Whole], f.position[Source], f.position[Destination] = shard+into, shard+into, shard+into
+}
+
+func (f *Frame) runPart(step *Step, part int) {
+	if f.observer != nil {
+		f.observer(step, f, part)
+	} else {
+		step.Run(f, part)
+	}
+}
+
+func (f *Frame) runStep(step *Step) {
+	for part := range step.Parts {
+		f.runPart(step, part)
+	}
+}
+
+// runShard takes samples through a phase, calling run for each step of each chunk.
+func (f *Frame) runShard(phase *Phase, first, samples int, run func(*Frame, *Step)) {
+	for s := range phase.Stages {
+		stage := &phase.Stages[s]
+		for done := 0; done < samples; done += stage.Chunk {
+			f.seek(first, done, min(stage.Chunk, samples-done))
+			for i := range stage.Steps {
+				run(f, &stage.Steps[i])
+			}
+		}
+	}
+}
+
+// View places an array whose axes are sample, row, column and channel.
+type View struct {
+	Scope  Scope
+	Offset int
+	Size   [3]int // of one sample
+	Stride [4]int
+}
+
+// sample returns memory that starts at a sample of the current chunk.
+func (f *Frame) sample(v *View, i int) []float32 {
+	return f.memory[v.Scope][v.Offset+(f.position[v.Scope]+i)*v.Stride[0]:]
+}
+
+// Pixels calls visit with the channels of each position of the current chunk,
+// which must be next to each other in memory.
+func (f *Frame) Pixels(v View, visit func(sample int, channels []float32)) {
+	for i := range f.Samples {
+		memory := f.sample(&v, i)
+		for y := range v.Size[0] {
+			for x := range v.Size[1] {
+				visit(f.position[Whole]+i, memory[y*v.Stride[1]+x*v.Stride[2]:][:v.Size[2]])
+			}
+		}
+	}
+}

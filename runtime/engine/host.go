@@ -1,0 +1,63 @@
+package engine
+
+import "math"
+
+// These are the steps of training that programs leave to Go.
+
+// Input has the batch write the current samples.
+func (f *Frame) Input(to View) {
+	for i := range f.Samples {
+		f.batch.Input(f.position[Whole]+i, f.sample(&to, i)[:to.Size[2]])
+	}
+}
+
+// Loss has the batch turn the current outputs into their gradients.
+func (f *Frame) Loss(output, gradient View) {
+	for i := range f.Samples {
+		f.batch.Loss(f.position[Whole]+i, f.sample(&output, i)[:output.Size[2]], f.sample(&gradient, i)[:output.Size[2]])
+	}
+}
+
+// Dropout draws a layer's mask, which depends on the seed, the step and the
+// sample's place in the batch.
+func (f *Frame) Dropout(mask View, layer int, rate float64) {
+	const drawBits = 21
+	threshold, keep := int64(rate*(1<<drawBits)), math.Float32bits(float32(1/(1-rate)))
+	var state uint64
+	current := -1
+	f.Pixels(mask, func(sample int, channels []float32) {
+		if sample != current {
+			current, state = sample, mix(mix(mix(f.update.Seed)+uint64(f.update.Step))+uint64(layer)<<32+uint64(sample))
+		}
+		for len(channels) > 0 {
+			state += golden
+			draws, count := mix(state), min(len(channels), 64/drawBits)
+			for i := range count {
+				kept := uint32((threshold - 1 - int64(draws&(1<<drawBits-1))) >> 63)
+				channels[i], draws = math.Float32frombits(keep&kept), draws>>drawBits
+			}
+			channels = channels[count:]
+		}
+	})
+}
+
+const golden = 0x9e3779b97f4a7c15
+
+// mix is the output function of the SplitMix64 generator.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Clip writes the factor that holds the norm of all gradients to a limit,
+// given the sums of their squares.
+func (f *Frame) Clip(factor View, limit float64, squares ...View) {
+	total := 0.0
+	for i := range squares {
+		for _, x := range f.sample(&squares[i], 0)[:squares[i].Size[2]] {
+			total += float64(x)
+		}
+	}
+	f.sample(&factor, 0)[0] = float32(min(1, limit/(math.Sqrt(total)+1e-6)))
+}

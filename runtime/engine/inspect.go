@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"math"
+	"slices"
+)
+
+// InputGradient names the tap of the gradient of the samples, in callers' order.
+const InputGradient = "input gradient"
+
+// Mask names the tap of a dropout layer's factors.
+func Mask(layer string) string { return "mask of " + layer }
+
+// Tap returns a value that the program keeps from the last step: for each
+// sample, in the order channel, row, column. It is nil if there is none.
+func (t *Trainer) Tap(name string) []float32 {
+	v, ok := t.program.Taps[name]
+	if !ok {
+		return nil
+	}
+	f := t.frames[0]
+	f.seek(0, 0, t.update.Samples)
+	var values []float32
+	for i := range f.Samples {
+		memory := f.sample(&v, i)
+		for c := range v.Size[2] {
+			for y := range v.Size[0] {
+				for x := range v.Size[1] {
+					values = append(values, memory[y*v.Stride[1]+x*v.Stride[2]+c*v.Stride[3]])
+				}
+			}
+		}
+	}
+	return values
+}
+
+// FirstNonFinite returns the first layer whose result for a batch holds a NaN
+// or an infinity, or "" if none does. It leaves the trainer as it was.
+func (t *Trainer) FirstNonFinite(batch Batch, update Update) (layer string) {
+	saved := slices.Clone(t.memory())
+	defer copy(t.memory(), saved)
+	defer t.Observe(t.observe)
+	t.Observe(func(step *Step, f *Frame, part int) {
+		step.Run(f, part)
+		if layer != "" || part < step.Parts-1 {
+			return
+		}
+		f.Pixels(step.Result, func(_ int, channels []float32) {
+			if slices.ContainsFunc(channels, func(x float32) bool { return math.IsNaN(float64(x - x)) }) {
+				layer = step.Layer
+			}
+		})
+	})
+	t.begin(batch, update)
+	for i := range t.phases {
+		for task := range t.phases[i].tasks() {
+			t.phases[i].runTask(0, task)
+		}
+	}
+	return layer
+}

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/cpu"
+)
+
+// Options says how to run a program. The zero value is the default.
+type Options struct {
+	Threads int    // default: GOMAXPROCS
+	ISA     string // default: $KILN_ISA, or the best that the processor has
+}
+
+func (o Options) threads() int {
+	if o.Threads > 0 {
+		return o.Threads
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// kernelSets lists the kernel sets, best first, and whether this processor runs each.
+func kernelSets() (names []string, present map[string]bool) {
+	x86 := &cpu.X86
+	return []string{"avx512", "avx2", "generic"}, map[string]bool{
+		"avx512":  x86.HasAVX512F && x86.HasAVX512DQ && x86.HasAVX512BW && x86.HasAVX512VL,
+		"avx2":    x86.HasAVX2 && x86.HasFMA,
+		"generic": true,
+	}
+}
+
+// requested returns the kernel set that the caller or the environment names, or "".
+func requested(isa string) (string, error) {
+	names, present := kernelSets()
+	isa = strings.ToLower(cmp.Or(isa, os.Getenv("KILN_ISA")))
+	switch has, known := present[isa]; {
+	case isa == "" || isa == "auto":
+		return "", nil
+	case !known:
+		return "", fmt.Errorf("unknown instruction set %q: KILN_ISA takes auto, %s", isa, strings.Join(names, ", "))
+	case !has:
+		return "", fmt.Errorf("this processor cannot run the %s kernels", isa)
+	}
+	return isa, nil
+}
+
+// Choose resolves an instruction set's name, which may be empty or "auto".
+func Choose(isa string) (string, error) {
+	isa, err := requested(isa)
+	if isa != "" || err != nil {
+		return isa, err
+	}
+	names, present := kernelSets()
+	return names[slices.IndexFunc(names, func(name string) bool { return present[name] })], nil
+}
+
+// Supported lists the programs' kernel sets that this processor runs, best first.
+func Supported(programs []*Program) []string {
+	names, present := kernelSets()
+	return slices.DeleteFunc(names, func(name string) bool { return !present[name] || find(programs, name) == nil })
+}
+
+func find(programs []*Program, isa string) *Program {
+	if i := slices.IndexFunc(programs, func(p *Program) bool { return p.ISA == isa }); i >= 0 {
+		return programs[i]
+	}
+	return nil
+}
+
+func (o Options) program(programs []*Program) (*Program, error) {
+	isa, err := requested(o.ISA)
+	if err != nil {
+		return nil, err
+	}
+	if supported := Supported(programs); isa == "" && len(supported) > 0 {
+		isa = supported[0]
+	}
+	if p := find(programs, isa); p != nil {
+		return p, nil
+	}
+	return nil, fmt.Errorf("this build has no %s kernels", cmp.Or(isa, "usable"))
+}

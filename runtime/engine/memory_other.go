@@ -1,0 +1,7 @@
+//go:build !linux
+
+package engine
+
+const hasHugePages = false
+
+func adviseHugePages([]byte) {}

@@ -1,0 +1,59 @@
+// Package engine runs generated programs: it chooses the kernels for this
+// processor, lays out their memory and shares their work among the cores.
+package engine
+
+// Program is a network compiled for one instruction set.
+type Program struct {
+	ISA                   string
+	InputSize, OutputSize int
+	Samples               int // the most that one run takes
+	Cycles                int // about what one sample costs
+
+	WeightWords, WholeWords, WorkerWords, ScratchWords int
+
+	Bindings []Binding
+	Setup    []Step // derives what the kernels need from freshly loaded weights
+	Phases   []Phase
+
+	Settings int        // training: where in the weights each step's settings go
+	Decays   [2]float64 // training: of the optimiser's moments, for correcting their bias
+	Taps     map[string]View
+}
+
+// Phase is work that needs no worker to wait for another.
+type Phase struct {
+	// Shard is how many samples one task takes through the stages. If it is 0,
+	// each part of each step is a task, over all the samples. Tasks depend on
+	// the program alone, so results do not depend on the number of threads.
+	Shard  int
+	Cycles int // about what it costs, with a full batch
+	Stages []Stage
+}
+
+// Stage is a run of steps that a few samples pass through while they are in cache.
+type Stage struct {
+	Chunk int
+	Steps []Step
+}
+
+// Step is one kernel, or one call to Go.
+type Step struct {
+	Layer      string // the first of those fused in it
+	What       string
+	Parts      int
+	Operations int  // for one sample, counting direct convolution
+	Result     View // of a forward step
+	Run        func(f *Frame, part int)
+}
+
+// Observer stands in for each call of a step's Run, to time or inspect it.
+type Observer func(step *Step, f *Frame, part int)
+
+// The positions of the values at Program.Settings.
+const (
+	SettingSamples = iota
+	SettingRate
+	SettingFirstCorrection  // 1 / (1 - first decay ^ step)
+	SettingSecondCorrection // 1 / sqrt(1 - second decay ^ step)
+	SettingCount
+)
