@@ -65,12 +65,12 @@ func (s *session) printRegression(r score.Result) {
 func (s *session) printClassification(r score.Result) {
 	s.table(0, [][]string{
 		{"samples", strconv.Itoa(r.Samples)},
-		{"accuracy", percent(&r.Accuracy)},
-		{"baseline", percent(&r.Baseline) + " (always the commonest answer)"},
+		{"accuracy", score.Percent(&r.Accuracy)},
+		{"baseline", score.Percent(&r.Baseline) + " (always the commonest answer)"},
 	})
 	rows := [][]string{{"class", "samples", "precision", "recall"}}
 	for _, class := range r.Classes {
-		rows = append(rows, []string{plain(class.Label), strconv.Itoa(class.Samples), percent(class.Precision), percent(class.Recall)})
+		rows = append(rows, []string{plain(class.Label), strconv.Itoa(class.Samples), score.Percent(class.Precision), score.Percent(class.Recall)})
 	}
 	s.printf("\n")
 	s.table(tabwriter.AlignRight, rows)
@@ -98,11 +98,4 @@ func (s *session) printConfusion(c *score.Classification) {
 	}
 	s.printf("\n")
 	s.table(tabwriter.AlignRight, rows)
-}
-
-func percent(share *float64) string {
-	if share == nil {
-		return "-"
-	}
-	return fmt.Sprintf("%.2f%%", 100**share)
 }

@@ -18,7 +18,7 @@ type Network struct {
 	Name        string
 	Data        data.Options
 	OutputShape []int
-	Digest      string // of the layers and their options
+	Digest      string // of the flat spec
 	Programs    []*engine.Program
 }
 

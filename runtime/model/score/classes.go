@@ -1,5 +1,7 @@
 package score
 
+import "fmt"
+
 // Classification measures predicted classes, or labels. With several labels to
 // a sample, accuracy counts each label's yes or no.
 type Classification struct {
@@ -104,4 +106,12 @@ func (t *labelTally) finish() Result {
 		Baseline: *ratio(t.baseline, t.decisions),
 		Classes:  classesOf(t.names, t.counts),
 	}}
+}
+
+// Percent writes a share for people, or a dash for none.
+func Percent(share *float64) string {
+	if share == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%.2f%%", 100**share)
 }

@@ -1,0 +1,91 @@
+package explain
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"kiln/gen/parameters"
+	"kiln/runtime/weights"
+	"kiln/spec"
+)
+
+func parse(t *testing.T, text string) *spec.Network {
+	t.Helper()
+	net, err := spec.Parse("net.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return net
+}
+
+const neuron = "input: {shape: [1]}\nlayers: [{dense: {units: 1, activation: sigmoid}}]\nloss: squared_error"
+
+func TestOneNeuronAgreesWithTheSumsDoneByHand(t *testing.T) {
+	tensors := weights.Tensors{
+		"dense1.weight": {Shape: []int{1, 1}, Data: []float32{1}},
+		"dense1.bias":   {Shape: []int{1}, Data: []float32{0}},
+	}
+	text, err := Text(parse(t, neuron), tensors, Sample{"-0.23", "0.74"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// y = sigmoid(-0.23), E = (y - 0.74)² / 2, delta = (y - 0.74) y (1 - y).
+	words := strings.Join(strings.Fields(string(text)), " ")
+	for _, want := range []string{"[0] -0.23 0.442752", "E = 0.0441781", "[0] -0.297248 -0.0733378", "weight[0, 0] 1 0.0168677 0.0168677", "bias[0] 0 -0.0733378 -0.0733378"} {
+		if !strings.Contains(words, want) {
+			t.Errorf("no %q in\n%s", want, text)
+		}
+	}
+}
+
+const graph = `
+input: {shape: [2, 4, 4], mean: 0.5, std: 0.2, layout: channels_last}
+classes: [cat, dog, eel]
+layers:
+  - conv: {filters: 2, kernel: 3, padding: same, activation: tanh}
+  - batchnorm
+  - add: {from: [input, batchnorm1]}
+  - dropout: {rate: 0.5}
+  - flatten
+  - dense: {units: 3, activation: softmax}
+loss: cross_entropy`
+
+func TestEveryGradientOfAGraphMeetsItsFiniteDifference(t *testing.T) {
+	net := parse(t, graph)
+	for _, target := range []string{"", "dog", "2", "0.2, 0.3, 0.5"} {
+		text, err := Text(net, parameters.Fresh(net, 1), Sample{Target: target})
+		if err != nil {
+			t.Fatal(err)
+		}
+		gaps := regexp.MustCompile(`(?m) (\de[-+]\d+)$`).FindAllStringSubmatch(string(text), -1)
+		if want := 3*mostRows + 3*2 + 3; len(gaps) != want {
+			t.Errorf("%d comparisons, want %d:\n%s", len(gaps), want, text)
+		}
+		for _, gap := range gaps {
+			if size, _ := strconv.ParseFloat(gap[1], 64); size > 1e-7 {
+				t.Errorf("target %q: a gap of %g", target, size)
+			}
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range []struct {
+		spec   string
+		sample Sample
+		want   string
+	}{
+		{neuron, Sample{Input: "1,2"}, "the input has 2 numbers, and the network needs 1"},
+		{neuron, Sample{Target: "nan"}, `the target holds "nan"`},
+		{graph, Sample{Target: "3"}, "the classes are 0 to 2"},
+		{strings.Replace(neuron, "sigmoid", "step", 1), Sample{}, "no gradient passes"},
+		{strings.Replace(neuron, "loss: squared_error", "", 1), Sample{}, "no loss"},
+		{strings.Replace(neuron, "[1]", "[3000000]", 1), Sample{}, "operations"},
+	} {
+		if _, err := Text(parse(t, c.spec), nil, c.sample); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}

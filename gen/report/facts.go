@@ -1,0 +1,48 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+
+	"kiln/runtime/model/score"
+	"kiln/runtime/train"
+)
+
+// facts are the figures at the top of the page.
+func (r *Run) facts() []fact {
+	var facts []fact
+	if r.result != nil {
+		facts = append(r.scores("test", r.result.Test), r.scores("validation", r.result.Validation)...)
+		facts = append(facts, fact{"epoch kept", strconv.Itoa(r.result.KeptEpoch)})
+	}
+	parameters, seconds := 0, 0.0
+	for _, layer := range r.Net.Layers {
+		parameters += layer.ParameterCount()
+	}
+	for _, epoch := range r.epochs {
+		seconds += epoch.Seconds
+	}
+	facts = append(facts, fact{"parameters", strconv.Itoa(parameters)}, fact{"training samples", strconv.Itoa(r.start.Samples)})
+	if len(r.epochs) > 0 {
+		facts = append(facts, fact{fmt.Sprintf("for %d epochs", len(r.epochs)), number(seconds) + " s"})
+	}
+	return facts
+}
+
+func (r *Run) scores(part string, test *train.Test) []fact {
+	if test == nil {
+		return nil
+	}
+	name, format := "accuracy", func(s train.Score) string { return percent(s.Accuracy) }
+	if r.start.Regression {
+		name, format = "RMSE", func(s train.Score) string { return number(s.RMSE) }
+	}
+	if test.Baseline != nil {
+		name += fmt.Sprintf(" (baseline %s)", format(*test.Baseline))
+	}
+	return []fact{{part + " " + name, format(test.Score)}}
+}
+
+func percent(share float64) string { return score.Percent(&share) }
+
+func number(x float64) string { return strconv.FormatFloat(x, 'g', 4, 64) }
