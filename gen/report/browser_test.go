@@ -37,6 +37,7 @@ const inspect = `(hostile, dark) => {
 
 	if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
 	for (const img of all("img")) if (!img.naturalWidth) faults.push("broken image: " + img.alt);
+	for (const ground of all(".chart image")) if (ground.getAttribute("preserveAspectRatio") !== "none") faults.push("a backdrop does not fill its axes");
 	for (const entry of performance.getEntriesByType("resource")) faults.push("fetched " + entry.name);
 	for (const element of all("[src], [href], image")) {
 		const address = element.src || element.href.baseVal || element.href;

@@ -14,11 +14,14 @@ func (r *Run) curves() []figure {
 	}
 	figures := []figure{r.curve("Loss", string(r.Net.Loss), true, func(s train.Score) float64 { return s.Loss })}
 	if r.start.Regression {
-		figures = append(figures, r.curve("Error", "RMSE, in the target's units", true, func(s train.Score) float64 { return s.RMSE }))
+		figures = append(figures, r.curve("Error, in the target's units", "RMSE", true, func(s train.Score) float64 { return s.RMSE }))
 	} else {
 		figures = append(figures, r.curve("Accuracy", "% right", false, func(s train.Score) float64 { return 100 * s.Accuracy }))
 	}
-	figures[0].Note = "Training is measured while the weights change, validation after each epoch. Where the two part, the network is learning its samples by heart."
+	figures[0].Note = "Training is measured during each epoch, while the weights change."
+	if r.start.HeldOut > 0 {
+		figures[0].Note += " Where validation parts from it, the network is learning its samples by heart."
+	}
 	return append(figures, r.gradients()...)
 }
 
@@ -63,7 +66,7 @@ func (r *Run) gradients() []figure {
 			continue
 		}
 		if lines%chart.Colours == 0 {
-			figures = append(figures, figure{Title: "Gradient size, continued", Chart: chart.New("epoch", "norm of the layer's gradient")})
+			figures = append(figures, figure{Title: "Gradient size, continued", Chart: chart.New("epoch", "norm")})
 		}
 		c := figures[len(figures)-1].Chart
 		c.Line(chart.Series(lines), points)

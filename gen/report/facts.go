@@ -24,7 +24,7 @@ func (r *Run) facts() []fact {
 	}
 	facts = append(facts, fact{"parameters", strconv.Itoa(parameters)}, fact{"training samples", strconv.Itoa(r.start.Samples)})
 	if len(r.epochs) > 0 {
-		facts = append(facts, fact{fmt.Sprintf("for %d epochs", len(r.epochs)), number(seconds) + " s"})
+		facts = append(facts, fact{"epochs", strconv.Itoa(len(r.epochs))}, fact{"seconds", number(seconds)})
 	}
 	return facts
 }

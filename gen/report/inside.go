@@ -30,10 +30,8 @@ func (s *study) filters() []figure {
 	f := figure{Title: "Weights of " + layer.Name, Wide: true, Note: "Red weights are positive, blue ones negative."}
 	g, pictorial := s.filterGeometry(layer, weight.Shape)
 	if !pictorial {
-		g = data.Geometry{Channels: 1, Height: count, Width: size}
-		img := plane(weight.Data, g, chart.SpanOf(weight.Data).Centred(), chart.Signed, 1024)
-		f.Pictures = []picture{newPicture(img, f.Title, min(32*max(count, size), 480))}
-		f.Note, f.Wide = "A row for each unit, a column for each input. "+f.Note, false
+		f.Note = "A row for each input, a column for each unit. " + f.Note
+		f.Table, f.Pictures = s.drawMatrix(weight.Data, count, size)
 		return []figure{f}
 	}
 	if g.Channels == 3 {
@@ -47,6 +45,29 @@ func (s *study) filters() []figure {
 		f.Pictures = append(f.Pictures, newPicture(img, fmt.Sprint("filter ", len(f.Pictures)), 64))
 	}
 	return []figure{f}
+}
+
+// drawMatrix gives a dense layer's weights as numbers if they are few, and otherwise as a picture.
+func (s *study) drawMatrix(values []float32, units, inputs int) (*table, []picture) {
+	const mostNumbers, mostCells = 20, 512 // on a side
+	span := chart.SpanOf(values).Centred()
+	shade := func(unit, input int) colour { return chart.Signed(span.Share(float64(values[unit*inputs+input]))) }
+	if max(units, inputs) > mostNumbers {
+		img := paint(min(units, mostCells), min(inputs, mostCells), shade)
+		return nil, []picture{newPicture(img, "weights", min(16*max(units, inputs), 2*mostCells))}
+	}
+	t := &table{Head: append([]string{""}, data.NumberedClasses(units)...)}
+	for input := range inputs {
+		row := cells(fmt.Sprint("input ", input+1))
+		if columns := s.model.Encoding().Table; columns != nil && len(columns.Columns) == inputs {
+			row = cells(columns.Columns[input].Name)
+		}
+		for unit := range units {
+			row = append(row, cell{fmt.Sprintf("%.3f", values[unit*inputs+input]), chart.CSS(chart.Faded(shade(unit, input), 0.35))})
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t, nil
 }
 
 // filterGeometry says how one filter's weights lie over the input, if that is a picture or a signal.
@@ -70,19 +91,25 @@ func (s *study) featureMaps() []figure {
 	row := int(s.judged.rows[0])
 	sample := s.judged.sample(row)
 	f := figure{Title: "Feature maps", Wide: true, Note: fmt.Sprintf(
-		"Each layer's values for %s, from its lowest (black) to its highest (white), in up to %d channels.", s.judged.Name(row), mostChannels)}
+		"Each layer's values for %s, from its lowest (black) to its highest (white), in up to %d channels.", s.judged.nameOf(row), mostChannels)}
 	if s.model.Encoding().TakesImages() {
 		input := newPicture(s.drawSample(sample), "input", 160)
 		input.Title, input.Note = "input", s.Net.Input.Shape.String()
 		f.Pictures = append(f.Pictures, input)
 	}
 	pass := oracle.Forward(s.Net, oracle.Widen(s.tensors), oracle.Float64s(sample), oracle.Options{})
-	layers := slices.DeleteFunc(slices.Clone(s.Net.Layers), func(l *spec.Layer) bool { return l.Kind == spec.Flatten || l.Kind == spec.Dropout })
+	layers := slices.DeleteFunc(slices.Clone(s.Net.Layers), func(l *spec.Layer) bool {
+		return l.Kind == spec.Flatten || l.Kind == spec.Dropout || l.Shape.Size() == 1 // nothing new to see
+	})
 	for _, layer := range chart.Thin(layers, mostLayers) {
 		img := drawValues(pass.Values[layer], layer.Shape)
 		p := newPicture(img, "values of "+layer.Name, min(20*max(img.Bounds().Dx(), img.Bounds().Dy()), 260))
-		p.Title, p.Note = layer.Name, layer.Shape.String()
+		span := chart.SpanOf(pass.Values[layer])
+		p.Title, p.Note = layer.Name, fmt.Sprintf("%s, %.3g to %.3g", layer.Shape, span.Low, span.High)
 		f.Pictures = append(f.Pictures, p)
+	}
+	if f.Pictures == nil {
+		return nil
 	}
 	return []figure{f}
 }
@@ -98,7 +125,7 @@ func drawValues(values []float64, shape spec.Shape) image.Image {
 			if i := y*columns + x; i < channels {
 				return chart.Intensity(span.Share(values[i]))
 			}
-			return chart.Faded(chart.Ink, 0)
+			return grey(0.5) // which the ramp lacks
 		})
 	}
 	channels = min(channels, mostChannels)

@@ -50,13 +50,13 @@ func (s *study) showMistakes(title string, mistakes []mistake) []figure {
 	if !s.model.Encoding().TakesImages() {
 		t := &table{Head: []string{"sample", "true", "predicted"}}
 		for _, m := range mistakes[:min(len(mistakes), mostMistakes/2)] {
-			t.Rows = append(t.Rows, cells(s.judged.Name(m.row), m.truth, m.said))
+			t.Rows = append(t.Rows, cells(s.judged.nameOf(m.row), m.truth, m.said))
 		}
 		return []figure{{Title: title, Table: t}}
 	}
 	f := figure{Title: title, Wide: true, Note: "The truth, then what the network said. A sure mistake is sometimes a wrong label."}
 	for _, m := range mistakes {
-		p := newPicture(s.drawSample(s.judged.sample(m.row)), s.judged.Name(m.row), 112)
+		p := newPicture(s.drawSample(s.judged.sample(m.row)), s.judged.nameOf(m.row), 112)
 		p.Title, p.Note = m.truth, "taken for "+m.said
 		f.Pictures = append(f.Pictures, p)
 	}

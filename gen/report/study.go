@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"kiln/gen/describe"
 	"kiln/gen/parameters"
@@ -31,6 +33,11 @@ type part struct {
 }
 
 func (p part) String() string { return fmt.Sprintf("%d %s samples", len(p.rows), p.name) }
+
+// nameOf leaves out the folders above the data, which a page that is passed on should not tell.
+func (p part) nameOf(row int) string {
+	return strings.TrimPrefix(p.Name(row), filepath.Dir(filepath.Clean(p.Path))+string(filepath.Separator))
+}
 
 func (p part) sample(row int) []float32 {
 	values := make([]float32, p.Encoding.Size())

@@ -12,8 +12,10 @@ import (
 	"kiln/runtime/data"
 )
 
-// smallBody is how much of a body any request may hold without a slot.
-const smallBody = 256 << 10
+const (
+	smallBody   = 256 << 10 // bytes that any request may hold without a slot
+	mostOutputs = 4 << 20   // values in one response, which may be far larger than its request
+)
 
 // slots is a counting semaphore.
 type slots chan struct{}

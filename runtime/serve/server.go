@@ -41,6 +41,7 @@ type Server struct {
 
 // New returns a server that answers with m, whose hash it publishes, and reads files with decode.
 func New(m *model.Model, hash string, decode Decoder, limits Limits) *Server {
+	limits.Samples = min(limits.Samples, max(mostOutputs/m.OutputSize(), 1))
 	s := &Server{
 		model:     m,
 		about:     m.Describe(),

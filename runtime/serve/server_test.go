@@ -3,6 +3,7 @@ package serve_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"mime/multipart"
@@ -212,4 +213,15 @@ func FuzzInfer(f *testing.F) {
 			t.Error(status, text)
 		}
 	})
+}
+
+func TestASmallRequestCannotAskForAHugeResponse(t *testing.T) {
+	const size = 3 << 20
+	wide := modeltest.New(t, data.Options{Shape: []int{size}, Outputs: size}, nil)
+	server := serve.New(wide, "", func(_ []byte, visit func([]float32) error) error {
+		return errors.Join(visit(make([]float32, size)), visit(make([]float32, size)))
+	}, limits)
+	if status, text := ask(server, httptest.NewRequest("POST", "/predict", strings.NewReader("x"))); status != 413 {
+		t.Errorf("%d %.100s", status, text)
+	}
 }

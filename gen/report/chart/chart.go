@@ -10,7 +10,6 @@ import (
 	"image/color"
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -51,7 +50,7 @@ func New(x, y string) *Chart {
 		axis.Label.TextStyle.Font = font.Font{Typeface: "Liberation", Variant: "Sans", Size: 11}
 		axis.Tick.Label.Font = font.Font{Typeface: "Liberation", Variant: "Sans", Size: 10}
 		axis.Label.Padding = 4
-		axis.Tick.Marker = shortLabels{plot.DefaultTicks{}}
+		axis.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
 	return &Chart{plot: p}
 }
@@ -111,9 +110,8 @@ func (c *Chart) Vertical(x float64) {
 
 // WholeX labels only whole numbers on the horizontal axis.
 func (c *Chart) WholeX() {
-	all := c.plot.X.Tick.Marker
 	c.plot.X.Tick.Marker = plot.TickerFunc(func(low, high float64) []plot.Tick {
-		return slices.DeleteFunc(all.Ticks(low, high), func(t plot.Tick) bool { return t.Value != math.Round(t.Value) })
+		return slices.DeleteFunc(roundTicks(low, high), func(t plot.Tick) bool { return t.Value != math.Round(t.Value) })
 	})
 }
 
@@ -121,12 +119,12 @@ func (c *Chart) WholeX() {
 // positive and spans more than a factor of 30.
 func (c *Chart) LogYIfWide() {
 	if y := &c.plot.Y; y.Min > 0 && y.Max > 30*y.Min {
-		y.Scale, y.Tick.Marker = plot.LogScale{}, shortLabels{plot.LogTicks{}}
-		y.Min, y.Max = math.Pow(10, math.Floor(math.Log10(y.Min))), 1.2*y.Max
+		y.Scale, y.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decadeTicks)
+		y.Min, y.Max = math.Pow(10, math.Floor(math.Log10(y.Min))), 1.1*y.Max
 	}
 }
 
-// settle widens an empty or very narrow axis, on which the library finds no ticks.
+// settle widens an empty or very narrow axis, which has no room for ticks.
 func (c *Chart) settle() {
 	for _, axis := range []*plot.Axis{&c.plot.X, &c.plot.Y} {
 		span := Span{axis.Min, axis.Max}.Widened(0)
@@ -143,8 +141,9 @@ func (c *Chart) SVG() (template.HTML, error) {
 	if _, err := canvas.WriteTo(&out); err != nil || c.err != nil {
 		return "", errors.Join(c.err, err)
 	}
-	// The library escapes text. Before the element comes an XML declaration.
-	return template.HTML(out.Bytes()[bytes.Index(out.Bytes(), []byte("<svg")):]), nil
+	// The library escapes text. But it starts with an XML declaration, and does not tell images to stretch.
+	element := out.Bytes()[bytes.Index(out.Bytes(), []byte("<svg")):]
+	return template.HTML(bytes.ReplaceAll(element, []byte("<image "), []byte(`<image preserveAspectRatio="none" `))), nil
 }
 
 // drawable thins a long line, and leaves out points that are not finite.
@@ -159,24 +158,4 @@ func Thin[T any](items []T, most int) []T {
 		kept[i] = items[i*(len(items)-1)/max(len(kept)-1, 1)]
 	}
 	return kept
-}
-
-// shortLabels writes 1e-05 and 2500 where the library writes 0.00 and 2500.00.
-type shortLabels struct{ plot.Ticker }
-
-func (s shortLabels) Ticks(low, high float64) []plot.Tick {
-	const mostLabels = 10
-	ticks := s.Ticker.Ticks(low, high)
-	var labelled []*plot.Tick
-	for i := range ticks {
-		if !ticks[i].IsMinor() {
-			labelled = append(labelled, &ticks[i])
-		}
-	}
-	for i, tick := range labelled {
-		if tick.Label = ""; i%(len(labelled)/mostLabels+1) == 0 {
-			tick.Label = strconv.FormatFloat(tick.Value+0, 'g', 7, 64)
-		}
-	}
-	return ticks
 }
