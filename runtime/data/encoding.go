@@ -42,6 +42,7 @@ type Encoding struct {
 	Picture []int  `json:"picture,omitempty"` // the C, H, W behind a flat input, if known
 	Resize  Resize `json:"resize,omitempty"`
 	Invert  bool   `json:"invert,omitempty"`
+	To255   bool   `json:"to_255,omitempty"` // training's arrays held pixels from 0 to 255, so pictures must too
 
 	Table *Table `json:"table,omitempty"`
 }

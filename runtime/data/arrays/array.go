@@ -115,6 +115,15 @@ func (a *Array) Sample(i int, dst []float32) {
 
 var nativeFloat32 = element{'f', 4, binary.NativeEndian.Uint16([]byte{0, 1}) == 1}
 
+// reaches255 reports whether the array starts like 8-bit pixels kept in a wider type.
+func (a *Array) reaches255() bool {
+	low, high := 0.0, 0.0
+	for i := range min(data.Size(a.Shape), 1<<18) {
+		low, high = min(low, a.Number(i)), max(high, a.Number(i))
+	}
+	return !a.IsEightBit() && low >= 0 && high >= 128 && high <= 255
+}
+
 // checkInput refuses an array that a network cannot read.
 func (a *Array) checkInput() error {
 	if a.IsText() {

@@ -35,6 +35,9 @@ func (p *Pair) set(e *data.Encoding, o data.Options) (*data.Set, error) {
 	if !e.Trained() && len(e.Shape) == 1 && len(squeeze(shape)) == 2 && p.X.IsEightBit() {
 		set.Encoding.Picture = append([]int{1}, squeeze(shape)...)
 	}
+	if !e.Trained() && set.Encoding.TakesImages() {
+		set.Encoding.To255 = p.X.reaches255()
+	}
 	width := data.Size(p.Y.Shape[1:])
 	classes := e.Targets == nil
 	if !e.Trained() {

@@ -51,6 +51,11 @@ func decode(content []byte, mostPixels int) (image.Image, orientation, error) {
 	if float64(config.Width)*float64(config.Height) > float64(mostPixels) {
 		return nil, 0, fmt.Errorf("%w: %dx%d pixels, and the limit is %d", data.ErrTooLarge, config.Width, config.Height, mostPixels)
 	}
+	tags := readTags(content, format)
+	if format == "tiff" && (tags["SamplesPerPixel"] == 2 || tags["SamplesPerPixel"] > 1 && tags["PlanarConfiguration"] == 2) {
+		// The decoder would misread these without a word.
+		return nil, 0, unreadable(format, errors.New("grey with transparency, and separate colour planes, are not supported; save it as PNG"))
+	}
 	picture, _, err := image.Decode(bytes.NewReader(content))
 	if err != nil {
 		return nil, 0, unreadable(format, err)
@@ -58,7 +63,10 @@ func decode(content []byte, mostPixels int) (image.Image, orientation, error) {
 	if format == "webp" {
 		widenLevels(picture)
 	}
-	return picture, readOrientation(content, format), nil
+	if n := tags["Orientation"]; n >= 1 && n <= 8 {
+		return picture, orientation(n - 1), nil
+	}
+	return picture, 0, nil
 }
 
 // widenLevels corrects a lossy WebP picture. It has video's levels (luma from
@@ -122,22 +130,23 @@ var exifFormats = map[string]struct {
 	"webp": {imagemeta.WebP, "EXIF"}, "tiff": {imagemeta.TIFF, ""},
 }
 
-func readOrientation(content []byte, format string) orientation {
+// readTags returns the EXIF tags that say how to read the pixels.
+func readTags(content []byte, format string) map[string]uint16 {
 	exif, found := exifFormats[format]
 	if !found || !bytes.Contains(content, []byte(exif.mark)) {
-		return 0
+		return nil
 	}
-	var turn orientation
+	tags := map[string]uint16{}
 	// Viewers show a picture whose metadata is damaged as it is stored.
 	_, _ = imagemeta.Decode(imagemeta.Options{
 		R: bytes.NewReader(content), ImageFormat: exif.format, Sources: imagemeta.EXIF,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
+			return tag.Namespace == "IFD0" && (tag.Tag == "Orientation" || tag.Tag == "SamplesPerPixel" || tag.Tag == "PlanarConfiguration")
+		},
 		HandleTag: func(tag imagemeta.TagInfo) error {
-			if n, ok := tag.Value.(uint16); ok && n >= 1 && n <= 8 {
-				turn = orientation(n - 1)
-			}
-			return imagemeta.ErrStopWalking
+			tags[tag.Tag], _ = tag.Value.(uint16)
+			return nil
 		},
 	})
-	return turn
+	return tags
 }

@@ -29,8 +29,18 @@ func encode(dst []float32, picture image.Image, turn orientation, e *data.Encodi
 	if err := render(pixels, picture, turn, e); err != nil {
 		return err
 	}
-	spool.Widen(dst, pixels)
+	widen(dst, pixels, e)
 	return nil
+}
+
+func widen(dst []float32, pixels []byte, e *data.Encoding) {
+	if !e.To255 {
+		spool.Widen(dst, pixels)
+		return
+	}
+	for i, v := range pixels {
+		dst[i] = float32(v)
+	}
 }
 
 // render is the whole preprocessing, for training and prediction alike.

@@ -24,7 +24,7 @@ func Open(folder string, part data.Part, e *data.Encoding, o data.Options) (*dat
 	if e.Targets != nil || o.Task == data.Regress {
 		return nil, fmt.Errorf("%s: folders of pictures give classes, but the network predicts quantities", folder)
 	}
-	s := &samples{files: l.Files}
+	s := &samples{files: l.Files, encoding: e}
 	set := data.NewSet(folder, data.Images, e)
 	set.Samples, set.Len, set.Labels = s, len(l.Files), l.Labels
 	if err := set.NameLabels(l.Classes, o); err != nil {
@@ -140,9 +140,10 @@ func renderFile(dst []byte, path string, e *data.Encoding) error {
 type samples struct {
 	*spool.Spool
 	spool.Records
-	files []string
+	files    []string
+	encoding *data.Encoding
 }
 
-func (s *samples) Sample(i int, dst []float32) { spool.Widen(dst, s.At(i)) }
+func (s *samples) Sample(i int, dst []float32) { widen(dst, s.At(i), s.encoding) }
 
 func (s *samples) Name(i int) string { return s.files[i] }

@@ -33,6 +33,26 @@ func TestKindsAreToldByContent(t *testing.T) {
 	}
 }
 
+func TestPicturesGetTheRangeOfTheTrainingArrays(t *testing.T) {
+	picture := image.NewGray(image.Rect(0, 0, 2, 1))
+	picture.Pix[1] = 255
+	o := data.Options{Shape: []int{1, 1, 2}, Outputs: 2}
+	for _, white := range []float32{1, 255} {
+		set, err := Training(datatest.Pair(t, datatest.Npy(t, "<f4", []int{1, 1, 2}, []float32{0, white}), datatest.Npy(t, "|u1", []int{1}, []byte{0})), o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got float32
+		err = Read(bytes.NewReader(datatest.PNG(t, picture)), "file", set.Fit(nil, o), data.Limits{}, func(_ string, sample []float32) error {
+			got = sample[1]
+			return nil
+		})
+		if err != nil || got != white {
+			t.Errorf("white is %v, %v; want %v", got, err, white)
+		}
+	}
+}
+
 func TestPartsOfAnArchive(t *testing.T) {
 	one := func(v byte) []byte { return datatest.Npy(t, "|u1", []int{1, 1}, []byte{v}) }
 	path := datatest.File(t, "d.npz", datatest.Npz(t, zip.Deflate, map[string][]byte{

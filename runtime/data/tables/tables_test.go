@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -228,11 +229,15 @@ func FuzzTable(f *testing.F) {
 		f.Add(text)
 	}
 	e := fitted(f, clean, nil, pets).Encoding
+	path := datatest.File(f, "t.csv", "")
 	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
 		values, _ := read(text, e)
 		for inputs := 1; inputs <= 4; inputs += 3 {
 			o := data.Options{Shape: []int{inputs}, Outputs: 2}
-			if set, err := open(t, text, o); err == nil {
+			if set, err := Open(path, data.NewEncoding(o), o); err == nil {
 				set.Fit(nil, o)
 				values = append(values, datatest.Samples(set)...)
 			}
