@@ -1,0 +1,87 @@
+package train
+
+import (
+	"math"
+
+	"kiln/runtime/data"
+)
+
+// batch is some samples of a set, as the engine's workers ask for them.
+type batch struct {
+	set       *data.Set
+	objective *objective
+	seed      uint64
+	epoch     int
+
+	samples  []int32
+	classes  []int32
+	weight   float64 // the divisor of the batch's loss
+	scale    float64
+	outcomes []outcome // kept apart, so that their sum does not depend on the threads
+}
+
+func newBatch(set *data.Set, objective *objective, size int) *batch {
+	return &batch{set: set, objective: objective, classes: make([]int32, size), outcomes: make([]outcome, size)}
+}
+
+// load fetches the labels in one tight loop, where their cache misses overlap.
+func (b *batch) load(samples []int32) {
+	b.samples, b.weight = samples, float64(len(samples))
+	b.set.Prefetch(samples)
+	if labels := b.set.Labels; labels != nil {
+		b.weight = 0
+		for i, sample := range samples {
+			b.classes[i] = labels[sample]
+			b.weight += b.objective.weight(labels[sample])
+		}
+	}
+	b.scale = 0 // for a batch whose classes all weigh nothing
+	if b.weight > 0 {
+		b.scale = 1 / b.weight
+	}
+}
+
+// Input implements engine.Batch.
+func (b *batch) Input(i int, dst []float32) {
+	b.set.Augmented(int(b.samples[i]), b.seed, b.epoch, dst)
+}
+
+// Loss implements engine.Batch.
+func (b *batch) Loss(i int, output, gradient []float32) {
+	if b.set.Labels != nil {
+		b.outcomes[i] = b.objective.ofClass(b.classes[i], output, gradient, b.scale)
+		return
+	}
+	target := b.set.Targets[int(b.samples[i])*len(output):][:len(output)]
+	b.outcomes[i] = b.objective.ofValues(target, output, gradient, b.scale)
+}
+
+// tally sums the outcomes of batches.
+type tally struct {
+	Loss, Weight, Score float64
+	Samples             int
+}
+
+func (t *tally) add(b *batch) {
+	var sum outcome
+	for _, o := range b.outcomes[:len(b.samples)] {
+		sum.loss += o.loss
+		sum.score += o.score
+	}
+	t.Loss, t.Weight, t.Score, t.Samples = t.Loss+sum.loss, t.Weight+b.weight, t.Score+sum.score, t.Samples+len(b.samples)
+}
+
+func (t *tally) score(regression bool) Score {
+	score := Score{Loss: t.Loss}
+	if t.Weight > 0 {
+		score.Loss /= t.Weight
+	}
+	if mean := t.Score / float64(t.Samples); regression {
+		score.RMSE = math.Sqrt(mean)
+	} else {
+		score.Accuracy = mean
+	}
+	return score
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

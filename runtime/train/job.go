@@ -1,0 +1,35 @@
+// Package train is the process that kiln compiles and starts to train a
+// network. It takes a Job on its standard input, reports Events on its standard
+// output, and ends as soon as its standard input closes.
+package train
+
+import (
+	"kiln/runtime/data"
+)
+
+// Job is everything about a run that is not compiled in.
+type Job struct {
+	Data, Test string // paths; Test may be empty
+	Output     string
+	Options    data.Options
+	Metadata   map[string]string // to carry into the weights
+	Spec       string            // a digest, by which a changed spec is noticed
+	Resume     bool
+	Progress   bool // report progress within epochs
+	Observe    bool // report what only a report of the run needs
+
+	Schedule   Schedule
+	Batch      int
+	Shuffle    bool
+	Seed       uint64
+	Validation float64
+	Patience   int
+	TargetLoss float64
+
+	LabelSmoothing float64
+	ClassWeights   []float64
+	BalanceClasses bool
+}
+
+// Checkpoint returns the path of the job's checkpoint.
+func (j *Job) Checkpoint() string { return j.Output + ".checkpoint" }

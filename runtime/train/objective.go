@@ -1,0 +1,152 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+
+	"kiln/runtime/data"
+)
+
+// objective compares a network's outputs with targets.
+type objective struct {
+	loss         lossFunc
+	softmax      bool // the loss is cross-entropy
+	binary       bool // the loss is binary cross-entropy
+	regression   bool
+	outputs      int
+	smoothing    float32
+	classWeights []float64     // nil for equal weights
+	quantities   []data.Target // for the errors in the targets' units
+}
+
+// outcome is one sample's loss, and its hit (from 0 to 1) or mean squared error.
+type outcome struct{ loss, score float64 }
+
+func newObjective(job *Job, set *data.Set, training []int32) (*objective, error) {
+	o := &objective{
+		loss:         losses[job.Options.Loss],
+		softmax:      job.Options.Loss == crossEntropyName,
+		binary:       job.Options.Loss == binaryName,
+		regression:   set.Labels == nil && !job.Options.LossWantsClasses(),
+		outputs:      job.Options.Outputs,
+		smoothing:    float32(job.LabelSmoothing),
+		classWeights: job.ClassWeights,
+		quantities:   set.Encoding.Targets,
+	}
+	var fault error
+	switch {
+	case o.regression && o.smoothing > 0:
+		fault = errors.New("label_smoothing needs classes")
+	case set.Labels == nil && (job.BalanceClasses || job.ClassWeights != nil && !o.softmax):
+		fault = errors.New("class_weights needs classes")
+	case job.BalanceClasses:
+		o.classWeights = balanced(set.Labels, training, job.Options.ClassCount())
+	}
+	if fault != nil {
+		return nil, fmt.Errorf("%s: the targets are floating-point numbers, and %w", set.Path, fault)
+	}
+	return o, nil
+}
+
+// balanced gives every class that occurs the same total weight.
+func balanced(labels, samples []int32, classes int) []float64 {
+	weights := make([]float64, classes)
+	for _, sample := range samples {
+		weights[labels[sample]]++
+	}
+	for class, count := range weights {
+		weights[class] = 1
+		if count > 0 {
+			weights[class] = float64(len(samples)) / (float64(classes) * count)
+		}
+	}
+	return weights
+}
+
+// weight returns what a sample of the class adds to the divisor of a batch's loss.
+func (o *objective) weight(class int32) float64 {
+	if o.classWeights == nil {
+		return 1
+	}
+	return o.classWeights[class]
+}
+
+// ofClass scores a sample whose target is a class, and writes scale times the loss's derivative.
+func (o *objective) ofClass(class int32, output, gradient []float32, scale float64) (result outcome) {
+	best := o.choice(output)
+	if best == int(class) {
+		result.score = 1
+	}
+	weight := o.weight(class)
+	if o.softmax && o.smoothing == 0 {
+		result.loss = weight * crossEntropyOfClass(output, gradient, weight*scale, int(class), best)
+		return result
+	}
+	if o.outputs == 1 && !o.softmax {
+		gradient[0] = float32(class)
+	} else {
+		clear(gradient)
+		gradient[class] = 1
+	}
+	o.soften(gradient)
+	if o.softmax {
+		weight = 1 // soften has weighed each class
+	}
+	result.loss = weight * o.loss(output, gradient, weight*scale)
+	return result
+}
+
+// ofValues is ofClass for a target of one number per output.
+func (o *objective) ofValues(target, output, gradient []float32, scale float64) outcome {
+	copy(gradient, target)
+	o.soften(gradient)
+	return outcome{o.loss(output, gradient, scale), o.agreement(target, output)}
+}
+
+// choice returns the class that the outputs pick.
+func (o *objective) choice(output []float32) int {
+	switch {
+	case len(output) > 1 || o.softmax:
+		return largest(output)
+	case output[0] > 0.5 || o.binary && output[0] > 0:
+		return 1
+	}
+	return 0
+}
+
+// soften applies label smoothing and, as PyTorch's cross-entropy does, class weights to a target.
+func (o *objective) soften(target []float32) {
+	if o.smoothing > 0 {
+		classes := float32(len(target))
+		if o.binary || len(target) == 1 {
+			classes = 2
+		}
+		for i := range target {
+			target[i] = target[i]*(1-o.smoothing) + o.smoothing/classes
+		}
+	}
+	if o.softmax {
+		for i, weight := range o.classWeights {
+			target[i] *= float32(weight)
+		}
+	}
+}
+
+func (o *objective) agreement(target, output []float32) float64 {
+	if o.softmax {
+		if largest(target) == largest(output) {
+			return 1
+		}
+		return 0
+	}
+	sum := 0.0
+	for i, value := range output {
+		if o.regression {
+			miss := (float64(value) - float64(target[i])) * o.quantities[i].Scale
+			sum += miss * miss
+		} else if value > 0 == (target[i] > 0.5) {
+			sum++
+		}
+	}
+	return sum / float64(len(output))
+}

@@ -1,0 +1,69 @@
+package train
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+func TestSplitIsStratified(t *testing.T) {
+	labels := slices.Concat(slices.Repeat([]int32{0}, 80), slices.Repeat([]int32{3}, 20), []int32{4})
+	training, heldOut := split(len(labels), labels, 0.25, 1)
+	counts := make([]int, 5)
+	for _, sample := range heldOut {
+		counts[labels[sample]]++
+	}
+	if !slices.Equal(counts, []int{20, 0, 0, 5, 0}) {
+		t.Errorf("held out %v of each class", counts)
+	}
+	all, _ := split(len(labels), labels, 0, 1)
+	if !slices.IsSorted(training) || !slices.Equal(slices.Sorted(slices.Values(slices.Concat(training, heldOut))), all) {
+		t.Error("the parts are not the whole, in order")
+	}
+	if _, other := split(len(labels), labels, 0.25, 2); slices.Equal(other, heldOut) {
+		t.Error("the seed does not matter")
+	}
+}
+
+func TestSplitLeavesBothPartsASample(t *testing.T) {
+	for _, c := range []struct {
+		count int
+		share float64
+		want  int
+	}{{1, 0.5, 0}, {2, 0.01, 1}, {3, 0.99, 2}} {
+		if _, heldOut := split(c.count, nil, c.share, 0); len(heldOut) != c.want {
+			t.Errorf("%g of %d: held out %v", c.share, c.count, heldOut)
+		}
+	}
+}
+
+func TestOrderDependsOnTheEpochAlone(t *testing.T) {
+	samples, _ := split(100, nil, 0, 0)
+	running := order{samples: samples, shuffle: true, seed: 7}
+	previous := samples
+	for _, epoch := range []int{0, 1, 2, 1, 5, 6} {
+		got := slices.Clone(running.of(epoch))
+		fresh := order{samples: samples, shuffle: true, seed: 7}
+		if !slices.Equal(got, fresh.of(epoch)) || slices.Equal(got, previous) || !slices.Equal(slices.Sorted(slices.Values(got)), samples) {
+			t.Errorf("epoch %d: %v", epoch, got)
+		}
+		previous = got
+	}
+}
+
+func TestSchedule(t *testing.T) {
+	for name, c := range map[string]struct {
+		schedule Schedule
+		want     []float64
+	}{
+		"per epoch": {Schedule{Epochs: 3, Rates: []float64{4, 2}}, []float64{4, 4, 2, 2, 2, 2}},
+		"cosine":    {Schedule{Epochs: 2, Rates: []float64{2}, Cosine: true}, []float64{2, 1 + math.Sqrt2/2, 1, 1 - math.Sqrt2/2}},
+		"warm-up":   {Schedule{Epochs: 2, Rates: []float64{3}, Warmup: 1.5}, []float64{1, 2, 3, 3}},
+	} {
+		for step, want := range c.want {
+			if got := c.schedule.rate(step, 2); math.Abs(got-want) > 1e-12 {
+				t.Errorf("%s: step %d has rate %g, want %g", name, step, got, want)
+			}
+		}
+	}
+}
