@@ -16,9 +16,10 @@ import (
 	"kiln/runtime"
 )
 
-// The import paths by which generated code reaches the runtime.
+// The import paths by which generated code reaches its own folders and the runtime.
 const (
-	RuntimePrefix = "kiln/runtime/"
+	Module        = "kiln"
+	RuntimePrefix = Module + "/runtime/"
 	Engine        = RuntimePrefix + "engine"
 )
 
