@@ -12,9 +12,11 @@ import (
 // commands lists the commands in the order of the help. Each has a file of its own.
 type commands struct {
 	Init    initCommand    `cmd:"" help:"Look at data, and write a spec that suits it."`
+	Check   checkCommand   `cmd:"" help:"Check a spec, and list its layers with their shapes and costs."`
 	Weights weightsCommand `cmd:"" help:"Move weights to and from text."`
 	Import  importCommand  `cmd:"" help:"Turn an ONNX model into a spec and weights."`
 	Export  exportCommand  `cmd:"" help:"Write a network as an ONNX model."`
+	Schema  schemaCommand  `cmd:"" help:"Print the JSON Schema of specs, for editors."`
 	Version versionCommand `cmd:"" help:"Print kiln's version."`
 }
 
