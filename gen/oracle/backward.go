@@ -27,7 +27,7 @@ func (p *Pass) Backward(gradient []float64) *Gradients {
 			activation = spec.Activation{}
 		}
 		g.Deltas[l] = deactivate(activation, l.Shape, p.Sums[l], p.Values[l], g.Outputs[l])
-		p.disturb(g.Deltas[l], l.Shape)
+		p.disturb(g.Deltas[l], l.Shape, g.Outputs[l])
 
 		c := p.call(l)
 		into := derivatives{weight: make([]float64, len(c.weight)), bias: make([]float64, len(c.bias))}

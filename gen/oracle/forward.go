@@ -90,7 +90,7 @@ func (p *Pass) update(source *spec.Layer) {
 func (p *Pass) run(l *spec.Layer) {
 	sums := make([]float64, p.Samples*l.Shape.Size())
 	rules[l.Kind].forward(p.call(l), sums)
-	p.disturb(sums, l.Shape)
+	p.disturb(sums, l.Shape, nil)
 	p.Sums[l], p.Values[l] = sums, activate(l.Activation, l.Shape, sums)
 }
 

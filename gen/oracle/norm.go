@@ -59,9 +59,13 @@ func normBackward(c call, dy []float64, into derivatives) {
 		viaMean[m.group(i)] += dz[i] / m.count
 		viaVariance[m.group(i)] += dz[i] * z[i] / m.count
 	}
+	net := make([]float64, len(dz))
 	for i := range dz {
-		g := m.group(i)
-		dx[i] += (dz[i] - viaMean[g] - z[i]*viaVariance[g]) / math.Sqrt(m.variance[g]+c.Eps)
+		net[i] = dz[i] - viaMean[m.group(i)] - z[i]*viaVariance[m.group(i)]
+	}
+	c.pass.disturb(net, c.Shape, dz)
+	for i := range net {
+		dx[i] += net[i] / math.Sqrt(m.variance[m.group(i)]+c.Eps)
 	}
 }
 

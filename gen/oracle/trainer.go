@@ -11,6 +11,9 @@ type Trainer struct {
 	Weights Tensors // changed in place
 	Noise   float64 // as in Options
 
+	// Of the last step: what the loss read, and its derivatives by that.
+	Logits, Gradient []float64
+
 	net           *spec.Network
 	steps         float64
 	first, second Tensors // each value's momentum, and its mean or summed square
@@ -31,6 +34,7 @@ func (t *Trainer) Step(input []float64, targets Targets, rate float64, masks map
 	loss, gradient := Loss(t.net, pass.Logits(), targets)
 	gradients := pass.Backward(gradient).Parameters
 	pass.updateStatistics()
+	t.Logits, t.Gradient = pass.Logits(), gradient
 
 	t.steps++
 	clip := t.clipFactor(gradients)

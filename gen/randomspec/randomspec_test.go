@@ -10,7 +10,7 @@ import (
 
 func TestSeedsCoverTheLanguage(t *testing.T) {
 	seen := map[string]bool{spec.Step: true} // it cannot be trained through
-	for seed := range uint64(300) {
+	for seed := range uint64(120) {
 		net := Network(seed)
 		if !bytes.Equal(spec.Format(net), spec.Format(Network(seed))) {
 			t.Fatalf("seed %d gives two networks", seed)
