@@ -89,6 +89,7 @@ func TestCommands(t *testing.T) {
 		{colours(t), "predict --json", picture(1, 0, 255, 0), 0, `{"source":"stdin","label":"green","probability":1}` + "\n", ""},
 		{colours(t), "predict broken.png set/blue", "", 1, "set/blue/c.png\tblue", "broken.png"},
 		{colours(t), "predict missing.png", "", 1, "", "missing.png"},
+		{colours(t), "predict - -", "", 1, "", "only once"},
 		{colours(t), "predict --top=-1", "", 1, "", "--top"},
 		{colours(t), "predict set/blue --weights other.safetensor", "", 0, "c.png\t2\t", ""},
 		{colours(t), "predict set/blue --weights rows.csv", "", 1, "", "rows.csv: not a safetensors file"},

@@ -1,14 +1,14 @@
 package app
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
+	"runtime"
+	"slices"
 
-	"kiln/runtime/data"
-	"kiln/runtime/data/source"
 	"kiln/runtime/model"
 )
 
@@ -17,8 +17,6 @@ type predictCommand struct {
 	Top   int      `short:"k" aliases:"top-k" placeholder:"K" help:"Give the K likeliest classes."`
 	JSON  bool     `name:"json" help:"Print a line of JSON for each sample."`
 }
-
-const standardInput = "-"
 
 // Run goes on past an input that it cannot read: that is named, and fails the run.
 func (c *predictCommand) Run(s *session) error {
@@ -30,66 +28,44 @@ func (c *predictCommand) Run(s *session) error {
 		return err
 	}
 	defer m.Close()
-	p := &predictor{session: s, command: c, model: m}
-	p.queue = m.NewQueue(p.print)
 	if len(c.Paths) == 0 {
 		c.Paths = []string{standardInput}
 	}
-	for _, path := range c.Paths {
-		p.addPath(path)
+	if first := slices.Index(c.Paths, standardInput); slices.Contains(c.Paths[first+1:], standardInput) {
+		return errors.New("standard input can be read only once")
 	}
-	return errors.Join(append(p.failures, p.queue.Flush())...)
+	ctx, stopReading := context.WithCancel(context.Background())
+	defer stopReading()
+	p := &printer{session: s, command: c, model: m}
+	queue := m.NewQueue(p.print)
+	for in := range s.readAhead(ctx, c.Paths, m.Encoding(), cmp.Or(s.flags.Threads, runtime.GOMAXPROCS(0))) {
+		for sample := range in.samples {
+			p.names = append(p.names, sample.name)
+			if err := queue.Add(sample.values); err != nil {
+				return err
+			}
+		}
+		p.failures = append(p.failures, in.err)
+	}
+	err = queue.Flush()
+	return errors.Join(append(p.failures, err)...)
 }
 
-// predictor prints a line for each sample, in the order of the input.
-type predictor struct {
+// printer gives each sample a line, in the order of the input.
+type printer struct {
 	*session
 	command  *predictCommand
 	model    *model.Model
-	queue    *model.Queue
 	names    []string // of the samples in the queue
 	failures []error
 }
 
-func (p *predictor) note(err error) {
-	if err != nil {
-		p.failures = append(p.failures, err)
-	}
-}
-
-func (p *predictor) addPath(path string) {
-	if path == standardInput {
-		p.note(p.add(p.stdin, "stdin"))
-		return
-	}
-	files, err := source.Files(path)
-	p.note(err)
-	for _, name := range files {
-		p.note(p.addFile(name))
-	}
-}
-
-func (p *predictor) addFile(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(p.add(file, path), file.Close())
-}
-
-func (p *predictor) add(r io.Reader, name string) error {
-	return source.Read(r, name, p.model.Encoding(), data.Limits{}, func(name string, sample []float32) error {
-		p.names = append(p.names, name)
-		return p.queue.Add(sample)
-	})
-}
-
-func (p *predictor) print(output []float32) error {
+func (p *printer) print(output []float32) error {
 	name := p.names[0]
 	p.names = p.names[1:]
 	prediction, err := p.model.Interpret(output)
 	if err != nil {
-		p.note(fmt.Errorf("%s: %w", name, err))
+		p.failures = append(p.failures, fmt.Errorf("%s: %w", name, err))
 		return nil
 	}
 	record := prediction.Record(p.command.Top)
