@@ -15,7 +15,8 @@ type batch struct {
 
 	samples  []int32
 	classes  []int32
-	weight   float64 // the divisor of the batch's loss
+	inputs   []float32 // if a feeder has gathered them
+	weight   float64   // the divisor of the batch's loss
 	scale    float64
 	outcomes []outcome // kept apart, so that their sum does not depend on the threads
 }
@@ -24,15 +25,28 @@ func newBatch(set *data.Set, objective *objective, size int) *batch {
 	return &batch{set: set, objective: objective, classes: make([]int32, size), outcomes: make([]outcome, size)}
 }
 
-// load fetches the labels in one tight loop, where their cache misses overlap.
 func (b *batch) load(samples []int32) {
-	b.samples, b.weight = samples, float64(len(samples))
 	b.set.Prefetch(samples)
-	if labels := b.set.Labels; labels != nil {
-		b.weight = 0
+	gatherClasses(b.classes, b.set, samples)
+	b.weigh(samples)
+}
+
+// gatherClasses is one tight loop, in which the cache misses overlap.
+func gatherClasses(dst []int32, set *data.Set, samples []int32) {
+	if labels := set.Labels; labels != nil {
 		for i, sample := range samples {
-			b.classes[i] = labels[sample]
-			b.weight += b.objective.weight(labels[sample])
+			dst[i] = labels[sample]
+		}
+	}
+}
+
+// weigh completes a batch whose classes are in place.
+func (b *batch) weigh(samples []int32) {
+	b.samples, b.weight = samples, float64(len(samples))
+	if weights := b.objective.classWeights; weights != nil && b.set.Labels != nil {
+		b.weight = 0
+		for _, class := range b.classes[:len(samples)] {
+			b.weight += weights[class]
 		}
 	}
 	b.scale = 0 // for a batch whose classes all weigh nothing
@@ -43,6 +57,10 @@ func (b *batch) load(samples []int32) {
 
 // Input implements engine.Batch.
 func (b *batch) Input(i int, dst []float32) {
+	if b.inputs != nil {
+		copy(dst, b.inputs[i*len(dst):])
+		return
+	}
 	b.set.Augmented(int(b.samples[i]), b.seed, b.epoch, dst)
 }
 
@@ -63,11 +81,15 @@ type tally struct {
 }
 
 func (t *tally) add(b *batch) {
-	var sum outcome
+	sum := outcome{odds: 1}
 	for _, o := range b.outcomes[:len(b.samples)] {
 		sum.loss += o.loss
 		sum.score += o.score
+		if sum.odds *= o.odds; sum.odds > 1e200 {
+			sum.loss, sum.odds = sum.loss+math.Log(sum.odds), 1
+		}
 	}
+	sum.loss += math.Log(sum.odds)
 	t.Loss, t.Weight, t.Score, t.Samples = t.Loss+sum.loss, t.Weight+b.weight, t.Score+sum.score, t.Samples+len(b.samples)
 }
 

@@ -76,10 +76,15 @@ func (r *run) step() {
 // loadBatch prepares the next step, which depends on nothing but its number.
 func (r *run) loadBatch() engine.Update {
 	epoch, first := r.Steps/r.batches, r.Steps%r.batches*r.job.Batch
-	samples := r.order.of(epoch)[first:]
-	samples = samples[:min(r.job.Batch, len(samples))]
+	order := r.order.of(epoch)
+	samples := order[first:min(first+r.job.Batch, len(order))]
 	r.batch.epoch = epoch
-	r.batch.load(samples)
+	if r.feeder != nil {
+		r.batch.inputs, r.batch.classes = r.feeder.from(epoch, order, first)
+		r.batch.weigh(samples)
+	} else {
+		r.batch.load(samples)
+	}
 	return engine.Update{Samples: len(samples), Rate: r.job.Schedule.rate(r.Steps, r.batches), Step: r.Steps + 1, Seed: r.job.Seed}
 }
 

@@ -38,24 +38,25 @@ func crossEntropy(output, gradient []float32, scale float64) float64 {
 	return loss
 }
 
-// crossEntropyOfClass is crossEntropy for the commonest target, a plain class,
-// with under half the exponentials. best is the index of the largest output.
-func crossEntropyOfClass(output, gradient []float32, scale float64, class, best int) float64 {
-	top, sum := float64(output[best]), 0.0
-	for i, logit := range output {
-		odds := 1.0
-		if i != best {
-			odds = math.Exp(float64(logit) - top)
+// crossEntropyOfClass is a quicker crossEntropy for the commonest target, a plain
+// class. best is the index of the largest output. The loss is margin + log(odds).
+func crossEntropyOfClass(output, gradient []float32, scale float32, class, best int) (margin, odds float64) {
+	top := float64(output[best])
+	gradient[best], odds = 1, 1
+	for i := range len(output) - 1 {
+		if i >= best {
+			i++
 		}
-		gradient[i] = float32(odds)
-		sum += odds
+		relative := math.Exp(float64(output[i]) - top)
+		gradient[i] = float32(relative)
+		odds += relative
 	}
-	share := float32(scale / sum)
+	share := scale / float32(odds)
 	for i := range gradient {
 		gradient[i] *= share
 	}
-	gradient[class] -= float32(scale)
-	return math.Log(sum) + (top - float64(output[class]))
+	gradient[class] -= scale
+	return top - float64(output[class]), odds
 }
 
 func binaryCrossEntropy(output, gradient []float32, scale float64) float64 {

@@ -19,8 +19,11 @@ type objective struct {
 	quantities   []data.Target // for the errors in the targets' units
 }
 
-// outcome is one sample's loss, and its hit (from 0 to 1) or mean squared error.
-type outcome struct{ loss, score float64 }
+// outcome is how one sample did.
+type outcome struct {
+	loss, odds float64 // its loss is loss + log(odds), so that a batch needs only one logarithm
+	score      float64 // its hit, from 0 to 1, or its mean squared error
+}
 
 func newObjective(job *Job, set *data.Set, training []int32) (*objective, error) {
 	o := &objective{
@@ -54,33 +57,21 @@ func balanced(labels, samples []int32, classes int) []float64 {
 	for _, sample := range samples {
 		weights[labels[sample]]++
 	}
-	for class, count := range weights {
+	for class, n := range weights {
 		weights[class] = 1
-		if count > 0 {
-			weights[class] = float64(len(samples)) / (float64(classes) * count)
+		if n > 0 {
+			weights[class] = float64(len(samples)) / (float64(classes) * n)
 		}
 	}
 	return weights
 }
 
-// weight returns what a sample of the class adds to the divisor of a batch's loss.
-func (o *objective) weight(class int32) float64 {
-	if o.classWeights == nil {
-		return 1
-	}
-	return o.classWeights[class]
-}
-
 // ofClass scores a sample whose target is a class, and writes scale times the loss's derivative.
-func (o *objective) ofClass(class int32, output, gradient []float32, scale float64) (result outcome) {
+func (o *objective) ofClass(class int32, output, gradient []float32, scale float64) outcome {
 	best := o.choice(output)
-	if best == int(class) {
-		result.score = 1
-	}
-	weight := o.weight(class)
-	if o.softmax && o.smoothing == 0 {
-		result.loss = weight * crossEntropyOfClass(output, gradient, weight*scale, int(class), best)
-		return result
+	if o.softmax && o.smoothing == 0 && o.classWeights == nil {
+		loss, odds := crossEntropyOfClass(output, gradient, float32(scale), int(class), best)
+		return outcome{loss, odds, count(best == int(class))}
 	}
 	if o.outputs == 1 && !o.softmax {
 		gradient[0] = float32(class)
@@ -89,18 +80,27 @@ func (o *objective) ofClass(class int32, output, gradient []float32, scale float
 		gradient[class] = 1
 	}
 	o.soften(gradient)
-	if o.softmax {
-		weight = 1 // soften has weighed each class
+	weight := 1.0
+	if o.classWeights != nil && !o.softmax { // for which soften has weighed each class
+		weight = o.classWeights[class]
 	}
-	result.loss = weight * o.loss(output, gradient, weight*scale)
-	return result
+	return outcome{weight * o.loss(output, gradient, weight*scale), 1, count(best == int(class))}
+}
+
+// count goes through an integer so that it compiles to no branch.
+func count(hit bool) float64 {
+	n := 0
+	if hit {
+		n = 1
+	}
+	return float64(n)
 }
 
 // ofValues is ofClass for a target of one number per output.
 func (o *objective) ofValues(target, output, gradient []float32, scale float64) outcome {
 	copy(gradient, target)
 	o.soften(gradient)
-	return outcome{o.loss(output, gradient, scale), o.agreement(target, output)}
+	return outcome{o.loss(output, gradient, scale), 1, o.agreement(target, output)}
 }
 
 // choice returns the class that the outputs pick.
@@ -134,18 +134,15 @@ func (o *objective) soften(target []float32) {
 
 func (o *objective) agreement(target, output []float32) float64 {
 	if o.softmax {
-		if largest(target) == largest(output) {
-			return 1
-		}
-		return 0
+		return count(largest(target) == largest(output))
 	}
 	sum := 0.0
 	for i, value := range output {
 		if o.regression {
 			miss := (float64(value) - float64(target[i])) * o.quantities[i].Scale
 			sum += miss * miss
-		} else if value > 0 == (target[i] > 0.5) {
-			sum++
+		} else {
+			sum += count(value > 0 == (target[i] > 0.5))
 		}
 	}
 	return sum / float64(len(output))

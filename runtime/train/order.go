@@ -1,6 +1,9 @@
 package train
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // order gives the samples in the order in which an epoch visits them. That
 // depends on the seed and the epoch alone, so a run can resume anywhere.
@@ -21,22 +24,21 @@ func (o *order) of(epoch int) []int32 {
 	case o.current != nil && epoch == o.epoch:
 		return o.current
 	}
-	spare := o.current
 	if o.current != nil && epoch == o.epoch+1 {
 		o.current = <-o.next
 	} else {
-		o.current = o.shuffled(nil, epoch)
+		o.current = o.shuffled(epoch)
 	}
 	next := make(chan []int32, 1)
 	o.epoch, o.next = epoch, next
-	go func() { next <- o.shuffled(spare, epoch+1) }()
+	go func() { next <- o.shuffled(epoch+1) }()
 	return o.current
 }
 
-func (o *order) shuffled(buffer []int32, epoch int) []int32 {
-	buffer = append(buffer[:0], o.samples...)
-	shuffle(buffer, rand.New(rand.NewPCG(o.seed, uint64(epoch)+1))) // stream 0 is the split's
-	return buffer
+func (o *order) shuffled(epoch int) []int32 {
+	samples := slices.Clone(o.samples)
+	shuffle(samples, rand.New(rand.NewPCG(o.seed, uint64(epoch)+1))) // stream 0 is the split's
+	return samples
 }
 
 func shuffle(samples []int32, random *rand.Rand) {

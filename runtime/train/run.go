@@ -26,7 +26,8 @@ type run struct {
 	set, test            *data.Set
 	heldOut, testSamples []int32
 	order                order
-	batches              int // in an epoch
+	batches              int     // in an epoch
+	feeder               *feeder // may be nil
 	batch                *batch
 	objective            *objective
 
@@ -115,7 +116,7 @@ func (r *run) readData() (err error) {
 	r.heldOut, r.order = heldOut, order{samples: training, shuffle: job.Shuffle, seed: job.Seed}
 	r.batches = (len(training) + job.Batch - 1) / job.Batch
 	r.batch = newBatch(r.set, r.objective, min(job.Batch, len(training)))
-	r.batch.seed = job.Seed
+	r.batch.seed, r.feeder = job.Seed, newFeeder(job, r.set)
 	return nil
 }
 

@@ -2,8 +2,11 @@ package train
 
 import (
 	"math"
+	"runtime"
 	"slices"
 	"testing"
+
+	"kiln/runtime/data"
 )
 
 func TestSplitIsStratified(t *testing.T) {
@@ -63,6 +66,34 @@ func TestSchedule(t *testing.T) {
 		for step, want := range c.want {
 			if got := c.schedule.rate(step, 2); math.Abs(got-want) > 1e-12 {
 				t.Errorf("%s: step %d has rate %g, want %g", name, step, got, want)
+			}
+		}
+	}
+}
+
+// numbered samples hold their own number.
+type numbered struct{ noInputs }
+
+func (numbered) Sample(i int, dst []float32) { dst[len(dst)-1] = float32(i) }
+
+func TestFeederGivesTheSamplesOfEachStep(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	const count, size = 5003, 100
+	samples, _ := split(count, nil, 0, 0)
+	r := &run{job: Job{Batch: 7, Shuffle: true, Schedule: Schedule{Rates: []float64{1}}}, batches: count/7 + 1}
+	r.set = &data.Set{Samples: numbered{}, Len: count, Labels: samples, Encoding: &data.Encoding{Shape: []int{size}}}
+	r.order, r.batch, r.feeder = order{samples: samples, shuffle: true}, newBatch(r.set, &objective{}, 7), newFeeder(&r.job, r.set)
+	if r.feeder == nil {
+		t.Fatal("no feeder")
+	}
+	input := make([]float32, size)
+	for _, steps := range [][2]int{{0, 2000}, {300, 400}, {1100, 1500}} { // as after resuming or replaying
+		for r.Steps = steps[0]; r.Steps < steps[1]; r.Steps++ {
+			for i := range r.loadBatch().Samples {
+				r.batch.Input(i, input)
+				if want := r.batch.samples[i]; input[size-1] != float32(want) || r.batch.classes[i] != want {
+					t.Fatalf("step %d: got input %g and class %d for sample %d", r.Steps, input[size-1], r.batch.classes[i], want)
+				}
 			}
 		}
 	}
