@@ -13,7 +13,9 @@ import (
 func axesOf(l *spec.Layer) []spec.Axis {
 	axes := slices.Clone(l.Window[3-len(l.Shape):])
 	for i, axis := range axes {
-		axes[i].After = max(axis.After, (l.Shape[i+1]-1)*axis.Stride+axis.Span()-axis.Before-l.Inputs[0][i+1])
+		if size, outputs := l.Inputs[0][i+1], l.Shape[i+1]; axis.Outputs(size, false) != outputs {
+			axes[i].After = max(0, (outputs-1)*axis.Stride+axis.Span()-axis.Before-size)
+		}
 	}
 	return axes
 }

@@ -66,8 +66,8 @@ func (b *builder) mix(from *layer, matrix tensor.Tensor) *layer {
 
 // finish makes v the network's output.
 func (b *builder) finish(v view) {
-	flat := spec.Shape{len(v.places.Data)}
-	last := v.layer
+	v = b.compact(v)
+	flat, last := spec.Shape{len(v.places.Data)}, v.layer
 	if !b.inOrder(v) || last.Shape[0] == flat[0] {
 		last = b.arrange(v, flat)
 	}

@@ -90,6 +90,11 @@ func (b *builder) dense(v view, weight tensor.Tensor) *layer {
 	if b.inOrder(v) || interleavedRows(v) == v.layer.Shape[0] {
 		return b.mix(b.arrange(v, flat), weight)
 	}
+	if len(v.layer.Shape) > 1 && len(v.places.Data) < flat[0] {
+		if part := b.wire(v, spec.Shape{len(v.places.Data)}); part != nil {
+			return b.mix(part, weight)
+		}
+	}
 	return b.mix(b.reshape(v.layer, flat), scattered(weight, v.places.Ints(), flat[0]))
 }
 

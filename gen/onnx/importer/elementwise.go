@@ -16,16 +16,16 @@ type function struct {
 	apply    func(x []float64) float64
 }
 
-func unary(f func(float64) float64) function {
+func ofOne(f func(float64) float64) function {
 	return function{1, func(x []float64) float64 { return f(x[0]) }}
 }
 
-func binary(f func(a, b float64) float64) function {
+func ofTwo(f func(a, b float64) float64) function {
 	return function{2, func(x []float64) float64 { return f(x[0], x[1]) }}
 }
 
-func test(f func(a, b float64) bool) function {
-	return binary(func(a, b float64) float64 { return truth(f(a, b)) })
+func comparison(f func(a, b float64) bool) function {
+	return ofTwo(func(a, b float64) float64 { return truth(f(a, b)) })
 }
 
 func truth(holds bool) float64 {
@@ -38,28 +38,28 @@ func truth(holds bool) float64 {
 // functions fold on constants. On signals those that no layer computes may
 // still be part of an activation, as Erf is of gelu.
 var functions = map[string]function{
-	"Add":            binary(func(a, b float64) float64 { return a + b }),
-	"Sub":            binary(func(a, b float64) float64 { return a - b }),
-	"Mul":            binary(func(a, b float64) float64 { return a * b }),
-	"Div":            binary(func(a, b float64) float64 { return a / b }),
-	"Mod":            binary(func(a, b float64) float64 { return a - b*math.Floor(a/b) }),
-	"Pow":            binary(math.Pow),
-	"Max":            binary(math.Max),
-	"Min":            binary(math.Min),
-	"Neg":            unary(func(x float64) float64 { return -x }),
-	"Not":            unary(func(x float64) float64 { return 1 - x }),
-	"Sign":           unary(func(x float64) float64 { return truth(x > 0) - truth(x < 0) }),
-	"Erf":            unary(math.Erf),
-	"Floor":          unary(math.Floor),
-	"Ceil":           unary(math.Ceil),
-	"Round":          unary(math.RoundToEven),
-	"Equal":          test(func(a, b float64) bool { return a == b }),
-	"Less":           test(func(a, b float64) bool { return a < b }),
-	"LessOrEqual":    test(func(a, b float64) bool { return a <= b }),
-	"Greater":        test(func(a, b float64) bool { return a > b }),
-	"GreaterOrEqual": test(func(a, b float64) bool { return a >= b }),
-	"And":            test(func(a, b float64) bool { return a != 0 && b != 0 }),
-	"Or":             test(func(a, b float64) bool { return a != 0 || b != 0 }),
+	"Add":            ofTwo(func(a, b float64) float64 { return a + b }),
+	"Sub":            ofTwo(func(a, b float64) float64 { return a - b }),
+	"Mul":            ofTwo(func(a, b float64) float64 { return a * b }),
+	"Div":            ofTwo(func(a, b float64) float64 { return a / b }),
+	"Mod":            ofTwo(func(a, b float64) float64 { return a - b*math.Floor(a/b) }),
+	"Pow":            ofTwo(math.Pow),
+	"Max":            ofTwo(math.Max),
+	"Min":            ofTwo(math.Min),
+	"Neg":            ofOne(func(x float64) float64 { return -x }),
+	"Not":            ofOne(func(x float64) float64 { return 1 - x }),
+	"Sign":           ofOne(func(x float64) float64 { return truth(x > 0) - truth(x < 0) }),
+	"Erf":            ofOne(math.Erf),
+	"Floor":          ofOne(math.Floor),
+	"Ceil":           ofOne(math.Ceil),
+	"Round":          ofOne(math.RoundToEven),
+	"Equal":          comparison(func(a, b float64) bool { return a == b }),
+	"Less":           comparison(func(a, b float64) bool { return a < b }),
+	"LessOrEqual":    comparison(func(a, b float64) bool { return a <= b }),
+	"Greater":        comparison(func(a, b float64) bool { return a > b }),
+	"GreaterOrEqual": comparison(func(a, b float64) bool { return a >= b }),
+	"And":            comparison(func(a, b float64) bool { return a != 0 && b != 0 }),
+	"Or":             comparison(func(a, b float64) bool { return a != 0 || b != 0 }),
 	"Where":          {3, func(x []float64) float64 { return x[2-int(truth(x[0] != 0))] }},
 }
 
@@ -150,7 +150,7 @@ func (n *node) activated(x value, a spec.Activation) value {
 	if t, ok := x.(tensor.Tensor); ok {
 		return t.Map(apply)
 	}
-	return n.pending(shapeOf(x), formula{activation: a, apply: unary(apply).apply, operands: []value{x}})
+	return n.pending(shapeOf(x), formula{activation: a, apply: ofOne(apply).apply, operands: []value{x}})
 }
 
 func elementwise(n *node) value {

@@ -135,16 +135,19 @@ func normalise(input *spec.Input, options Options) string {
 	if own || given {
 		input.Mean, input.Std = mean, std
 	}
-	const images = "kiln reads images as 0 to 1"
+	said, advice := "none assumed; inputs reach the model as they are.", " If it was trained on another range, give --mean and --std."
 	switch {
 	case given && own:
-		return "--mean and --std are applied first, then the model's own scaling; the spec's mean and std hold both (" + images + ")."
+		said, advice = "--mean and --std, then the model's own; the spec's mean and std hold both.", ""
 	case given:
-		return "inputs become (x - mean) / std, from --mean and --std (" + images + ")."
+		said, advice = "(x - mean) / std, from --mean and --std.", ""
 	case own:
-		return "the model scales its own input; that is now the spec's mean and std (" + images + "; if the model takes 0 to 255, add --std 0.00392157)."
+		said, advice = "the model's own, which is now the spec's mean and std.", " If the model takes 0 to 255, add --std 0.00392157."
 	}
-	return "none assumed: inputs reach the model as they are (" + images + "; if it was trained on another range, give --mean and --std)."
+	if len(input.Shape) == 3 {
+		said += " Image files are read as 0 to 1." + advice
+	}
+	return said
 }
 
 func perChannel(flag string, values []float64, otherwise float64, channels int) []float64 {

@@ -117,6 +117,9 @@ func slice(n *node) value {
 	}
 	declared := n.declaredShape()
 	for i, axis := range tensor.Axes(axes, n.rank()) {
+		if steps[i] < 0 && ends[i] > tensor.Limit {
+			ends[i] = -ends[i] // runtimes read the largest integer as "to the end", in either direction
+		}
 		if places := sliced(declared[axis], starts[i], ends[i], steps[i]); len(places) < declared[axis] || steps[i] < 0 {
 			x = n.taken(x, axis, places)
 		}

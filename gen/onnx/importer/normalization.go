@@ -57,8 +57,11 @@ func (n *node) epsilon() float64 { return math.Max(n.float("epsilon", 1e-5), 1e-
 
 func layerNorm(n *node) value {
 	x := n.standardised(n.input(0), tensor.Range(n.axis(-1), n.rank()))
-	if x = n.apply("Mul", x, n.input(1)); n.has(2) {
-		return n.apply("Add", x, n.input(2))
+	if n.has(1) {
+		x = n.apply("Mul", x, n.input(1))
+	}
+	if n.has(2) {
+		x = n.apply("Add", x, n.input(2))
 	}
 	return x
 }

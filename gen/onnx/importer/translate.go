@@ -8,8 +8,11 @@ import (
 	"kiln/spec"
 )
 
-// mostNodes bounds the work on one model, with its functions expanded.
-const mostNodes = 100_000
+// The bounds of the work on one model, with its functions expanded.
+const (
+	mostNodes  = 100_000
+	mostFolded = 4 * tensor.Limit // values in all the constants that nodes compute
+)
 
 // value is what a node computes: a tensor.Tensor if it is constant, a *signal
 // if it depends on the input, or unknown. An input that is left out is nil.
@@ -25,6 +28,7 @@ type translation struct {
 	batch    int // as the model declares it; 0 if open
 	problems problems
 	nodes    int // evaluated so far
+	folded   int // values of constants computed so far
 	signals  int // made so far
 }
 
@@ -39,13 +43,13 @@ func (m *model) translate(port port, input spec.Input) *translation {
 	top.opset = opsetOf(m.Opsets, newestOpset)
 	top.values[port.name] = t.signal(sample)
 	switch output := top.get(m.output()).(type) {
-	case tensor.Tensor:
-		if len(t.problems) == 0 {
-			tensor.Fail("the model's output does not depend on its input")
-		}
 	case *signal:
 		if err := tensor.Try(func() { t.finish(t.lower(output)) }); err != nil {
 			t.problems.add("output", m.output(), err.Error())
+		}
+	default:
+		if len(t.problems) == 0 {
+			tensor.Fail("the model's output does not depend on its input")
 		}
 	}
 	return t
@@ -116,6 +120,7 @@ func (s *scope) get(name string) value {
 
 // run evaluates a node. If it is refused, the run goes on, to find the others.
 func (s *scope) run(source *onnxpb.Node) {
+	source = s.fuse(source)
 	n := &node{scope: s, Node: source}
 	for _, name := range source.Inputs {
 		n.inputs = append(n.inputs, s.get(name))
@@ -130,6 +135,12 @@ func (s *scope) run(source *onnxpb.Node) {
 		} else if i < len(results) {
 			s.values[name] = results[i]
 		}
+		if t, ok := s.values[name].(tensor.Tensor); ok {
+			s.folded += len(t.Data)
+		}
+	}
+	if s.folded > mostFolded {
+		tensor.Fail("the model computes more than %d constant values", mostFolded)
 	}
 }
 

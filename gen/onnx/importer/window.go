@@ -14,11 +14,25 @@ var point = spec.Axis{Kernel: 1, Stride: 1, Dilation: 1}
 
 // sliding is a window placed on a layer.
 type sliding struct {
+	view    view // in the order of input
 	input   spec.Shape
 	window  spec.Window
 	plane   spec.Shape // of the layer's result
 	outputs []int      // the same, on the ONNX node's axes
 	ceil    bool
+	swapped bool // the layer's rows are the node's columns
+}
+
+// swap exchanges rows and columns.
+var swap = []int{0, 1, 3, 2}
+
+// result views what a layer made by sliding computes.
+func (n *node) result(l *layer, s sliding) value {
+	shape := append([]int{1, l.Shape[0]}, s.outputs...)
+	if s.swapped {
+		return n.transposed(n.signal(n.whole(l, tensor.Pick(shape, swap))), swap...)
+	}
+	return n.signal(n.whole(l, shape))
 }
 
 // slide reads a node's window, and fits it to the form that its input's layer
@@ -31,7 +45,7 @@ func (n *node) slide(v view, kernel []int) sliding {
 	if shape[0] != 1 {
 		tensor.Fail("it treats parts of one sample as a batch")
 	}
-	var s sliding
+	s := sliding{view: v}
 	var axes []spec.Axis
 	var sizes, outputs []int
 	for i, size := range shape[2:] {
@@ -53,6 +67,15 @@ func (n *node) slide(v view, kernel []int) sliding {
 	}
 	if len(axes) == 0 {
 		insert(0)
+	}
+	if len(shape) == 4 && len(axes) == 2 && slices.Equal(v.layer.Shape, tensor.Pick(shape, swap)[1:]) && !n.inOrder(v) {
+		// A transposed image stays as it is, and the window is transposed instead.
+		if turned := (view{layer: v.layer, places: v.places.Transpose(swap)}); n.inOrder(turned) {
+			s.view, s.swapped = turned, true
+			slices.Reverse(axes)
+			slices.Reverse(sizes)
+			slices.Reverse(outputs)
+		}
 	}
 	if form := v.layer.Shape; len(axes) == 1 && len(form) == 3 && form[1] == 1 {
 		insert(0)
@@ -107,6 +130,9 @@ func conv(n *node) value {
 	if groups < 1 || filters%groups != 0 || weight.Shape[1]*groups != s.input[0] {
 		tensor.Fail("the weights %v in %d groups do not fit %d channels", weight.Shape, groups, s.input[0])
 	}
+	if v = s.view; s.swapped {
+		weight = weight.Transpose(swap)
+	}
 	var l *layer
 	if groups == 1 && len(v.layer.Shape) == 1 && s.input[1:].Size() == 1 && s.window == (spec.Window{point, point}) {
 		l = n.dense(v, weight.Reshape(filters, s.input[0]))
@@ -122,12 +148,11 @@ func conv(n *node) value {
 	if l.Name = n.layerName(1); n.has(2) {
 		l.tensors[spec.Bias] = n.constant(2).Reshape(filters)
 	}
-	return n.signal(n.whole(l, append([]int{1, filters}, s.outputs...)))
+	return n.result(l, s)
 }
 
 func pool(n *node) value {
-	v := n.view(0)
-	s := n.slide(v, n.ints("kernel_shape"))
+	s := n.slide(n.view(0), n.ints("kernel_shape"))
 	definition := spec.Layer{Kind: spec.MaxPool, Shape: slices.Concat(s.input[:1], s.plane), Window: s.window, Ceil: s.ceil}
 	padded := slices.ContainsFunc(s.window[:], func(axis spec.Axis) bool { return axis.Before+axis.After > 0 })
 	global := spec.GlobalMaxPool
@@ -137,8 +162,7 @@ func pool(n *node) value {
 	if _, height, width := s.input.CHW(); !padded && !s.ceil && s.window[0].Kernel == height && s.window[1].Kernel == width {
 		definition = spec.Layer{Kind: global, Shape: s.input[:1]}
 	}
-	l := n.then(n.arrange(v, s.input), definition)
-	return n.signal(n.whole(l, append([]int{1, s.input[0]}, s.outputs...)))
+	return n.result(n.then(n.arrange(s.view, s.input), definition), s)
 }
 
 func globalPool(n *node) value {

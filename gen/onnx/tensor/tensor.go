@@ -47,6 +47,7 @@ func Try(work func()) (err error) {
 
 // Size returns the number of values in a shape.
 func Size(shape []int) int {
+	checkRank(len(shape))
 	size := 1
 	for _, n := range shape {
 		if n < 0 {
@@ -61,6 +62,12 @@ func Size(shape []int) int {
 		return 0
 	}
 	return size
+}
+
+func checkRank(rank int) {
+	if rank > 16 {
+		Fail("a tensor has %d axes", rank)
+	}
 }
 
 // Generate returns the float tensor whose value number i is at(i).
@@ -123,6 +130,7 @@ func Axis(axis, rank int) int {
 
 // Axes resolves a list of distinct axes, keeping their order.
 func Axes(axes []int, rank int) []int {
+	checkRank(rank)
 	resolved := make([]int, 0, len(axes))
 	for _, axis := range axes {
 		if axis = Axis(axis, rank); slices.Contains(resolved, axis) {
