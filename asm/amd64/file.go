@@ -19,14 +19,15 @@ const Constraint = "amd64 && !purego"
 // File collects kernels into one assembly file.
 type File struct {
 	context   *build.Context
+	prefix    string
 	constants map[string]operand.Mem
 }
 
-// NewFile starts an assembly file.
-func NewFile() *File {
+// NewFile starts an assembly file, whose constants are named after prefix.
+func NewFile(prefix string) *File {
 	context := build.NewContext()
 	context.ConstraintExpr("amd64,!purego")
-	return &File{context: context, constants: map[string]operand.Mem{}}
+	return &File{context: context, prefix: prefix, constants: map[string]operand.Mem{}}
 }
 
 // Add lowers a kernel.
@@ -44,7 +45,7 @@ func (file *File) constant(words []uint32) operand.Mem {
 	key := fmt.Sprint(words)
 	memory, ok := file.constants[key]
 	if !ok {
-		memory = file.context.StaticGlobal(fmt.Sprintf("constant%d", len(file.constants)))
+		memory = file.context.StaticGlobal(fmt.Sprintf("%sConstant%d", file.prefix, len(file.constants)))
 		file.context.DataAttributes(attr.RODATA | attr.NOPTR)
 		for _, word := range words {
 			file.context.AppendDatum(operand.U32(word))

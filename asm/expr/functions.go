@@ -35,8 +35,13 @@ func (x *Expr) Exp() *Expr {
 func (x *Expr) Log() *Expr {
 	n := node(vec.Exponent, x.Times(math.Sqrt2)).Plus(-127)
 	mantissa := x.Mul(node(vec.Power, Const(rounder).Sub(n)))
-	s := mantissa.Plus(-1).Div(mantissa.Plus(1))
-	return s.Mul(s.Square().polynomial(2, 2.0/3, 2.0/5, 2.0/7, 2.0/9)).Add(n.Times(math.Ln2))
+	return mantissa.Plus(-1).Log1p().Add(n.Times(math.Ln2))
+}
+
+// Log1p returns the natural logarithm of 1 + x, for x from -0.5 to 1.
+func (x *Expr) Log1p() *Expr {
+	s := x.Div(x.Plus(2))
+	return s.Mul(s.Square().polynomial(2, 2.0/3, 2.0/5, 2.0/7, 2.0/9, 2.0/11, 2.0/13))
 }
 
 // Sigmoid returns 1 / (1 + e to the -x).

@@ -22,6 +22,16 @@ type Pooling struct {
 	SkipPadding bool // the mean is over cells of the image only
 }
 
+// Tiles reports whether every cell of the image is in exactly one window.
+func (p Pooling) Tiles() bool {
+	for _, a := range p.Axes {
+		if a.Dilation != 1 || a.Stride != a.Kernel && a.Out > 1 || a.Out*a.Kernel < a.Before+a.In {
+			return false
+		}
+	}
+	return true
+}
+
 // run is a range of outputs whose windows hold the same taps.
 type run struct {
 	first, count int

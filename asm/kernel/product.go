@@ -127,12 +127,12 @@ func (g *generator) prefetchShare(p product, t tile, panel, block, depth region)
 		ordinal = ordinal.Times(count).Add(block[axis].first.Add(panel[axis].first, -1).Over(size), 1)
 		blocks *= count
 	}
-	vectorsPerLine := lineWords / g.Lanes
+	vectorsPerLine := LineWords / g.Lanes
 	share := ceilDiv(depth[0].size*depth[1].size*depth[2].size, blocks*vectorsPerLine)
 	g.vectors(block[3], func(column vec.Index, _ int) {
-		next := p.b.at(point{3: column}, depth.origin()).Plus(p.stream).Add(ordinal, share*lineWords)
+		next := p.b.at(point{3: column}, depth.origin()).Plus(p.stream).Add(ordinal, share*LineWords)
 		for line := range share {
-			g.Prefetch(next.Plus(line * lineWords))
+			g.Prefetch(next.Plus(line * LineWords))
 		}
 	})
 }

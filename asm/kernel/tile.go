@@ -9,7 +9,8 @@ import (
 // The machine that costs are estimated for: two multiply-adds and two loads a
 // cycle, and the caches of a recent x86 core. Sizes are in words.
 const (
-	lineWords  = 16
+	// LineWords is the size of a cache line.
+	LineWords  = 16
 	fmaLatency = 4
 
 	// L1Words and L2Words are how much of each cache a kernel may count on.

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"fmt"
+
 	"kiln/asm/isa"
 	"kiln/asm/vec"
 )
@@ -65,7 +67,7 @@ type transformed struct {
 // transformedLayout pads each tile by a cache line, which keeps the tiles of
 // a register tile in different cache sets.
 func transformedLayout(set isa.Set, t Tiling, channels int) transformed {
-	return transformed{tile: t.points()*set.Padded(channels) + lineWords, point: set.Padded(channels)}
+	return transformed{tile: t.points()*set.Padded(channels) + LineWords, point: set.Padded(channels)}
 }
 
 func (g *generator) reserve(offset int, t Tiling, block region) transformed {
@@ -100,4 +102,11 @@ func (g *generator) transformInput(offset int, t Tiling, in View, y, x Axis, blo
 		return g.at(in, point{p[0], vec.At(y.Origin).Add(p[1], y.Stride), vec.At(x.Origin).Add(p[2], x.Stride), p[3]})
 	})
 	return to
+}
+
+func (t Tiling) String() string {
+	if t.Points()[0] == 1 {
+		return fmt.Sprintf("F(%d, %d)", t.Outputs[1], t.Taps[1])
+	}
+	return fmt.Sprintf("F(%dx%d, %dx%d)", t.Outputs[0], t.Outputs[1], t.Taps[0], t.Taps[1])
 }

@@ -93,3 +93,8 @@ func band(r region, words int) (rows, columns int) {
 	positions := max(64, L2Words/2/words)
 	return evenly(r[1].size, positions/r[2].size), evenly(r[2].size, positions)
 }
+
+// Positions returns the tiles of some size that cover the outputs of one phase.
+func (w Window) Positions(tile [2]int) int {
+	return ceilDiv(w.Axes[0][0].Count, tile[0]) * ceilDiv(w.Axes[1][0].Count, tile[1])
+}

@@ -70,7 +70,7 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	t, _ := p.bestTile(g.Set, [4]int{1, 1, tiles, block[3].size})
 	rows, columns := w.Tiling.axes()
 	block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(panel region) {
-		tileWords := t.vectors*g.Lanes*points + lineWords
+		tileWords := t.vectors*g.Lanes*points + LineWords
 		products := g.scratchAt(in.end, tiles*tileWords)
 		home := func(tile, filter vec.Index) vec.Address {
 			return products.Add(tile, tileWords).Add(filter.Add(panel[3].first, -1), points)

@@ -51,7 +51,7 @@ func (w WinogradGradient) generate(g *generator) {
 
 func (w WinogradGradient) block(g *generator, r region) {
 	points := w.Tiling.points()
-	perPoint := r[2].size*g.Lanes + lineWords
+	perPoint := r[2].size*g.Lanes + LineWords
 	words := g.Vectors(r[3].size) * points * perPoint
 	// The sums have the layout of weights, with their origin at the block's.
 	sums := View{Buffer: Scratch{}, Stride: [4]int{w.Tiling.Points()[1] * perPoint, perPoint, g.Lanes, points * perPoint / g.Lanes}}

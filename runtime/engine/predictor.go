@@ -32,8 +32,8 @@ type crew struct {
 	inUse     sync.Mutex
 }
 
-// cooperateCycles is the cost of a sample that is worth a meeting after every step.
-const cooperateCycles = 400_000
+// CooperateCycles is the cost of a sample that is worth a meeting after every step.
+const CooperateCycles = 400_000
 
 // NewPredictor chooses among programs and loads weights into the one chosen.
 func NewPredictor(programs []*Program, tensors weights.Tensors, options Options) (*Predictor, error) {
@@ -80,7 +80,7 @@ func (p *Predictor) Forward(dst, src []float32) error {
 	if len(dst) != samples*program.OutputSize {
 		return fmt.Errorf("dst has %d values, but %d samples give %d", len(dst), samples, samples*program.OutputSize)
 	}
-	if p.threads > 1 && (samples > 1 && samples*program.Cycles >= shareCycles || samples == 1 && program.Cycles >= cooperateCycles) {
+	if p.threads > 1 && (samples > 1 && samples*program.Cycles >= shareCycles || samples == 1 && program.Cycles >= CooperateCycles) {
 		defer p.callers.Add(-1)
 		if p.callers.Add(1) == 1 && p.crew.inUse.TryLock() { // otherwise other callers have the cores
 			defer p.crew.inUse.Unlock()
@@ -111,10 +111,10 @@ func (c *crew) frame(worker int) *Frame {
 
 func (c *crew) forward(dst, src []float32, samples int) {
 	p, program := c.predictor, c.predictor.program
-	if 2*samples <= p.threads && samples <= program.Samples && program.Cycles >= cooperateCycles {
+	if 2*samples <= p.threads && samples <= program.Samples && program.Cycles >= CooperateCycles {
 		p.runShard(c.frame(0), dst, src, 0, samples, func(_ *Frame, step *Step) {
 			c.step = step
-			c.run(c, step.Parts, cooperateCycles)
+			c.run(c, step.Parts, CooperateCycles)
 		})
 		c.step = nil
 		return

@@ -1,0 +1,87 @@
+// Package compile is the compiler from end to end: a network in, Go and assembly out.
+package compile
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"kiln/asm/isa"
+	"kiln/gen/ir"
+	"kiln/gen/lower"
+	"kiln/gen/passes"
+	"kiln/spec"
+)
+
+// Mode is what a program does.
+type Mode = ir.Mode
+
+// The modes.
+const (
+	Predict   = ir.Predict
+	Train     = ir.Train
+	Gradients = ir.Gradients
+)
+
+// Options says what to compile.
+type Options struct {
+	Mode          Mode
+	Batch         int    // the largest, in training; 0 means the spec's
+	KeepGradients bool   // in Train mode, make Trainer.Gradients work
+	Logits        bool   // in Predict mode, leave out an activation that the loss absorbs
+	Fault         string // a layer whose backward pass is made 1% wrong, to test the gradient check
+
+	ISAs    []string  // nil means all
+	Package string    // the package clause of the files
+	Engine  string    // the import path of runtime/engine
+	Dump    io.Writer // if set, gets the program after each pass
+}
+
+func (o Options) sets() []isa.Set {
+	return slices.DeleteFunc(slices.Clone(isa.All), func(set isa.Set) bool { return o.ISAs != nil && !slices.Contains(o.ISAs, set.Name) })
+}
+
+// Plan lowers and plans a network for one instruction set.
+func Plan(network *spec.Network, set isa.Set, options Options) (*ir.Program, error) {
+	if options.Mode == Train && network.Train == nil {
+		return nil, fmt.Errorf("%s has no train section", network.Layers[0].Position.File)
+	}
+	if options.Batch == 0 && network.Train != nil {
+		options.Batch = network.Train.Batch
+	}
+	program, err := lower.Network(network, set, lower.Options{
+		Mode: options.Mode, Batch: max(options.Batch, 1), KeepGradients: options.KeepGradients, Logits: options.Logits, Fault: options.Fault,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return program, passes.Run(program, options.Dump)
+}
+
+// Sources returns the files of a network's programs, by name. They export only
+// PredictPrograms, TrainPrograms or GradientPrograms, so modes can share a package.
+func Sources(network *spec.Network, options Options) (map[string][]byte, error) {
+	sets := options.sets()
+	results := make([]map[string][]byte, len(sets))
+	var group errgroup.Group
+	for i, set := range sets {
+		group.Go(func() error {
+			program, err := Plan(network, set, options)
+			if err == nil {
+				results[i], err = write(program, options)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	files, err := writeLists(sets, options)
+	for _, result := range results {
+		maps.Copy(files, result)
+	}
+	return files, err
+}

@@ -1,0 +1,52 @@
+package compile
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"strings"
+
+	"kiln/asm/amd64"
+	"kiln/asm/kernel"
+	"kiln/asm/portable"
+	"kiln/asm/vec"
+	"kiln/gen/ir"
+)
+
+// kernels collects a program's kernels. Operations with the same code share one.
+type kernels struct {
+	prefix  string
+	names   namer
+	known   map[[sha256.Size]byte]string
+	add     func(name, doc string, p *vec.Program)
+	sources func() (map[string][]byte, error)
+}
+
+func newKernels(p *ir.Program, names namer, options Options) *kernels {
+	k := &kernels{prefix: programName(p.Mode, p.ISA), names: names, known: map[[sha256.Size]byte]string{}}
+	if p.ISA.Assembly {
+		file := amd64.NewFile(k.prefix)
+		k.add, k.sources = file.Add, func() (map[string][]byte, error) { return file.Sources(options.Package) }
+		return k
+	}
+	file := &portable.File{}
+	k.add, k.sources = file.Add, func() (map[string][]byte, error) {
+		return file.Sources(options.Package, path.Join(options.Engine, "scalar")), nil
+	}
+	return k
+}
+
+// name returns the function that holds a kernel: its family, then the shape of its result.
+func (k *kernels) name(op *ir.Op, code kernel.Kernel) string {
+	key := code.Fingerprint()
+	if k.known[key] == "" {
+		family := "Map"
+		if op.Core != nil {
+			family = strings.TrimPrefix(fmt.Sprintf("%T", op.Core), "kernel.")
+		}
+		name := k.names.unique(fmt.Sprintf("%s%s%dx%dx%d", k.prefix, family, op.Space[1], op.Space[2], op.Space[3]))
+		k.add(name, fmt.Sprintf("%s computes: %s.", name, op.Summary()), code.Program)
+		k.known[key] = name
+	}
+	return k.known[key]
+}

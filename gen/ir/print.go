@@ -1,0 +1,59 @@
+package ir
+
+import (
+	"fmt"
+	"strings"
+
+	"kiln/asm/kernel"
+)
+
+// Layer names the first layer that the operation works for.
+func (op *Op) Layer() string {
+	if len(op.Layers) == 0 {
+		return "input"
+	}
+	return op.Layers[0].Name
+}
+
+// Summary says what the operation does, and by which algorithm.
+func (op *Op) Summary() string {
+	what := strings.Join(op.What, ", ")
+	switch core := op.Core.(type) {
+	case kernel.Winograd:
+		return what + "; Winograd " + core.Tiling.String()
+	case kernel.WinogradGradient:
+		return what + "; Winograd " + core.Tiling.String()
+	}
+	return what
+}
+
+func (op *Op) String() string {
+	names := func(tensors []*Tensor) (list []string) {
+		for _, t := range tensors {
+			list = append(list, t.Name)
+		}
+		return list
+	}
+	return fmt.Sprintf("%q %v: %s: %q <- %q", op.Layer(), op.Space, op.Summary(), names(op.Writes()), names(op.Reads()))
+}
+
+func (p *Program) String() string {
+	var text strings.Builder
+	list := func(indent string, ops []*Op) {
+		for _, op := range ops {
+			fmt.Fprintf(&text, "%s%v\n", indent, op)
+		}
+	}
+	list("setup: ", p.Setup)
+	if p.Phases == nil {
+		list("", p.Ops)
+	}
+	for _, phase := range p.Phases {
+		fmt.Fprintf(&text, "phase, shard %d\n", phase.Shard)
+		for _, stage := range phase.Stages {
+			fmt.Fprintf(&text, "  stage, chunk %d\n", stage.Chunk)
+			list("    ", stage.Ops)
+		}
+	}
+	return text.String()
+}

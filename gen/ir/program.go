@@ -1,0 +1,55 @@
+package ir
+
+import (
+	"kiln/asm/isa"
+	"kiln/runtime/engine"
+	"kiln/spec"
+)
+
+// Mode is what a program does.
+type Mode int
+
+// The modes.
+const (
+	Predict   Mode = iota
+	Train          // forward, backward and update
+	Gradients      // forward and backward, as far as the input
+)
+
+// Program is a network's work, for one mode and instruction set.
+type Program struct {
+	Network *spec.Network
+	ISA     isa.Set
+	Mode    Mode
+	Samples int // the most that one run takes
+
+	Ops      []*Op
+	Bindings []Binding
+	Taps     map[string]*Tensor
+	Settings *Tensor
+	Decays   [2]float64
+
+	// The passes fill in the rest.
+	Setup                                []*Op
+	Phases                               []*Phase
+	WeightWords, WholeWords, WorkerWords int
+}
+
+// Binding ties a tensor to one outside the program.
+type Binding struct {
+	engine.Binding
+	Tensor *Tensor
+}
+
+// Phase is what an engine.Phase is made from.
+type Phase struct {
+	Shard  int
+	Cycles int
+	Stages []*Stage
+}
+
+// Stage is what an engine.Stage is made from.
+type Stage struct {
+	Chunk int
+	Ops   []*Op
+}

@@ -1,0 +1,131 @@
+package passes
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"kiln/asm/kernel"
+	"kiln/gen/ir"
+	"kiln/runtime/engine"
+)
+
+// interval is a range of positions in the order of execution.
+type interval struct{ first, last int }
+
+func (a interval) overlaps(b interval) bool { return a.first <= b.last && b.first <= a.last }
+
+func (a interval) join(b interval) interval {
+	return interval{min(a.first, b.first), max(a.last, b.last)}
+}
+
+// extent is where a tensor is used: in which operations, stages and phases.
+type extent struct {
+	ops, stages, phases interval // each as the operations that they hold
+	stage               *ir.Stage
+	phase               *ir.Phase
+}
+
+// tenant is a tensor that needs memory for a time.
+type tenant struct {
+	*ir.Tensor
+	words int
+	life  interval
+}
+
+// allocate gives each tensor the narrowest scope that holds all its uses, and
+// memory that tensors alive at other times use too.
+func allocate(p *ir.Program) {
+	tensors, extents := findExtents(p)
+	var whole, worker []tenant
+	for _, t := range tensors {
+		e, words := extents[t], t.Words(p.ISA)
+		switch {
+		case t.Scope == engine.Source || t.Scope == engine.Destination:
+		case t.Slots > 0:
+			t.Scope, t.Offset = engine.Slot, p.WeightWords
+			p.WeightWords += t.Slots * t.SlotWords(p.ISA)
+		case !t.Sampled():
+			t.Scope, t.Offset = engine.Weights, p.WeightWords
+			p.WeightWords += inLines(words)
+		case t.Kept:
+			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, interval{0, math.MaxInt}})
+		case e.phase == nil || e.phase.Shard == 0:
+			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, e.phases})
+		case e.stage == nil:
+			t.Scope, worker = engine.Shard, append(worker, tenant{t, e.phase.Shard * words, e.stages})
+		default:
+			t.Scope, worker = engine.Chunk, append(worker, tenant{t, e.stage.Chunk * words, e.ops})
+		}
+	}
+	p.WholeWords, p.WorkerWords = pack(whole), pack(worker)
+}
+
+// inLines rounds up to an odd number of cache lines, so that arrays of one
+// size, read side by side, fall in different sets.
+func inLines(words int) int { return (ceilDiv(words, kernel.LineWords) | 1) * kernel.LineWords }
+
+func findExtents(p *ir.Program) ([]*ir.Tensor, map[*ir.Tensor]extent) {
+	var tensors []*ir.Tensor
+	extents := map[*ir.Tensor]extent{}
+	use := func(here extent, used ...*ir.Tensor) {
+		for _, t := range used {
+			e, seen := extents[t]
+			if !seen {
+				e, tensors = here, append(tensors, t)
+			}
+			e.ops, e.stages, e.phases = e.ops.join(here.ops), e.stages.join(here.stages), e.phases.join(here.phases)
+			if e.stage != here.stage {
+				e.stage = nil
+			}
+			if e.phase != here.phase {
+				e.phase = nil
+			}
+			extents[t] = e
+		}
+	}
+	use(extent{}, p.Settings)
+	for _, b := range p.Bindings {
+		use(extent{}, b.Tensor)
+	}
+	for _, op := range p.Setup {
+		use(extent{}, op.Writes()...)
+	}
+	position := 0
+	for _, phase := range p.Phases {
+		here := extent{phase: phase, phases: interval{position, position - 1}}
+		for _, stage := range phase.Stages {
+			here.phases.last += len(stage.Ops)
+		}
+		for _, here.stage = range phase.Stages {
+			here.stages = interval{position, position + len(here.stage.Ops) - 1}
+			for _, op := range here.stage.Ops {
+				here.ops = interval{position, position}
+				use(here, slices.Concat(op.Reads(), op.Writes())...)
+				position++
+			}
+		}
+	}
+	return tensors, extents
+}
+
+// pack places the largest first, each at the lowest offset that is free for
+// its life. A halo must stay zero, so a tensor that has one shares memory only
+// with others of just its shape.
+func pack(tenants []tenant) (words int) {
+	slices.SortStableFunc(tenants, func(a, b tenant) int { return cmp.Compare(b.words, a.words) })
+	var placed []tenant // by offset
+	for _, t := range tenants {
+		t.words, t.Offset = inLines(t.words), 0
+		for _, other := range placed {
+			plain := t.Halo == [2][2]int{} && other.Halo == t.Halo
+			twins := t.Halo == other.Halo && t.Size == other.Size && t.Layout == other.Layout && t.Offset == other.Offset
+			if (t.life.overlaps(other.life) || !plain && !twins) && t.Offset+t.words > other.Offset {
+				t.Offset = max(t.Offset, other.Offset+other.words)
+			}
+		}
+		at, _ := slices.BinarySearchFunc(placed, t.Offset, func(other tenant, offset int) int { return other.Offset - offset })
+		placed, words = slices.Insert(placed, at, t), max(words, t.Offset+t.words)
+	}
+	return words
+}

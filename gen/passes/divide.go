@@ -1,0 +1,94 @@
+package passes
+
+import (
+	"kiln/asm/kernel"
+	"kiln/gen/ir"
+	"kiln/runtime/engine"
+)
+
+const (
+	maxParts   = 16
+	partCycles = 20_000 // the least work worth a part of its own
+)
+
+// divide decides how each operation's work is shared: by samples, or in parts.
+func divide(p *ir.Program) {
+	if p.Mode == ir.Predict {
+		dividePrediction(p)
+		return
+	}
+	for _, op := range p.Ops {
+		words, rows := weightUse(p.ISA, op)
+		pool := min(p.Samples, max(1, wantedPool(p.ISA, op)))
+		if sumsWholeBatch(op) {
+			pool = p.Samples
+		}
+		op.Cycles = cycles(p.ISA, op, pool)
+		// With many weights and few rows, each core had better keep some of the weights.
+		heavy := words > kernel.L2Words/2 && rows*p.Samples < 256
+		alone := p.Samples == 1 && op.Cycles > 2*partCycles
+		op.BySample = op.Sampled() && !sumsWholeBatch(op) && (op.Host != nil || op.Space[0] != 0 || !heavy && !alone)
+		if !op.BySample {
+			op.Schedule = parts(p, op, totalCycles(p, op))
+			op.Schedule.Pool = ceilDiv(p.Samples, ceilDiv(p.Samples, 2*maxPool))
+		}
+	}
+}
+
+// dividePrediction runs everything by samples, but gives the steps of a costly
+// network parts too, so that the cores can share one sample.
+func dividePrediction(p *ir.Program) {
+	total := 0.0
+	p.Samples = 1
+	for _, op := range p.Ops {
+		pool := max(1, wantedPool(p.ISA, op))
+		op.BySample, op.Cycles = true, cycles(p.ISA, op, pool)
+		p.Samples, total = max(p.Samples, pool), total+op.Cycles
+	}
+	for _, op := range p.Ops {
+		if words, _ := weightUse(p.ISA, op); total >= engine.CooperateCycles {
+			op.Schedule = parts(p, op, max(op.Cycles, float64(words)/kernel.MemoryWordsPerCycle))
+		}
+	}
+}
+
+func sumsWholeBatch(op *ir.Op) bool {
+	switch core := op.Core.(type) {
+	case kernel.WeightGradient:
+		return !core.Accumulates
+	case kernel.WinogradGradient:
+		return !core.Accumulates
+	}
+	return false
+}
+
+// totalCycles estimates an operation over a full batch.
+func totalCycles(p *ir.Program, op *ir.Op) float64 {
+	if op.Sampled() {
+		return op.Cycles * float64(p.Samples)
+	}
+	return op.Cycles
+}
+
+func parts(p *ir.Program, op *ir.Op, cycles float64) kernel.Schedule {
+	const rowsPerPart, filtersPerTransform = 24, 128
+	s := kernel.Schedule{Parts: 1}
+	for s.Parts < maxParts && cycles >= float64(2*s.Parts*partCycles) {
+		s.Parts *= 2
+	}
+	words, rows := weightUse(p.ISA, op)
+	if rows == 0 {
+		_, transposes := op.Core.(kernel.Transpose)
+		s.ByChannel = !transposes && (!op.Sampled() || op.Space[1]*op.Space[2] == 1)
+		return s
+	}
+	_, winograd := op.Core.(kernel.Winograd)
+	s.ByChannel = rows < 2*rowsPerPart || !winograd && words > kernel.L2Words || op.Space[0] != 0
+	switch {
+	case !s.ByChannel:
+		s.Parts = min(s.Parts, rows/rowsPerPart)
+	case winograd: // every part transforms the input again
+		s.Parts = min(s.Parts, max(2, op.Space[3]/filtersPerTransform))
+	}
+	return s
+}

@@ -1,0 +1,114 @@
+package passes
+
+import (
+	"slices"
+
+	"kiln/gen/ir"
+)
+
+// soloCycles is the cost of a training step below which moving the weights
+// between cores would take longer than a second core saves.
+const soloCycles = 60_000
+
+// schedule groups operations into phases, between which the workers meet.
+func schedule(p *ir.Program) {
+	groups := phaseGroups(p.Ops)
+	total := 0.0
+	for _, op := range p.Ops {
+		total += totalCycles(p, op)
+	}
+	solo := total < soloCycles && p.Mode != ir.Predict
+	p.Ops = slices.Concat(groups...)
+	for _, ops := range groups {
+		phase := &ir.Phase{Stages: []*ir.Stage{{Ops: ops}}}
+		for _, op := range ops {
+			if !solo {
+				phase.Cycles += int(totalCycles(p, op))
+			}
+		}
+		if ops[0].BySample {
+			phase.Shard = shardSize(p, ops, phase.Cycles)
+			phase.Stages = stages(p, ops, phase.Shard)
+		}
+		for _, op := range ops {
+			for _, t := range op.Writes() {
+				if t.Slots > 0 && op.BySample {
+					t.Slots = max(t.Slots, ceilDiv(p.Samples, phase.Shard))
+				} else if t.Slots > 0 {
+					t.Slots = max(t.Slots, op.Parts(p.ISA))
+				}
+			}
+		}
+		p.Phases = append(p.Phases, phase)
+	}
+}
+
+// phaseGroups keeps the operations that go by samples in order, and puts each
+// of the others in the first phase of such others that it can join.
+func phaseGroups(ops []*ir.Op) [][]*ir.Op {
+	const preparations = 2 // weights are transposed, then transformed
+	groups := make([][]*ir.Op, preparations)
+	bySample := func(i int) bool { return len(groups[i]) > 0 && groups[i][0].BySample }
+	seen := newOrder()
+	for _, op := range ops {
+		i := seen.after(op)
+		if op.BySample {
+			if i = len(groups); bySample(i - 1) {
+				i--
+			}
+		}
+		for !op.BySample && i < len(groups) && bySample(i) {
+			i++
+		}
+		if i == len(groups) {
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], op)
+		seen.record(op, i+1)
+	}
+	return slices.DeleteFunc(groups, func(ops []*ir.Op) bool { return len(ops) == 0 })
+}
+
+// shardSize makes as many tasks as stay long beside what each must pay: a pass
+// over the weights, and one over its own copy of their gradients.
+func shardSize(p *ir.Program, ops []*ir.Op, cycles int) int {
+	if p.Mode == ir.Predict || cycles == 0 {
+		return p.Samples
+	}
+	const wordsPerCycle, overheadShare = 4, 12
+	overhead := 0
+	for _, op := range ops {
+		words, _ := weightUse(p.ISA, op)
+		overhead += words / wordsPerCycle
+	}
+	tasks := maxParts
+	for tasks > 2 && cycles/tasks < overheadShare*overhead+partCycles {
+		tasks /= 2
+	}
+	return ceilDiv(p.Samples, tasks)
+}
+
+// stages starts a new stage where an operation wants quite another number of samples at a time.
+func stages(p *ir.Program, ops []*ir.Op, shard int) []*ir.Stage {
+	all := []*ir.Stage{{}}
+	for _, op := range ops {
+		stage, wanted := all[len(all)-1], min(wantedPool(p.ISA, op), shard)
+		if wanted > 0 && stage.Chunk > 0 && (wanted > 2*stage.Chunk || 2*wanted < stage.Chunk || wanted == 1 && stage.Chunk > 1) {
+			stage = &ir.Stage{}
+			all = append(all, stage)
+		}
+		stage.Chunk, stage.Ops = max(stage.Chunk, wanted), append(stage.Ops, op)
+	}
+	for _, stage := range all {
+		if stage.Chunk == 0 {
+			stage.Chunk = min(shard, maxPool)
+		}
+		stage.Chunk = ceilDiv(shard, ceilDiv(shard, stage.Chunk))
+		for _, op := range stage.Ops {
+			if op.Schedule.Pool = 1; wantedPool(p.ISA, op) > 1 {
+				op.Schedule.Pool = stage.Chunk
+			}
+		}
+	}
+	return all
+}
