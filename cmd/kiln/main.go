@@ -13,6 +13,11 @@ import (
 type commands struct {
 	Init    initCommand    `cmd:"" help:"Look at data, and write a spec that suits it."`
 	Check   checkCommand   `cmd:"" help:"Check a spec, and list its layers with their shapes and costs."`
+	Train   trainCommand   `cmd:"" help:"Train a network, and write its weights."`
+	Build   buildCommand   `cmd:"" help:"Build a static program that predicts, evaluates and serves."`
+	Gen     genCommand     `cmd:"" help:"Generate a Go package."`
+	Predict predictCommand `cmd:"" help:"Predict samples, with no build step."`
+	Eval    evalCommand    `cmd:"" help:"Measure weights on labelled data, with no build step."`
 	Weights weightsCommand `cmd:"" help:"Move weights to and from text."`
 	Import  importCommand  `cmd:"" help:"Turn an ONNX model into a spec and weights."`
 	Export  exportCommand  `cmd:"" help:"Write a network as an ONNX model."`

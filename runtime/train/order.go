@@ -31,7 +31,7 @@ func (o *order) of(epoch int) []int32 {
 	}
 	next := make(chan []int32, 1)
 	o.epoch, o.next = epoch, next
-	go func() { next <- o.shuffled(epoch+1) }()
+	go func() { next <- o.shuffled(epoch + 1) }()
 	return o.current
 }
 

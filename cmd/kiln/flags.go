@@ -1,0 +1,43 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"kiln/gen/compile"
+	"kiln/gen/emit"
+	"kiln/gen/parameters"
+	"kiln/spec"
+)
+
+// compileFlags are the choices that every command that compiles kernels offers.
+type compileFlags struct{}
+
+func (compileFlags) options() compile.Options { return compile.Options{} }
+
+// modelFlags name a network and its weights.
+type modelFlags struct {
+	Spec    string `arg:"" help:"The network's YAML file."`
+	Weights string `required:"" short:"w" placeholder:"FILE" help:"Its weights, as safetensors."`
+	compileFlags
+}
+
+func (f modelFlags) load() (emit.Model, error) {
+	net, err := spec.Load(f.Spec)
+	if err != nil {
+		return emit.Model{}, err
+	}
+	file, err := parameters.Load(net, f.Weights)
+	return emit.Model{Net: net, Weights: file, Compile: f.options()}, err
+}
+
+// checkDistinct refuses an output that is one of the command's inputs.
+func checkDistinct(output string, inputs ...string) error {
+	existing, _ := os.Stat(output)
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
+			return fmt.Errorf("%s: the output would overwrite an input", output)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"kiln/gen/emit"
+)
+
+type genCommand struct {
+	modelFlags
+	Package    string `placeholder:"NAME" help:"The package's name (default: the folder's)."`
+	Output     string `required:"" short:"o" placeholder:"DIR" help:"The folder to write it to."`
+	Check      bool   `help:"Write nothing, and fail if the folder is out of date."`
+	NoDecoders bool   `help:"Leave out the methods for pictures and rows, so that the package needs only golang.org/x/sys."`
+}
+
+func (c *genCommand) Run() error {
+	model, err := c.load()
+	if err != nil {
+		return err
+	}
+	name := c.packageName()
+	location, err := emit.Locate(c.Output, name)
+	if err != nil {
+		return err
+	}
+	files, err := model.Package(emit.PackageOptions{Name: name, ImportPath: location.ImportPath, NoDecoders: c.NoDecoders})
+	if err != nil {
+		return err
+	}
+	if location.GoMod != nil {
+		files["go.mod"] = location.GoMod
+	}
+	changes, err := emit.Compare(c.Output, files)
+	if err != nil {
+		return err
+	}
+	if c.Check {
+		return changes.Check()
+	}
+	if err := changes.Apply(); err != nil {
+		return err
+	}
+	if location.Note != "" {
+		fmt.Fprintln(os.Stderr, location.Note)
+	}
+	return nil
+}
+
+func (c *genCommand) packageName() string {
+	if c.Package != "" {
+		return c.Package
+	}
+	if name := os.Getenv("GOPACKAGE"); name != "" && filepath.Clean(c.Output) == "." {
+		return name // under go generate
+	}
+	dir, _ := filepath.Abs(c.Output) // Locate reports the error
+	return filepath.Base(dir)
+}

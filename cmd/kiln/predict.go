@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+)
+
+type predictCommand struct {
+	binaryFlags
+	Paths []string `arg:"" optional:"" name:"path" help:"Images, tables, arrays, or folders of them. With none, or -, standard input."`
+	Top   int      `short:"k" aliases:"top-k" placeholder:"K" help:"Give the K likeliest classes."`
+}
+
+func (c *predictCommand) Run() error {
+	return c.runBinary([]string{"predict", fmt.Sprint("--top=", c.Top)}, c.Paths...)
+}
+
+type evalCommand struct {
+	binaryFlags
+	Path string `arg:"" optional:"" help:"Labelled data, as for training. If it has a test part, that is used."`
+	Data string `placeholder:"PATH" help:"The same, written as for train."`
+}
+
+func (c *evalCommand) Run() error {
+	if (c.Path == "") == (c.Data == "") {
+		return errors.New("kiln eval takes one path of labelled data after the spec")
+	}
+	return c.runBinary([]string{"eval"}, c.Path+c.Data)
+}
+
+// binaryFlags are for the commands that a built binary has too.
+type binaryFlags struct {
+	modelFlags
+	JSON    bool   `name:"json" help:"Print JSON."`
+	Threads int    `placeholder:"N" help:"Compute on this many threads (default: all cores)."`
+	ISA     string `name:"isa" placeholder:"NAME" help:"Use this set of kernels (default: KILN_ISA, or the best that the processor has)."`
+}
+
+func (f binaryFlags) runBinary(args []string, paths ...string) error {
+	model, err := f.load()
+	if err != nil {
+		return err
+	}
+	args = append(args, "--weights="+f.Weights, fmt.Sprint("--json=", f.JSON), fmt.Sprint("--threads=", f.Threads), "--")
+	command, err := model.Command(f.ISA, append(args, paths...)...)
+	if err != nil {
+		return err
+	}
+	command.Args[0] = "kiln"
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	err = command.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return exitCode(exit.ExitCode())
+	}
+	return err
+}

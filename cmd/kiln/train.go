@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"kiln/gen/training"
+	"kiln/runtime/train"
+	"kiln/spec"
+)
+
+type trainCommand struct {
+	Spec   string  `arg:"" help:"The network's YAML file."`
+	Data   string  `required:"" placeholder:"PATH" help:"An .npz, a folder of IDX files or of images, or a CSV file."`
+	Test   string  `placeholder:"PATH" help:"Data to test the weights on (default: the test part of --data, if it has one)."`
+	Init   string  `placeholder:"FILE" help:"Start from these weights. The last layer may differ."`
+	Seed   *uint64 `placeholder:"N" help:"Use this seed instead of the spec's."`
+	Epochs *int    `placeholder:"N" help:"Train for this many epochs instead of the spec's."`
+	Resume bool    `help:"Continue from the checkpoint, if there is one."`
+	JSON   bool    `name:"json" help:"Print a line of JSON for each epoch, and one for the test."`
+	Output string  `required:"" short:"o" placeholder:"FILE" help:"The weights to write, as safetensors."`
+	compileFlags
+}
+
+func (c *trainCommand) Validate() error {
+	if c.Epochs != nil && *c.Epochs < 1 {
+		return errors.New("--epochs must be at least 1")
+	}
+	return nil
+}
+
+func (c *trainCommand) Run() error {
+	if err := checkDistinct(c.Output, c.Spec, c.Data, c.Test); err != nil {
+		return err
+	}
+	net, err := spec.Load(c.Spec)
+	if err != nil {
+		return err
+	}
+	options := training.Options{
+		Data: c.Data, Test: c.Test, Init: c.Init, Output: c.Output, Seed: c.Seed, Epochs: c.Epochs, Resume: c.Resume,
+		Progress: term.IsTerminal(int(os.Stderr.Fd())), Compile: c.options(),
+	}
+	printer := &trainPrinter{json: c.JSON, output: c.Output}
+	return runTraining(net, options, printer.print)
+}
+
+// runTraining lets the first Ctrl-C write a checkpoint, and a second end kiln at once.
+func runTraining(net *spec.Network, options training.Options, handle func(train.Event)) error {
+	trainer, err := training.Prepare(net, options)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	if err = trainer.Run(ctx, handle); errors.Is(err, training.ErrInterrupted) {
+		fmt.Fprintln(os.Stderr, "interrupted; to continue, run the same command with --resume")
+		return exitCode(train.ExitInterrupted)
+	}
+	return err
+}

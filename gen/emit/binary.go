@@ -1,0 +1,45 @@
+package emit
+
+import (
+	"os/exec"
+
+	"kiln/gen/toolchain"
+	_ "kiln/runtime/app" // so that installing kiln fetches every module that a binary needs
+	"kiln/runtime/atomicfile"
+	"kiln/runtime/engine"
+)
+
+// Build writes a static program, with the weights in it, for the user's GOOS and GOARCH.
+func (m Model) Build(output string) error {
+	if err := atomicfile.Check(output); err != nil {
+		return err
+	}
+	files, err := m.program(true)
+	if err != nil {
+		return err
+	}
+	return toolchain.Build(files, output)
+}
+
+// Command returns Build's program with one kernel set and no weights, so that
+// it is quick to make and serves any weights that args name.
+func (m Model) Command(isa string, args ...string) (*exec.Cmd, error) {
+	isa, err := engine.Choose(isa)
+	if err != nil {
+		return nil, err
+	}
+	m.Compile.ISAs = []string{isa}
+	files, err := m.program(false)
+	if err != nil {
+		return nil, err
+	}
+	return toolchain.Command(files, append([]string{"--isa=" + isa}, args...)...)
+}
+
+func (m Model) program(embedWeights bool) (toolchain.Files, error) {
+	v, err := m.newView("main", toolchain.Module, embedWeights)
+	if err != nil {
+		return nil, err
+	}
+	return v.files, v.render("main.go", "network_gen.go")
+}

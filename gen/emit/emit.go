@@ -1,0 +1,104 @@
+// Package emit wraps a network's kernels as a Go package or as a program.
+package emit
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"fmt"
+	"go/format"
+	"path"
+	"sync"
+	"text/template"
+
+	"kiln/gen/compile"
+	"kiln/gen/describe"
+	"kiln/gen/toolchain"
+	"kiln/runtime/data"
+	"kiln/runtime/model"
+	"kiln/runtime/weights"
+	"kiln/spec"
+)
+
+const (
+	kernelsDir  = "internal/kernels"
+	weightsFile = "embedded.safetensors"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+// Model is what code is generated from.
+type Model struct {
+	Net     *spec.Network
+	Weights *weights.File
+	Compile compile.Options // the user's choices, to which emit adds its own
+}
+
+// view is what the templates see.
+type view struct {
+	Package  string
+	Kernels  string // import path
+	Network  model.Network
+	About    model.Description
+	Encoding *data.Encoding
+	Answers  []model.Answer
+	Hash     string
+	Rows     bool   // the package has a Row type
+	Weights  string // the file to embed; empty if weights are given at run time
+
+	files toolchain.Files
+}
+
+// Verb starts the names of the methods that give predictions.
+func (v *view) Verb() string {
+	if v.About.Task == model.Regress {
+		return "Predict"
+	}
+	return "Classify"
+}
+
+// newView compiles the kernels for the package at importPath and, if the
+// weights are to be embedded, works out known answers meanwhile.
+func (m Model) newView(name, importPath string, embedWeights bool) (*view, error) {
+	v := &view{Package: name, Kernels: path.Join(importPath, kernelsDir), Network: describe.Network(m.Net), files: toolchain.Files{}}
+	described, err := model.Wrap(nil, v.Network, m.Weights)
+	if err != nil {
+		return nil, err
+	}
+	v.About, v.Encoding = described.Describe(), described.Encoding()
+
+	var group sync.WaitGroup
+	var answersErr error
+	if embedWeights {
+		group.Go(func() { v.Answers, answersErr = describe.Answers(m.Net, m.Weights.Tensors) })
+		group.Go(func() {
+			v.Weights, v.Hash, v.files[weightsFile] = weightsFile, model.Hash(v.Network, m.Weights), m.Weights.Encode()
+		})
+	}
+	options := m.Compile
+	options.Mode, options.Package, options.Engine = compile.Predict, path.Base(kernelsDir), toolchain.Engine
+	kernels, err := compile.Sources(m.Net, options)
+	group.Wait()
+	for name, source := range kernels {
+		v.files[path.Join(kernelsDir, name)] = source
+	}
+	return v, cmp.Or(err, answersErr)
+}
+
+// render adds a Go file for each of the named templates.
+func (v *view) render(names ...string) error {
+	templates := template.New("").Funcs(template.FuncMap{"literal": literal, "fields": fields})
+	templates = template.Must(templates.ParseFS(templateFiles, "templates/*.tmpl"))
+	for _, name := range names {
+		var text bytes.Buffer
+		err := templates.ExecuteTemplate(&text, name+".tmpl", v)
+		if err == nil {
+			v.files[name], err = format.Source(text.Bytes())
+		}
+		if err != nil {
+			return fmt.Errorf("generating %s: %w", name, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package training
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os/exec"
+	"sync"
+
+	"kiln/gen/compile"
+	"kiln/gen/toolchain"
+	"kiln/runtime/engine"
+	"kiln/runtime/train"
+	"kiln/spec"
+)
+
+const mainSource = `package main
+
+import "kiln/runtime/train"
+
+func main() { train.Main(TrainPrograms, %s) }
+`
+
+// command compiles no more than the job needs: one kernel set, and prediction only if something is evaluated.
+func command(net *spec.Network, job *train.Job, options compile.Options) (*exec.Cmd, error) {
+	isa, err := engine.Choose("")
+	if err != nil {
+		return nil, err
+	}
+	options.ISAs, options.Package, options.Engine = []string{isa}, "main", toolchain.Engine
+	forTraining, forEvaluation := options, options
+	forTraining.Mode, forTraining.KeepGradients = compile.Train, job.Observe
+	forEvaluation.Mode, forEvaluation.Logits = compile.Predict, true
+
+	var (
+		group         sync.WaitGroup
+		evaluation    toolchain.Files
+		evaluationErr error
+	)
+	predictPrograms := "nil"
+	if job.Validation > 0 || job.Test != "" {
+		predictPrograms = "PredictPrograms"
+		group.Go(func() { evaluation, evaluationErr = compile.Sources(net, forEvaluation) })
+	}
+	files, err := compile.Sources(net, forTraining)
+	group.Wait()
+	if err := cmp.Or(err, evaluationErr); err != nil {
+		return nil, err
+	}
+	maps.Copy(files, evaluation)
+	files["main.go"] = fmt.Appendf(nil, mainSource, predictPrograms)
+	return toolchain.Command(files)
+}
