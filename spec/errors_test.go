@@ -3,6 +3,7 @@ package spec
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -142,6 +143,8 @@ func TestLimits(t *testing.T) {
 	expectOne(t, chain("[1, 9000, 9000]", "conv: {filters: 200000000, kernel: 1}"), "3:5:", "limit")
 	expectOne(t, chain("[1, 9000, 9000]", "maxpool: {kernel: 4000, stride: 1}"), "3:5:", "operations")
 	expectOne(t, chain("[1]", "relu: {repeat: 9000}", "relu: {repeat: 9000}"), "4:5:", "more than 10000 layers")
+	table := "[&row " + Shape(rand.New(rand.NewPCG(0, 0)).Perm(300)).String() + strings.Repeat(", *row", 299) + "]"
+	expectOne(t, chain("[300, 1]", "conv: {filters: 300, kernel: 1, repeat: 99, connections: "+table+"}"), ":3:", "expands to more than")
 	expectOne(t, "a: &a [*a]", "1:8: aliases expand")
 	expectOne(t, strings.Repeat("#", maxFileBytes+1), "larger than")
 

@@ -230,11 +230,14 @@ func (g *graph) reportMissing() {
 		return
 	}
 	names := append(slices.Sorted(maps.Keys(g.named)), inputName)
-	for _, m := range g.missing {
+	for i, m := range g.missing {
+		if i*len(names) > maxNodes/10 {
+			names = nil // hints have cost enough
+		}
 		g.parser.uses = m.uses
 		if _, later := g.find(m.value); later {
 			m.errorf("%s does not come before this layer; a layer reads only those above it", quote(m.node.Value))
-		} else if g.parser.spend(m.node, 10*len(names)) {
+		} else {
 			m.errorf("no layer is named %s%s", quote(m.node.Value), hint(m.node.Value, m.scope.visible(names)))
 		}
 	}

@@ -58,6 +58,9 @@ func (d *draft) checkConnections() bool {
 	}
 	rows, ok := table.items()
 	for filter, row := range rows {
+		if !d.parser.spend(row.node, len(d.Connections[filter])) {
+			return false
+		}
 		channels := slices.Sorted(slices.Values(d.Connections[filter]))
 		if last := channels[len(channels)-1]; last >= d.Inputs[0][0] {
 			ok = row.errorf("filter %d reads channel %d, but the input's channels are 0 to %d", filter, last, d.Inputs[0][0]-1)

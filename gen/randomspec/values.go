@@ -21,6 +21,12 @@ func Weights(net *spec.Network, seed uint64) weights.Tensors {
 			}
 		}
 	}
+	for _, l := range net.Layers {
+		// With half of each relu's inputs cut off, every batchnorm magnifies rounding by a fifth.
+		for i := 0; l.Kind == spec.BatchNorm && i < l.Shape[0]; i++ {
+			tensors[l.ParameterName(spec.Bias)].Data[i]++
+		}
+	}
 	return tensors
 }
 
