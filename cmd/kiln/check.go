@@ -37,9 +37,12 @@ func (c *checkCommand) draw(net *spec.Network) error {
 	if err != nil {
 		return err
 	}
-	if c.SVG != "-" {
-		return atomicfile.Write(c.SVG, svg)
+	if c.SVG == "-" {
+		_, err = os.Stdout.Write(svg)
+		return err
 	}
-	_, err = os.Stdout.Write(svg)
-	return err
+	if err := checkDistinct(c.SVG, c.Spec); err != nil {
+		return err
+	}
+	return atomicfile.Write(c.SVG, svg)
 }

@@ -23,6 +23,7 @@ type trainCommand struct {
 	Seed   *uint64 `placeholder:"N" help:"Use this seed instead of the spec's."`
 	Epochs *int    `placeholder:"N" help:"Train for this many epochs instead of the spec's."`
 	Resume bool    `help:"Continue from the checkpoint, if there is one."`
+	Report string  `placeholder:"FILE" help:"Write a web page that shows the run and what the network learned."`
 	JSON   bool    `name:"json" help:"Print a line of JSON for each epoch, and one for the test."`
 	Output string  `required:"" short:"o" placeholder:"FILE" help:"The weights to write, as safetensors."`
 	compileFlags
@@ -48,6 +49,9 @@ func (c *trainCommand) Run() error {
 		Progress: term.IsTerminal(int(os.Stderr.Fd())), Compile: c.options(),
 	}
 	printer := &trainPrinter{json: c.JSON, output: c.Output}
+	if c.Report != "" {
+		return c.trainAndReport(net, options, printer.print)
+	}
 	return runTraining(net, options, printer.print)
 }
 

@@ -44,6 +44,9 @@ type setWeightsCommand struct {
 }
 
 func (c *setWeightsCommand) Run() error {
+	if err := checkDistinct(c.Output, c.Spec, c.From); err != nil {
+		return err
+	}
 	net, err := spec.Load(c.Spec)
 	if err != nil {
 		return err
