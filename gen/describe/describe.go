@@ -17,12 +17,16 @@ import (
 // Network returns everything but the Programs, which the compiler makes.
 func Network(net *spec.Network) model.Network {
 	digest := sha256.Sum256(spec.Format(net))
-	return model.Network{
+	network := model.Network{
 		Name:        net.Name,
 		Data:        dataset.Options(net),
 		OutputShape: net.Output().Shape,
 		Digest:      hex.EncodeToString(digest[:]),
 	}
+	for _, layer := range net.Layers {
+		network.Parameters += layer.ParameterCount()
+	}
+	return network
 }
 
 const (

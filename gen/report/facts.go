@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"kiln/gen/describe"
 	"kiln/runtime/model/score"
 	"kiln/runtime/train"
 )
@@ -15,10 +16,7 @@ func (r *Run) facts() []fact {
 		facts = append(r.scores("test", r.result.Test), r.scores("validation", r.result.Validation)...)
 		facts = append(facts, fact{"epoch kept", strconv.Itoa(r.result.KeptEpoch)})
 	}
-	parameters, seconds := 0, 0.0
-	for _, layer := range r.Net.Layers {
-		parameters += layer.ParameterCount()
-	}
+	parameters, seconds := describe.Network(r.Net).Parameters, 0.0
 	for _, epoch := range r.epochs {
 		seconds += epoch.Seconds
 	}

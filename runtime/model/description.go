@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"kiln/runtime/data"
-	"kiln/runtime/weights"
 )
 
 // Task is the kind of prediction that a network makes.
@@ -25,7 +24,7 @@ type Description struct {
 	InputShape  []int    `json:"input_shape"` // in the order that callers use
 	OutputShape []int    `json:"output_shape"`
 	Classes     []string `json:"classes,omitempty"` // nil if the task is Regress
-	Parameters  int      `json:"parameters"`        // stored values, running statistics included
+	Parameters  int      `json:"parameters"`
 }
 
 // The spec's names for the losses and activations that bear on predictions.
@@ -37,21 +36,19 @@ const (
 	sigmoid            = "sigmoid"
 )
 
-func describe(network Network, encoding *data.Encoding, tensors weights.Tensors) Description {
+func describe(network Network, encoding *data.Encoding) Description {
 	about := Description{
 		Name:        network.Name,
 		Task:        taskOf(network, encoding),
 		InputShape:  network.Data.Shape,
 		OutputShape: network.OutputShape,
+		Parameters:  network.Parameters,
 	}
 	if shape := about.InputShape; network.Data.ChannelsLast {
 		about.InputShape = slices.Concat(shape[1:], shape[:1])
 	}
 	if about.Task != Regress {
 		about.Classes = classNames(network.Data, encoding)
-	}
-	for _, tensor := range tensors {
-		about.Parameters += len(tensor.Data)
 	}
 	return about
 }

@@ -18,6 +18,7 @@ type Network struct {
 	Name        string
 	Data        data.Options
 	OutputShape []int
+	Parameters  int
 	Digest      string // of the flat spec
 	Programs    []*engine.Program
 }
@@ -69,7 +70,7 @@ func Wrap(e Engine, network Network, file *weights.File) (*Model, error) {
 	}
 	m := &Model{
 		Engine:        e,
-		about:         describe(network, encoding, file.Tensors),
+		about:         describe(network, encoding),
 		encoding:      encoding,
 		probabilities: probabilitiesOf(network.Data),
 		inputSize:     encoding.Size(),
