@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"kiln/runtime/data"
+	"kiln/runtime/data/internal/lazy"
 )
 
 var idxElements = map[byte]element{
@@ -40,7 +40,7 @@ func parseIDX(content []byte) (*Array, error) {
 }
 
 // idxName matches train-images-idx3-ubyte.gz, t10k-labels.idx1-ubyte and their kin.
-var idxName = regexp.MustCompile(`(?i)^(?:[^.].*)?(train|t10k|test)[-_.](images|labels)[-_.]idx\d[-_.][a-z0-9]+(?:\.gz)?$`)
+var idxName = lazy.Regexp(`(?i)^(?:[^.].*)?(train|t10k|test)[-_.](images|labels)[-_.]idx\d[-_.][a-z0-9]+(?:\.gz)?$`)
 
 // idxFiles lists a folder's files of one part and role, "images" or "labels".
 // A file that is there both plain and gzipped counts once.
@@ -49,7 +49,7 @@ func idxFiles(folder string, part data.Part, role string) []string {
 	var names []string
 	for _, entry := range entries {
 		name := entry.Name()
-		match := idxName.FindStringSubmatch(name)
+		match := idxName().FindStringSubmatch(name)
 		if match != nil && !entry.IsDir() && strings.EqualFold(match[2], role) &&
 			strings.EqualFold(match[1], "train") == (part == data.Training) &&
 			!slices.Contains(names, strings.TrimSuffix(name, ".gz")) {
@@ -74,5 +74,5 @@ func idxFile(folder string, part data.Part, role string) (string, error) {
 // IsFolder reports whether the folder holds IDX files.
 func IsFolder(folder string) bool {
 	entries, _ := os.ReadDir(folder) // an unreadable folder has none
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return idxName.MatchString(e.Name()) })
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return idxName().MatchString(e.Name()) })
 }

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"kiln/runtime/data"
+	"kiln/runtime/data/internal/lazy"
 	"kiln/runtime/data/internal/spool"
 )
 
@@ -17,9 +17,9 @@ const npyMagic = "\x93NUMPY"
 // The header is a Python dictionary with three keys. It is read here because
 // the values are then used where they lie, which npy libraries do not offer.
 var (
-	npyType    = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=]?)([a-zA-Z])(\d{0,6})[^'"]*['"]`)
-	npyFortran = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*True`)
-	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\dL,\s]{0,400})\)`)
+	npyType    = lazy.Regexp(`['"]descr['"]\s*:\s*['"]([<>|=]?)([a-zA-Z])(\d{0,6})[^'"]*['"]`)
+	npyFortran = lazy.Regexp(`['"]fortran_order['"]\s*:\s*True`)
+	npyShape   = lazy.Regexp(`['"]shape['"]\s*:\s*\(([\dL,\s]{0,400})\)`)
 )
 
 func parseNpy(content []byte) (*Array, error) {
@@ -31,7 +31,7 @@ func parseNpy(content []byte) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	match := npyShape.FindSubmatch(header)
+	match := npyShape().FindSubmatch(header)
 	if match == nil {
 		return nil, errors.New("the array's header has no shape")
 	}
@@ -44,7 +44,7 @@ func parseNpy(content []byte) (*Array, error) {
 		shape = append(shape, int(n))
 	}
 	a, err := newArray(shape, e, values)
-	if err != nil || len(shape) < 2 || !npyFortran.Match(header) {
+	if err != nil || len(shape) < 2 || !npyFortran().Match(header) {
 		return a, err
 	}
 	return a, a.fromFortranOrder()
@@ -67,7 +67,7 @@ func splitNpy(content []byte) (header, values []byte, err error) {
 }
 
 func npyElement(header []byte) (element, error) {
-	match := npyType.FindSubmatch(header)
+	match := npyType().FindSubmatch(header)
 	if match == nil {
 		return element{}, errors.New("the array's type is not a plain one; save numbers, not records")
 	}

@@ -2,11 +2,11 @@ package tables
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"kiln/runtime/data"
+	"kiln/runtime/data/internal/lazy"
 )
 
 const (
@@ -18,12 +18,12 @@ const (
 const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
 
 var (
-	datePattern = regexp.MustCompile(`(?i)^([a-z]{3,9},? )?(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|` +
+	datePattern = lazy.Regexp(`(?i)^([a-z]{3,9},? )?(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|` +
 		`\d\d?[- ]` + month + `[- ,]+\d{2,4}|` + month + ` \d\d?,? \d{4}|\d\d?:\d\d(:\d\d)?)([ T.,].*|[AP]M)?$`)
-	measurePattern = regexp.MustCompile(`^[-+]?[\d.,]+ ?[^\d\s.,-][^\d\s]{0,7}\d?$`)
-	identifierName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|guid)$|^(id[^\pL].*|index|row|no\.?|#|unnamed: \d+)$)|[a-z](Id|ID)$`)
-	dateName       = regexp.MustCompile(`(?i)(^|[^\pL])(date|datetime|timestamp)([^\pL]|$)`)
-	remarkName     = regexp.MustCompile(`(?i)(^|[^\pL])(comments?|notes?|remarks?|description)$`)
+	measurePattern = lazy.Regexp(`^[-+]?[\d.,]+ ?[^\d\s.,-][^\d\s]{0,7}\d?$`)
+	identifierName = lazy.Regexp(`(?i:(^|[^\pL])(id|uuid|guid)$|^(id[^\pL].*|index|row|no\.?|#|unnamed: \d+)$)|[a-z](Id|ID)$`)
+	dateName       = lazy.Regexp(`(?i)(^|[^\pL])(date|datetime|timestamp)([^\pL]|$)`)
+	remarkName     = lazy.Regexp(`(?i)(^|[^\pL])(comments?|notes?|remarks?|description)$`)
 )
 
 // Choice is how a column is best read.
@@ -89,15 +89,15 @@ func (p *Profile) uselessBecause(distinct int) string {
 		return "empty"
 	case distinct == 1 && p.Missing == 0:
 		return "the same in every row"
-	case 2*p.texts > present && 10*p.dates >= 9*judged, whole && p.Low > 10000 && dateName.MatchString(p.Name):
+	case 2*p.texts > present && 10*p.dates >= 9*judged, whole && p.Low > 10000 && dateName().MatchString(p.Name):
 		return "a date or time"
-	case !p.Fractions && (p.unnamed && distinct == present || identifierName.MatchString(p.Name) && (distinct == present || many && (whole || varied))):
+	case !p.Fractions && (p.unnamed && distinct == present || identifierName().MatchString(p.Name) && (distinct == present || many && (whole || varied))):
 		return "an identifier"
 	case whole && many && (10*p.steps >= 7*present && p.High-p.Low >= float64(present)/4):
 		return "a running number"
 	case p.IsNumeric() || p.HasStrayText():
 		return ""
-	case p.words >= 3*present && (varied || remarkName.MatchString(p.Name)):
+	case p.words >= 3*present && (varied || remarkName().MatchString(p.Name)):
 		return "free text"
 	case many && 2*p.measures > judged && 2*p.texts > present:
 		return fmt.Sprintf("numbers with units, such as %.30q; remove the units to use it", p.example)

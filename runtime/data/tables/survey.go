@@ -162,9 +162,9 @@ func (p *Profile) addText(s *scanner, row []string, column int) {
 	}
 	p.words += 1 + strings.Count(cell, " ")
 	if p.texts <= judgedTexts {
-		if datePattern.MatchString(cell) {
+		if datePattern().MatchString(cell) {
 			p.dates++
-		} else if measurePattern.MatchString(cell) {
+		} else if measurePattern().MatchString(cell) {
 			p.measures++
 		}
 	}
