@@ -32,7 +32,12 @@ type part struct {
 	rows []int32
 }
 
-func (p part) String() string { return fmt.Sprintf("%d %s samples", len(p.rows), p.name) }
+func (p part) String() string {
+	if len(p.rows) == 1 {
+		return "the one " + p.name + " sample"
+	}
+	return fmt.Sprintf("%d %s samples", len(p.rows), p.name)
+}
 
 // nameOf leaves out the folders above the data, which a page that is passed on should not tell.
 func (p part) nameOf(row int) string {

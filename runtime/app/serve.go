@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -44,6 +45,10 @@ func (c *serveCommand) Run(s *session) error {
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer restore()
 	context.AfterFunc(ctx, restore) // a second signal ends the process at once
+
+	// With a small model the heap is so small that the collector would run every hundred
+	// requests. Untouched ballast spaces it out, without multiplying a large heap as GOGC would.
+	defer runtime.KeepAlive(make([]byte, 24<<20))
 
 	server := c.server(m, model.Hash(s.Network, file))
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
