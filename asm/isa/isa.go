@@ -2,6 +2,8 @@
 // facts and never ask which set they are writing for.
 package isa
 
+import "slices"
+
 // Set is one target of the kernel generators.
 type Set struct {
 	Name      string
@@ -26,3 +28,9 @@ func (s Set) Vectors(n int) int { return (n + s.Lanes - 1) / s.Lanes }
 
 // Padded rounds n up to whole vectors.
 func (s Set) Padded(n int) int { return s.Vectors(n) * s.Lanes }
+
+// Named returns the instruction set of a name.
+func Named(name string) (Set, bool) {
+	i := slices.IndexFunc(All, func(s Set) bool { return s.Name == name })
+	return All[max(i, 0)], i >= 0
+}

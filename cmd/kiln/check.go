@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"kiln/gen/compile"
 	"kiln/gen/report/diagram"
 	"kiln/gen/summary"
 	"kiln/runtime/atomicfile"
@@ -14,6 +15,8 @@ type checkCommand struct {
 	Spec   string `arg:"" help:"The network's YAML file."`
 	Expand bool   `xor:"output" help:"Print the spec itself, flat, with its blocks expanded."`
 	SVG    string `xor:"output" name:"svg" placeholder:"FILE" help:"Draw the network's diagram; - for standard output."`
+	Plan   bool   `xor:"output" help:"List the kernels: what is fused, the algorithm chosen, and how work is shared."`
+	Passes bool   `xor:"output" help:"Print the compiler's intermediate form after each pass."`
 }
 
 func (c *checkCommand) Run() error {
@@ -28,7 +31,32 @@ func (c *checkCommand) Run() error {
 		_, err = os.Stdout.Write(spec.Format(net))
 		return err
 	}
-	_, err = fmt.Print(summary.Table(net))
+	return c.describe(net)
+}
+
+func (c *checkCommand) describe(net *spec.Network) error {
+	set, err := compile.Native()
+	if err != nil {
+		return err
+	}
+	text, modes := summary.Table(net)+"\n", []compile.Mode{compile.Predict}
+	if net.Train != nil {
+		modes = append(modes, compile.Train)
+	}
+	for _, mode := range modes {
+		options := compile.Options{Mode: mode}
+		if c.Passes {
+			options.Dump = os.Stdout
+		}
+		program, err := compile.Plan(net, set, options)
+		if err != nil {
+			return err
+		}
+		if text += summary.Memory(program); c.Plan {
+			text += "\n" + summary.Plan(program) + "\n"
+		}
+	}
+	_, err = fmt.Print(text)
 	return err
 }
 

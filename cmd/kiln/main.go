@@ -18,6 +18,7 @@ type commands struct {
 	Gen     genCommand     `cmd:"" help:"Generate a Go package."`
 	Predict predictCommand `cmd:"" help:"Predict samples, with no build step."`
 	Eval    evalCommand    `cmd:"" help:"Measure weights on labelled data, with no build step."`
+	Bench   benchCommand   `cmd:"" help:"Time a network's prediction and training, layer by layer."`
 	Weights weightsCommand `cmd:"" help:"Move weights to and from text."`
 	Import  importCommand  `cmd:"" help:"Turn an ONNX model into a spec and weights."`
 	Export  exportCommand  `cmd:"" help:"Write a network as an ONNX model."`

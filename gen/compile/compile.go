@@ -13,6 +13,7 @@ import (
 	"kiln/gen/ir"
 	"kiln/gen/lower"
 	"kiln/gen/passes"
+	"kiln/runtime/engine"
 	"kiln/spec"
 )
 
@@ -84,4 +85,11 @@ func Sources(network *spec.Network, options Options) (map[string][]byte, error) 
 		maps.Copy(files, result)
 	}
 	return files, err
+}
+
+// Native returns the instruction set that programs will use on this machine.
+func Native() (isa.Set, error) {
+	name, err := engine.Choose("")
+	set, _ := isa.Named(name)
+	return set, err
 }

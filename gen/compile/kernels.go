@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kiln/asm/amd64"
+	"kiln/asm/isa"
 	"kiln/asm/kernel"
 	"kiln/asm/portable"
 	"kiln/asm/vec"
@@ -22,9 +23,9 @@ type kernels struct {
 	sources func() (map[string][]byte, error)
 }
 
-func newKernels(p *ir.Program, names namer, options Options) *kernels {
-	k := &kernels{prefix: programName(p.Mode, p.ISA), names: names, known: map[[sha256.Size]byte]string{}}
-	if p.ISA.Assembly {
+func newKernels(set isa.Set, prefix string, names namer, options Options) *kernels {
+	k := &kernels{prefix: prefix, names: names, known: map[[sha256.Size]byte]string{}}
+	if set.Assembly {
 		file := amd64.NewFile(k.prefix)
 		k.add, k.sources = file.Add, func() (map[string][]byte, error) { return file.Sources(options.Package) }
 		return k
@@ -49,4 +50,21 @@ func (k *kernels) name(op *ir.Op, code kernel.Kernel) string {
 		k.known[key] = name
 	}
 	return k.known[key]
+}
+
+// files returns the kernels' sources, with names that start with base.
+func (k *kernels) files(base string) (map[string][]byte, error) {
+	sources, err := k.sources()
+	files := map[string][]byte{}
+	for suffix, source := range sources {
+		files[base+suffix] = source
+	}
+	return files, err
+}
+
+// Peak returns the sources of kernel.Peak, as a function named peak.
+func Peak(set isa.Set, options Options) (map[string][]byte, error) {
+	k := newKernels(set, "peak", namer{}, options)
+	k.add("peak", "peak does multiply-adds and nothing else.", kernel.Generate(set, kernel.Peak{}, kernel.Schedule{}).Program)
+	return k.files("peak")
 }

@@ -35,16 +35,12 @@ func goFile(options Options, constraint, body string) ([]byte, error) {
 
 func write(p *ir.Program, options Options) (map[string][]byte, error) {
 	w := &writer{Program: p, name: programName(p.Mode, p.ISA), names: namer{}}
-	w.kernels = newKernels(p, w.names, options)
+	w.kernels = newKernels(p.ISA, w.name, w.names, options)
 	w.program()
-	kernels, err := w.kernels.sources()
+	base, constraint := modeNames[p.Mode]+"_"+p.ISA.Name, ""
+	files, err := w.kernels.files(base + "_kernels")
 	if err != nil {
 		return nil, fmt.Errorf("the network is too large for the %s kernels: %w", p.ISA.Name, err)
-	}
-	base, constraint := modeNames[p.Mode]+"_"+p.ISA.Name, ""
-	files := map[string][]byte{}
-	for suffix, source := range kernels {
-		files[base+"_kernels"+suffix] = source
 	}
 	if p.ISA.Assembly {
 		constraint = amd64.Constraint

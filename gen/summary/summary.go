@@ -24,7 +24,7 @@ func Table(net *spec.Network) string {
 		}
 	}
 	rows = append(rows, []string{"total", "", "", "", Count(parameters), Count(operations)})
-	text := net.Name + "\n\n" + align(rows, 4)
+	text := net.Name + "\n\n" + Align(rows, 4)
 	if frozen > 0 {
 		text += fmt.Sprintf("\n%s parameters are frozen, and %s are trained.\n", Count(frozen), Count(parameters-frozen))
 	}
@@ -71,9 +71,9 @@ func Count(n int) string {
 	return fmt.Sprintf("%s,%03d", Count(n/1000), n%1000)
 }
 
-// align lays out rows under a heading, with the first few columns to the left and the
+// Align lays out rows under a heading, with the first few columns to the left and the
 // rest to the right, as text/tabwriter cannot. A column with only a heading is left out.
-func align(rows [][]string, left int) string {
+func Align(rows [][]string, left int) string {
 	lines := make([]string, len(rows))
 	for column := range rows[0] {
 		width := 0

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+
+	"kiln/gen/bench"
+	"kiln/gen/compile"
+	"kiln/gen/parameters"
+	"kiln/runtime/weights"
+	"kiln/spec"
+)
+
+type benchCommand struct {
+	Spec    string        `arg:"" help:"The network's YAML file."`
+	Weights string        `short:"w" placeholder:"FILE" help:"Its weights; by default, fresh ones."`
+	Window  time.Duration `default:"100ms" help:"Each figure is the median of five windows this long."`
+	JSON    bool          `name:"json" help:"Print the timings, in seconds, as JSON."`
+	compileFlags
+}
+
+func (c *benchCommand) Run() error {
+	net, err := spec.Load(c.Spec)
+	if err != nil {
+		return err
+	}
+	file := &weights.File{Tensors: parameters.Fresh(net, 0)}
+	if c.Weights != "" {
+		if file, err = parameters.Load(net, c.Weights); err != nil {
+			return err
+		}
+	}
+	set, err := compile.Native()
+	if err != nil {
+		return err
+	}
+	result, err := bench.Run(net, file, set, c.options(), c.Window)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(result)
+	}
+	_, err = fmt.Print(result.Table())
+	return err
+}
