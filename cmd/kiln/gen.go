@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"kiln/gen/emit"
+	"kiln/gen/gradcheck"
 )
 
 type genCommand struct {
@@ -13,6 +14,7 @@ type genCommand struct {
 	Package    string `placeholder:"NAME" help:"The package's name (default: the folder's)."`
 	Output     string `required:"" short:"o" placeholder:"DIR" help:"The folder to write it to."`
 	Check      bool   `help:"Write nothing, and fail if the folder is out of date."`
+	Gradcheck  bool   `help:"Add the gradient check, as a test."`
 	NoDecoders bool   `help:"Leave out the methods for pictures and rows, so that the package needs only golang.org/x/sys."`
 }
 
@@ -26,7 +28,13 @@ func (c *genCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	files, err := model.Package(emit.PackageOptions{Name: name, ImportPath: location.ImportPath, NoDecoders: c.NoDecoders})
+	options := emit.PackageOptions{Name: name, ImportPath: location.ImportPath, NoDecoders: c.NoDecoders}
+	if c.Gradcheck {
+		if options.Extra, err = gradcheck.TestFiles(model.Net, model.Weights.Tensors, emit.WeightsFile); err != nil {
+			return err
+		}
+	}
+	files, err := model.Package(options)
 	if err != nil {
 		return err
 	}

@@ -11,19 +11,20 @@ import (
 
 // commands lists the commands in the order of the help. Each has a file of its own.
 type commands struct {
-	Init    initCommand    `cmd:"" help:"Look at data, and write a spec that suits it."`
-	Check   checkCommand   `cmd:"" help:"Check a spec, and list its layers with their shapes and costs."`
-	Train   trainCommand   `cmd:"" help:"Train a network, and write its weights."`
-	Build   buildCommand   `cmd:"" help:"Build a static program that predicts, evaluates and serves."`
-	Gen     genCommand     `cmd:"" help:"Generate a Go package."`
-	Predict predictCommand `cmd:"" help:"Predict samples, with no build step."`
-	Eval    evalCommand    `cmd:"" help:"Measure weights on labelled data, with no build step."`
-	Bench   benchCommand   `cmd:"" help:"Time a network's prediction and training, layer by layer."`
-	Weights weightsCommand `cmd:"" help:"Move weights to and from text."`
-	Import  importCommand  `cmd:"" help:"Turn an ONNX model into a spec and weights."`
-	Export  exportCommand  `cmd:"" help:"Write a network as an ONNX model."`
-	Schema  schemaCommand  `cmd:"" help:"Print the JSON Schema of specs, for editors."`
-	Version versionCommand `cmd:"" help:"Print kiln's version."`
+	Init      initCommand      `cmd:"" help:"Look at data, and write a spec that suits it."`
+	Check     checkCommand     `cmd:"" help:"Check a spec, and list its layers with their shapes and costs."`
+	Train     trainCommand     `cmd:"" help:"Train a network, and write its weights."`
+	Gradcheck gradcheckCommand `cmd:"" help:"Check the generated gradients against central differences."`
+	Build     buildCommand     `cmd:"" help:"Build a static program that predicts, evaluates and serves."`
+	Gen       genCommand       `cmd:"" help:"Generate a Go package."`
+	Predict   predictCommand   `cmd:"" help:"Predict samples, with no build step."`
+	Eval      evalCommand      `cmd:"" help:"Measure weights on labelled data, with no build step."`
+	Bench     benchCommand     `cmd:"" help:"Time a network's prediction and training, layer by layer."`
+	Weights   weightsCommand   `cmd:"" help:"Move weights to and from text."`
+	Import    importCommand    `cmd:"" help:"Turn an ONNX model into a spec and weights."`
+	Export    exportCommand    `cmd:"" help:"Write a network as an ONNX model."`
+	Schema    schemaCommand    `cmd:"" help:"Print the JSON Schema of specs, for editors."`
+	Version   versionCommand   `cmd:"" help:"Print kiln's version."`
 }
 
 // exitCode ends kiln without a message, for a failure that is already explained.

@@ -21,8 +21,10 @@ import (
 )
 
 const (
-	kernelsDir  = "internal/kernels"
-	weightsFile = "embedded.safetensors"
+	kernelsDir = "internal/kernels"
+
+	// WeightsFile is where a generated package keeps its weights.
+	WeightsFile = "embedded.safetensors"
 )
 
 //go:embed templates
@@ -73,7 +75,7 @@ func (m Model) newView(name, importPath string, embedWeights bool) (*view, error
 	if embedWeights {
 		group.Go(func() { v.Answers, answersErr = describe.Answers(m.Net, m.Weights.Tensors) })
 		group.Go(func() {
-			v.Weights, v.Hash, v.files[weightsFile] = weightsFile, model.Hash(v.Network, m.Weights), m.Weights.Encode()
+			v.Weights, v.Hash, v.files[WeightsFile] = WeightsFile, model.Hash(v.Network, m.Weights), m.Weights.Encode()
 		})
 	}
 	options := m.Compile

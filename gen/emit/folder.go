@@ -67,7 +67,7 @@ func (c *Changes) findStale() error {
 
 // owns reports whether kiln wrote a file. The weights carry no marker, but come with the API.
 func (c *Changes) owns(name string) bool {
-	if name == weightsFile {
+	if name == WeightsFile {
 		name = apiFile
 	}
 	content, err := os.ReadFile(c.path(name))

@@ -24,11 +24,11 @@ func folderWith(t *testing.T, files toolchain.Files) string {
 
 func TestOnlyKilnsOwnStaleFilesAreRemoved(t *testing.T) {
 	dir := folderWith(t, toolchain.Files{
-		apiFile: generated("old"), weightsFile: []byte("old"), "rows_gen.go": generated(""),
+		apiFile: generated("old"), WeightsFile: []byte("old"), "rows_gen.go": generated(""),
 		kernelsDir + "/old.s": generated(""), runtimeDir + "/data/tables/old.go": generated(""),
 		"mine.go": []byte("package mine"), "nested/" + apiFile: generated(""), "internal/nested/" + apiFile: generated(""),
 	})
-	files := toolchain.Files{apiFile: generated("new"), weightsFile: []byte("new")}
+	files := toolchain.Files{apiFile: generated("new"), WeightsFile: []byte("new")}
 	changes, err := Compare(dir, files)
 	if err != nil {
 		t.Fatal(err)
@@ -44,7 +44,7 @@ func TestOnlyKilnsOwnStaleFilesAreRemoved(t *testing.T) {
 		left = append(left, name)
 		return err
 	})
-	want := []string{".", weightsFile, "internal", "internal/nested", "internal/nested/" + apiFile, "mine.go", apiFile, "nested", "nested/" + apiFile}
+	want := []string{".", WeightsFile, "internal", "internal/nested", "internal/nested/" + apiFile, "mine.go", apiFile, "nested", "nested/" + apiFile}
 	if err != nil || !slices.Equal(left, want) {
 		t.Errorf("left %v, %v", left, err)
 	}
@@ -54,7 +54,7 @@ func TestOnlyKilnsOwnStaleFilesAreRemoved(t *testing.T) {
 }
 
 func TestOtherFilesAreNeverOverwritten(t *testing.T) {
-	for _, name := range []string{apiFile, weightsFile} {
+	for _, name := range []string{apiFile, WeightsFile} {
 		dir := folderWith(t, toolchain.Files{name: []byte("mine")})
 		if _, err := Compare(dir, toolchain.Files{name: generated("")}); err == nil || !strings.Contains(err.Error(), "did not write "+name) {
 			t.Errorf("%s: %v", name, err)

@@ -80,6 +80,9 @@ func Network(network *spec.Network, set isa.Set, options Options) (*ir.Program, 
 	for _, backward := range slices.Backward(l.tape) {
 		backward()
 	}
+	if l.Fault != "" && l.err == nil {
+		return nil, fmt.Errorf("layer %q has no backward pass of its own to plant a fault in", l.Fault)
+	}
 	l.update()
 	return l.Program, l.err
 }
