@@ -87,6 +87,7 @@ type Layer struct {
 	Shape      Shape    // of the result
 	Activation Activation
 	Frozen     bool // training leaves its parameters and statistics alone
+	Int8       bool // its weights are quantised: a weights file says so, never the spec
 
 	Bias         bool    // dense, conv, scale
 	Window       Window  // conv, maxpool, avgpool, pad

@@ -12,7 +12,7 @@ func (n *Network) Parameters() []Parameter {
 // Parameters returns the layer's tensors, in the order of PyTorch's state_dict.
 func (l *Layer) Parameters() []Parameter {
 	if d := define(string(l.Kind)); d.parameters != nil {
-		return d.parameters(l)
+		return append(d.parameters(l), l.quantisation()...)
 	}
 	return nil
 }

@@ -34,6 +34,8 @@ type Options struct {
 	KeepGradients bool   // in Train mode, make Trainer.Gradients work
 	Logits        bool   // in Predict mode, leave out an activation that the loss absorbs
 	Fault         string // a layer whose backward pass is made 1% wrong, to test the gradient check
+	BF16          bool   // multiply in bfloat16 where that is faster
+	Calibrate     bool   // in Predict mode, imitate int8 layers in float32, and show their inputs
 
 	ISAs    []string  // nil means all
 	Package string    // the package clause of the files

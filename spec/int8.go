@@ -1,0 +1,49 @@
+package spec
+
+import "slices"
+
+// The roles of the tensors that a quantised layer has beside its own.
+const (
+	WeightScale Role = "weight_scale" // for each filter, what one step of its weights is worth
+	InputScale  Role = "input_scale"  // what one step of the layer's input is worth
+)
+
+// Quantisable reports whether the layer can compute in 8 bits.
+func (l *Layer) Quantisable() bool { return l.Kind == Dense || l.Kind == Conv && l.Groups == 1 }
+
+// InputSteps returns the range of whole numbers that a quantised layer rounds
+// its input to, in steps of its InputScale.
+func (l *Layer) InputSteps() (low, high int) {
+	if l.From[0].nonNegative() {
+		return 0, 255
+	}
+	return -127, 127
+}
+
+// nonNegative reports whether no weights or samples can make a result negative.
+func (l *Layer) nonNegative() bool {
+	if l == nil {
+		return false
+	}
+	switch l.Activation.Name {
+	case ReLU, ReLU6, Sigmoid, HardSigmoid, Softmax, Softplus, Step, Abs, Exp:
+		return true
+	case Clip:
+		return l.Activation.Alpha >= 0
+	}
+	keepsSign := []Kind{MaxPool, AvgPool, GlobalMaxPool, GlobalAvgPool, Dropout, Flatten, Reshape, Pad, Identity, Concat, Mul}
+	if l.Activation.Name != "" || !slices.Contains(keepsSign, l.Kind) {
+		return false
+	}
+	// A join looks no further back than another join, which keeps this linear.
+	return !slices.ContainsFunc(l.From, func(from *Layer) bool {
+		return from != nil && len(l.From) > 1 && len(from.From) > 1 && from.Activation.Name == "" || !from.nonNegative()
+	})
+}
+
+func (l *Layer) quantisation() []Parameter {
+	if !l.Int8 {
+		return nil
+	}
+	return []Parameter{l.parameter(WeightScale, Shape{l.Shape[0]}), l.parameter(InputScale, Shape{1})}
+}
