@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"syscall"
 )
 
 type predictCommand struct {
@@ -53,6 +54,8 @@ func (f binaryFlags) runBinary(args []string, paths ...string) error {
 	err = command.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		return exitCode(exit.ExitCode())
+	} else if ok && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGPIPE {
+		return exitCode(1) // a reader such as head has had enough
 	}
 	return err
 }

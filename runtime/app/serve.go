@@ -38,6 +38,9 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(s *session) error {
+	if runtime.GOOS == "wasip1" { // where Listen succeeds, on a network that exists only inside the process
+		return errors.New("a wasip1 program cannot open a socket, so it cannot serve")
+	}
 	m, file, err := s.open()
 	if err != nil {
 		return err
