@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"io"
 	"math"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"kiln/runtime/weights"
 )
@@ -114,7 +114,11 @@ func (w *workspace) stop(line, checkpoint string, signal os.Signal) {
 	stdout, err := command.StdoutPipe()
 	w.must(err)
 	w.must(command.Start())
-	for lines := bufio.NewScanner(stdout); lines.Scan() && !w.exists(checkpoint); {
+	// While nothing more is read, the pipes fill and hold the run back from its end.
+	_, err = stdout.Read(make([]byte, 1))
+	w.must(err)
+	for tries := 0; !w.exists(checkpoint) && tries < 6000; tries++ {
+		time.Sleep(10 * time.Millisecond)
 	}
 	w.must(command.Process.Signal(signal))
 	_, err = io.Copy(io.Discard, stdout)
@@ -125,7 +129,7 @@ func (w *workspace) stop(line, checkpoint string, signal os.Signal) {
 }
 
 func TestResume(t *testing.T) {
-	spec, table := sides("lr: 0.01, schedule: cosine, epochs: 2000, validation: 0.1"), points(600, 1, 0.3)
+	spec, table := sides("lr: 0.01, schedule: cosine, epochs: 4000, validation: 0.1"), points(600, 1, 0.3)
 	w := newWorkspace(t, map[string]string{"net.yaml": spec, "d.csv": table})
 	const train = "kiln train net.yaml --data d.csv --json --resume -o "
 	w.run(train+"whole", "starting afresh")

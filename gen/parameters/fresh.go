@@ -53,12 +53,36 @@ func neutral(layer *spec.Layer, role spec.Role) float32 {
 	return 0
 }
 
-// initialisation resolves auto.
+// initialisation resolves auto, so that signals neither fade nor grow through a
+// deep network. Logits, and what is normalised or added next, start smaller.
 func initialisation(net *spec.Network, layer *spec.Layer) spec.Init {
-	if net.Train != nil && net.Train.Init.Name != "" && net.Train.Init.Name != "auto" {
+	if net.Train != nil && net.Train.Init.Name != "auto" {
 		return net.Train.Init
 	}
-	return spec.Init{Name: "uniform"}
+	switch activated := nextActivated(net, layer); {
+	case activated == nil || activated == net.Output():
+		return spec.Init{Name: "uniform"}
+	case activated.Kind == spec.PReLU || slices.Contains(rectifiers, activated.Activation.Name):
+		return spec.Init{Name: "he"}
+	}
+	return spec.Init{Name: "lecun"}
+}
+
+// rectifiers pass about half of their input's variance.
+var rectifiers = []string{spec.ReLU, spec.ReLU6, spec.LeakyReLU, spec.GELU, spec.GELUTanh, spec.SiLU, spec.HardSwish, spec.Mish}
+
+// nextActivated returns the layer whose activation meets a layer's values at their own scale, or nil.
+func nextActivated(net *spec.Network, layer *spec.Layer) *spec.Layer {
+	if layer.Activation.Name != "" || layer.Kind == spec.PReLU {
+		return layer
+	}
+	passes := []spec.Kind{spec.Identity, spec.PReLU, spec.MaxPool, spec.AvgPool, spec.Dropout, spec.Flatten, spec.Concat}
+	for _, reader := range net.Layers {
+		if slices.Contains(reader.From, layer) && slices.Contains(passes, reader.Kind) {
+			return nextActivated(net, reader)
+		}
+	}
+	return nil
 }
 
 func drawFilters(values []float32, role spec.Role, layer *spec.Layer, init spec.Init, random *rand.Rand) {

@@ -32,6 +32,20 @@ func TestEachInitialisationHasItsVariance(t *testing.T) {
 	}
 }
 
+func TestAutoSuitsTheActivation(t *testing.T) {
+	for layers, want := range map[string]string{
+		"{dense: {units: 2, activation: relu}}, {dense: {units: 2}}":           "he",
+		"{dense: {units: 2}}, {dropout: {rate: 0}}, silu, {dense: {units: 2}}": "he",
+		"{dense: {units: 2}}, tanh, {dense: {units: 2}}":                       "lecun",
+		"{dense: {units: 2}}, batchnorm, relu, {dense: {units: 2}}":            "uniform",
+		"{dense: {units: 2}}, sigmoid":                                         "uniform",
+	} {
+		if net := parse(t, "[3]", layers, ""); initialisation(net, net.Layers[0]).Name != want {
+			t.Errorf("%s: got %v, want %s", layers, initialisation(net, net.Layers[0]), want)
+		}
+	}
+}
+
 func TestFresh(t *testing.T) {
 	net := parse(t, "[2, 4]", "{conv: {filters: 2, kernel: 2, connections: [[1], [0, 1]]}}, batchnorm", "")
 	tensors := Fresh(net, 1)
