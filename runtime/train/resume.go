@@ -44,9 +44,9 @@ func (now identity) changes(then identity) string {
 
 // receipt goes into a finished run's weights, so that resuming it needs no checkpoint.
 type receipt struct {
-	Identity identity
-	Result   Result
-	weights  weights.Tensors
+	identity
+	KeptEpoch int
+	weights   weights.Tensors
 }
 
 func (r receipt) metadata() map[string]string {
@@ -82,8 +82,8 @@ func (r *run) finishedBefore() *receipt {
 	switch {
 	case err != nil || json.Unmarshal([]byte(file.Metadata[receiptKey]), &earlier) != nil || r.job.Observe:
 		r.emit(Event{Note: "there is no checkpoint; starting afresh"})
-	case earlier.Identity != r.Identity:
-		r.emit(Event{Note: fmt.Sprintf("since %s was trained, %s; starting afresh", r.job.Output, r.Identity.changes(earlier.Identity))})
+	case earlier.identity != r.Identity:
+		r.emit(Event{Note: fmt.Sprintf("since %s was trained, %s; starting afresh", r.job.Output, r.Identity.changes(earlier.identity))})
 	default:
 		r.emit(Event{Note: "this run has finished already"})
 		r.Steps, earlier.weights = r.job.Schedule.Epochs*r.batches, file.Tensors

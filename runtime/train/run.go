@@ -76,7 +76,7 @@ func (r *run) do(first []byte) error {
 	r.training.Store(true)
 	r.emit(Event{Start: r.start(isa, file.Tensors)})
 	if finished != nil {
-		return r.conclude(finished.weights, finished.Result)
+		return r.conclude(finished.weights, Result{KeptEpoch: finished.KeptEpoch})
 	}
 	stopped, err := r.train()
 	if err = errors.Join(err, r.saver.wait()); err != nil {
@@ -148,7 +148,7 @@ func (r *run) finish(stopped string) error {
 			return r.diverged(r.Steps)
 		}
 	}
-	if err := r.write(kept, receipt{Identity: r.Identity, Result: result}.metadata()); err != nil {
+	if err := r.write(kept, receipt{identity: r.Identity, KeptEpoch: result.KeptEpoch}.metadata()); err != nil {
 		return err
 	}
 	return r.conclude(kept, result)
