@@ -13,7 +13,7 @@ var synonyms = map[string][]string{
 	"conv1d": {"conv"}, "conv2d": {"conv"}, "pool": {"maxpool"}, "maxpooling2d": {"maxpool"},
 	"averagepool": {"avgpool"}, "averagepooling2d": {"avgpool"}, "adaptiveavgpool2d": {"global_avgpool"},
 	"globalaveragepooling2d": {"global_avgpool"}, "batchnormalization": {"batchnorm"}, "bn": {"batchnorm"},
-	"concatenate": {"concat"}, "cat": {"concat"}, "multiply": {"mul"}, "swish": {"silu"},
+	"concatenate": {"concat"}, "cat": {"concat"}, "multiply": {"mul"}, "subtract": {"sub"}, "swish": {"silu"},
 	"outchannels": {"filters"}, "channels": {"filters"}, "units": {"filters"}, "filters": {"units"},
 	"outfeatures": {"units"}, "neurons": {"units"}, "size": {"kernel", "units", "shape"},
 	"kernelsize": {"kernel"}, "poolsize": {"kernel"}, "pad": {"padding"}, "usebias": {"bias"},

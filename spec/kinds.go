@@ -99,6 +99,7 @@ var definitions = append([]*definition{
 		options: []option[draft]{field("rate", "the share of values dropped", belowOne, func(d *draft) *float64 { return &d.Rate }).require()},
 	},
 	{kind: Add, doc: "the sum of its inputs", inputs: twoOrMore, shape: sameShapes, operations: joinOperations},
+	{kind: Sub, doc: "the first input less the second", inputs: twoInputs, shape: sameShapes, operations: joinOperations},
 	{kind: Mul, doc: "the product of two inputs; the second may be one value per channel", inputs: twoInputs, shape: mulShape, operations: joinOperations},
 	{kind: Concat, doc: "joins the channels of its inputs", inputs: twoOrMore, shape: concatShape},
 	{
@@ -112,6 +113,11 @@ var definitions = append([]*definition{
 		shape:   reshapeShape,
 	},
 	{kind: Pad, doc: "surrounds each channel with zeros", options: []option[draft]{paddingOption.require()}, shape: padShape},
+	{
+		kind: DepthToSpace, doc: "enlarges an image: each cell of a block takes its own run of the channels",
+		options: []option[draft]{field("block", "the factor: one number, or one per axis", extents, func(d *draft) *[]int { return &d.kernel }).require()},
+		shape:   depthToSpaceShape,
+	},
 	{
 		kind: Scale, doc: "a learned factor and constant for each channel", options: []option[draft]{hasBias},
 		parameters: scaleParameters, operations: perInputValue(2),

@@ -67,14 +67,16 @@ const (
 	LayerNorm     Kind = "layernorm"
 	Dropout       Kind = "dropout"
 	Add           Kind = "add"
+	Sub           Kind = "sub"
 	Mul           Kind = "mul"
 	Concat        Kind = "concat"
 	Flatten       Kind = "flatten"
-	Reshape       Kind = "reshape"  // to Shape, in C, H, W order
-	Pad           Kind = "pad"      // with zeros, by Window's Before and After
-	Scale         Kind = "scale"    // weight[c]*x + bias[c]
-	PReLU         Kind = "prelu"    // x, or weight[c]*x below zero
-	Identity      Kind = "identity" // an activation written as a layer of its own
+	Reshape       Kind = "reshape"        // to Shape, in C, H, W order
+	Pad           Kind = "pad"            // with zeros, by Window's Before and After
+	DepthToSpace  Kind = "depth_to_space" // spreads channels over blocks of Window's Kernel
+	Scale         Kind = "scale"          // weight[c]*x + bias[c]
+	PReLU         Kind = "prelu"          // x, or weight[c]*x below zero
+	Identity      Kind = "identity"       // an activation written as a layer of its own
 )
 
 // Layer is one node of the network. Options that its kind lacks are zero.
@@ -90,7 +92,7 @@ type Layer struct {
 	Int8       bool // its weights are quantised: a weights file says so, never the spec
 
 	Bias         bool    // dense, conv, scale
-	Window       Window  // conv, maxpool, avgpool, pad
+	Window       Window  // conv, maxpool, avgpool, pad, depth_to_space
 	Groups       int     // conv
 	Connections  [][]int // conv: for each filter, the input channels it reads
 	Ceil         bool    // maxpool, avgpool

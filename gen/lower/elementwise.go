@@ -22,6 +22,15 @@ func (l *lowerer) add(in []*value) *value {
 	})
 }
 
+func (l *lowerer) sub(in []*value) *value {
+	a, b := in[0], in[1]
+	return l.derive(l.held(l.compute("sub", a.size, a.expr().Sub(b.expr()))), in, func(delta *expr.Expr) {
+		delta = l.compute("delta", a.size, delta).Expr()
+		a.passBack(func() *expr.Expr { return delta })
+		b.passBack(func() *expr.Expr { return delta.Times(-1) })
+	})
+}
+
 func (l *lowerer) mul(in []*value) *value {
 	a, b := in[0], in[1]
 	return l.derive(l.held(l.compute("mul", a.size, a.expr().Mul(b.expr()))), in, func(delta *expr.Expr) {

@@ -10,6 +10,13 @@ func sum(c call, add term) {
 	}
 }
 
+func difference(c call, add term) {
+	for i := range c.inputs[0] {
+		add(i, 0, i, 1)
+		add(i, 1, i, -1)
+	}
+}
+
 func dropout(c call, add term) {
 	mask := c.pass.options.Masks[c.Name]
 	if mask == nil || !c.pass.options.Training {
@@ -46,6 +53,16 @@ func pad(c call, add term) {
 			add(to, 0, plane+cells[0], 1)
 		}
 	})
+}
+
+func depthToSpace(c call, add term) {
+	channels, height, width := c.Shape.CHW()
+	rows, columns := c.Window[0].Kernel, c.Window[1].Kernel
+	for to := range c.inputs[0] {
+		sample, channel, y, x := to/c.Shape.Size(), to/(height*width)%channels, to/width%height, to%width
+		channel += (y%rows*columns + x%columns) * channels
+		add(to, 0, sample*c.Shape.Size()+(channel*(height/rows)+y/rows)*(width/columns)+x/columns, 1)
+	}
 }
 
 // reorder returns where value i of a batch in C, H, W order lies in the given layout.

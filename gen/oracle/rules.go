@@ -21,11 +21,13 @@ var rules = map[spec.Kind]rule{
 	spec.PReLU:         {preluForward, preluBackward},
 	spec.Mul:           {mulForward, mulBackward},
 	spec.Add:           weighted(sum),
+	spec.Sub:           weighted(difference),
 	spec.Identity:      weighted(sum),
 	spec.Reshape:       weighted(sum),
 	spec.Dropout:       weighted(dropout),
 	spec.Concat:        weighted(concat),
 	spec.Flatten:       weighted(flatten),
+	spec.DepthToSpace:  weighted(depthToSpace),
 	spec.Pad:           weighted(pad),
 }
 

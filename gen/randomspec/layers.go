@@ -113,6 +113,8 @@ func (b *builder) regularise() {
 func (b *builder) rearrange() {
 	if b.chance(0.5) {
 		b.add("pad", b.unevenPadding(2), b.maybe(0.3, "%s", b.activation()))
+	} else if b.shape[0]%4 == 0 {
+		b.add("depth_to_space", "block: 2", b.maybe(0.3, "%s", b.activation()))
 	} else {
 		b.reshape()
 	}
@@ -138,13 +140,13 @@ func (b *builder) reshape() {
 // branch forks the network and joins it again.
 func (b *builder) branch() {
 	fork, channels, spatial := b.last, b.shape[0], len(b.shape) > 1
-	word := pick(b, "add", "add", "mul", "concat", "concat", "gate")
+	word := pick(b, "add", "add", "sub", "mul", "concat", "concat", "gate")
 	if word == "gate" && spatial {
 		b.add(pick(b, "global_avgpool", "global_avgpool", "global_maxpool"))
 		b.add("mul", fmt.Sprintf("from: [%s, %s]", fork, b.add("dense", fmt.Sprintf("units: %d, activation: sigmoid", channels))), b.maybe(0.3, "%s", b.activation()))
 		return
 	}
-	if word == "gate" {
+	if word == "gate" || channels > 200 { // a side branch would have channels squared weights
 		b.add(pick(b, "add", "mul", "concat"), fmt.Sprintf("from: [%s, %[1]s]", fork))
 		return
 	}
@@ -161,7 +163,7 @@ func (b *builder) branch() {
 		b.add("batchnorm")
 	}
 	from := []string{b.last, fork}
-	if word != "mul" && b.chance(0.3) { // a second reader, so that the batchnorm cannot be folded
+	if word != "mul" && word != "sub" && b.chance(0.3) { // a second reader, so that the batchnorm cannot be folded
 		from = append(from, side)
 	}
 	b.random.Shuffle(len(from), func(i, j int) { from[i], from[j] = from[j], from[i] })

@@ -138,6 +138,9 @@ func (b *builder) head() string {
 	}
 	if len(b.shape) > 1 {
 		word := pick(b, "flatten", "flatten", "global_avgpool", "global_maxpool")
+		if b.shape.Size() > 4000 {
+			word = "global_avgpool"
+		}
 		b.add(word, map[string]string{"flatten": b.maybe(0.3, "layout: channels_last")}[word])
 	}
 	for range b.between(0, 3) {

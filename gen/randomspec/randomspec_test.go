@@ -19,6 +19,9 @@ func TestSeedsCoverTheLanguage(t *testing.T) {
 			t.Errorf("seed %d: %v", seed, err)
 		}
 		for _, l := range net.Layers {
+			if l.ParameterCount() > 1e6 {
+				t.Errorf("seed %d: %s is too large for a quick test", seed, l.Name)
+			}
 			seen[string(l.Kind)], seen[l.Activation.Name] = true, true
 		}
 	}

@@ -32,6 +32,8 @@ func (g *graph) layer(l *spec.Layer, inputs []string) string {
 			x = g.apply("Add", x, term)
 		}
 		return x
+	case spec.Sub:
+		return g.apply("Sub", inputs...)
 	case spec.Mul:
 		if len(l.Inputs[1]) < len(l.Shape) {
 			return g.apply("Mul", x, g.reshape(inputs[1], byChannel(l.Shape)))
@@ -46,6 +48,8 @@ func (g *graph) layer(l *spec.Layer, inputs []string) string {
 		return g.apply("Flatten", x)
 	case spec.Reshape:
 		return g.reshape(x, l.Shape)
+	case spec.DepthToSpace:
+		return g.depthToSpace(l, x)
 	case spec.Pad:
 		return g.pad(x, axesOf(l), 0)
 	case spec.Scale:
