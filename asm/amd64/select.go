@@ -7,6 +7,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
+	"kiln/asm/encoding"
 	"kiln/asm/vec"
 )
 
@@ -24,6 +25,10 @@ var (
 		vec.Div: {(*build.Context).VDIVPS, (*build.Context).VDIVPS_BCST},
 		vec.Min: {(*build.Context).VMINPS, (*build.Context).VMINPS_BCST},
 		vec.Max: {(*build.Context).VMAXPS, (*build.Context).VMAXPS_BCST},
+
+		vec.AddInt:    {plain: (*build.Context).VPADDD},
+		vec.Or:        {plain: (*build.Context).VORPS},
+		vec.DotShorts: {plain: (*build.Context).VPMADDWD},
 	}
 	fma132  = form{(*build.Context).VFMADD132PS, (*build.Context).VFMADD132PS_BCST}
 	fma213  = form{(*build.Context).VFMADD213PS, (*build.Context).VFMADD213PS_BCST}
@@ -32,8 +37,6 @@ var (
 
 	predicates = map[vec.Op]operand.U8{vec.IfEqual: 0x00, vec.IfLess: 0x11}
 )
-
-const mantissaBits = operand.U8(23)
 
 // instruction emits the machine code for one instruction.
 func (f *function) instruction(in *instr) {
@@ -64,11 +67,22 @@ func (f *function) instruction(in *instr) {
 		f.move(a, false, dst)
 	case vec.Sqrt:
 		f.VSQRTPS(a, dst)
-	case vec.Power:
-		f.VPSLLD(mantissaBits, a, dst)
-	case vec.Exponent:
-		f.VPSRLD(mantissaBits, a, dst)
-		f.VCVTDQ2PS(dst, dst)
+	case vec.ToInt:
+		f.VCVTPS2DQ(a, dst)
+	case vec.ToFloat:
+		f.VCVTDQ2PS(a, dst)
+	case vec.ShiftLeft:
+		f.VPSLLD(operand.U8(in.Imm), a, dst)
+	case vec.ShiftRight:
+		f.VPSRLD(operand.U8(in.Imm), a, dst)
+	case vec.Narrow:
+		f.narrow(in.Imm, a, dst)
+	case vec.ToBF16:
+		f.encoded(encoding.ToBF16, dst, a)
+	case vec.Widen:
+		f.VPMOVZXWD(low(a, f.vectorBytes()/2), dst)
+	case vec.DotBF16, vec.DotBytes:
+		f.dot(in.Op, a, b, c, dst)
 	case vec.MulAdd:
 		f.mulAdd(a, b, c, word, dst)
 	case vec.IfLess, vec.IfEqual:
@@ -142,6 +156,10 @@ func (f *function) store(in *instr, value, spare operand.Op) {
 	switch {
 	case in.Imm == 0:
 		f.VMOVUPS(value, f.address(in))
+	case in.Imm == 2:
+		f.VMOVQ(low(value, 8), f.address(in))
+	case in.Imm == 4 || in.Imm == 8:
+		f.VMOVUPS(low(value, wordBytes*in.Imm), f.address(in))
 	case f.set.EVEX:
 		f.VMOVUPS(value, f.mask(in.Imm, nil), f.address(in))
 	default:

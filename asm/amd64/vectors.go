@@ -49,7 +49,7 @@ func (a *allocation) writesEarly(op vec.Op) bool {
 	switch op {
 	case vec.Evens, vec.Odds, vec.Store:
 		return true
-	case vec.IfLess, vec.IfEqual:
+	case vec.IfLess, vec.IfEqual, vec.Narrow:
 		return !a.set.EVEX
 	}
 	return false

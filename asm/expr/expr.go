@@ -9,6 +9,7 @@ type Expr struct {
 	Op    vec.Op // vec.Load for a leaf, vec.Const for a constant
 	Args  []*Expr
 	Value float64 // of a constant
+	Imm   int     // of an operation that takes one
 	Leaf  any     // what a leaf reads; its meaning is the caller's
 	// Across makes Op, which is Add or Max, combine its one argument over all
 	// the channels of a position.
@@ -98,3 +99,14 @@ func (x *Expr) SumAcross() *Expr { return &Expr{Op: vec.Add, Args: []*Expr{x}, A
 
 // MaxAcross returns the maximum of x over the channels.
 func (x *Expr) MaxAcross() *Expr { return &Expr{Op: vec.Max, Args: []*Expr{x}, Across: true} }
+
+// Apply returns an operation on x alone. A shift by nothing is left out.
+func (x *Expr) Apply(op vec.Op, imm int) *Expr {
+	if imm == 0 && (op == vec.ShiftLeft || op == vec.ShiftRight) {
+		return x
+	}
+	return &Expr{Op: op, Args: []*Expr{x}, Imm: imm}
+}
+
+// Combine returns an operation on x and y.
+func (x *Expr) Combine(op vec.Op, y *Expr) *Expr { return node(op, x, y) }

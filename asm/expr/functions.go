@@ -21,6 +21,11 @@ func (x *Expr) polynomial(coefficients ...float64) *Expr {
 // exponent's bias in the low bits of the sum.
 const rounder = 3<<22 + 127
 
+const mantissaBits = 23
+
+// Round returns the nearest whole number to a small x.
+func (x *Expr) Round() *Expr { return x.Apply(vec.ToInt, 0).Apply(vec.ToFloat, 0) }
+
 // Exp returns e to the x: 0 below -88 and infinity above 88.4.
 func (x *Expr) Exp() *Expr {
 	const ln2High = 355.0 / 512 // few bits, so that its multiples are exact
@@ -28,13 +33,13 @@ func (x *Expr) Exp() *Expr {
 	rounded := x.Times(math.Log2E).Plus(rounder)
 	n := rounded.Plus(-rounder)
 	rest := n.Times(ln2High - math.Ln2).Add(n.Times(-ln2High).Add(x))
-	return rest.polynomial(1, 0.999999707, 0.499991483, 0.166676376, 0.0418980991, 0.00829028369).Mul(node(vec.Power, rounded))
+	return rest.polynomial(1, 0.999999707, 0.499991483, 0.166676376, 0.0418980991, 0.00829028369).Mul(rounded.Apply(vec.ShiftLeft, mantissaBits))
 }
 
 // Log returns the natural logarithm of a positive x.
 func (x *Expr) Log() *Expr {
-	n := node(vec.Exponent, x.Times(math.Sqrt2)).Plus(-127)
-	mantissa := x.Mul(node(vec.Power, Const(rounder).Sub(n)))
+	n := x.Times(math.Sqrt2).Apply(vec.ShiftRight, mantissaBits).Apply(vec.ToFloat, 0).Plus(-127)
+	mantissa := x.Mul(Const(rounder).Sub(n).Apply(vec.ShiftLeft, mantissaBits))
 	return mantissa.Plus(-1).Log1p().Add(n.Times(math.Ln2))
 }
 

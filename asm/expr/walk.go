@@ -54,13 +54,19 @@ func Substitute[T comparable](replace func(T) *Expr) func(*Expr) *Expr {
 			return x
 		}
 		if copies[x] == nil {
-			fresh := &Expr{Op: x.Op, Across: x.Across}
-			for _, arg := range x.Args {
-				fresh.Args = append(fresh.Args, rewrite(arg))
-			}
-			copies[x] = fresh
+			copies[x] = x.WithArgs(rewrite)
 		}
 		return copies[x]
 	}
 	return rewrite
+}
+
+// WithArgs returns a copy of a node, with each of its operands rewritten.
+func (x *Expr) WithArgs(rewrite func(*Expr) *Expr) *Expr {
+	fresh := *x
+	fresh.Args = nil
+	for _, arg := range x.Args {
+		fresh.Args = append(fresh.Args, rewrite(arg))
+	}
+	return &fresh
 }

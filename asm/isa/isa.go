@@ -11,17 +11,22 @@ type Set struct {
 	Registers int  // vector registers
 	Assembly  bool // false for portable Go
 	EVEX      bool // has mask registers and broadcasting memory operands
+	VNNI      bool // has dot products of bytes
+	BF16      bool // has dot products of bfloat16
 }
 
 // The instruction sets.
 var (
-	AVX512  = Set{Name: "avx512", Lanes: 16, Registers: 32, Assembly: true, EVEX: true}
-	AVX2    = Set{Name: "avx2", Lanes: 8, Registers: 16, Assembly: true}
-	Generic = Set{Name: "generic", Lanes: 1, Registers: 14}
+	AVX512BF16 = Set{Name: "avx512bf16", Lanes: 16, Registers: 32, Assembly: true, EVEX: true, VNNI: true, BF16: true}
+	AVX512VNNI = Set{Name: "avx512vnni", Lanes: 16, Registers: 32, Assembly: true, EVEX: true, VNNI: true}
+	AVX512     = Set{Name: "avx512", Lanes: 16, Registers: 32, Assembly: true, EVEX: true}
+	AVXVNNI    = Set{Name: "avxvnni", Lanes: 8, Registers: 16, Assembly: true, VNNI: true}
+	AVX2       = Set{Name: "avx2", Lanes: 8, Registers: 16, Assembly: true}
+	Generic    = Set{Name: "generic", Lanes: 1, Registers: 14}
 )
 
 // All lists the instruction sets, fastest first.
-var All = []Set{AVX512, AVX2, Generic}
+var All = []Set{AVX512BF16, AVX512VNNI, AVX512, AVXVNNI, AVX2, Generic}
 
 // Vectors returns how many vectors hold n values.
 func (s Set) Vectors(n int) int { return (n + s.Lanes - 1) / s.Lanes }

@@ -10,11 +10,14 @@ import (
 type Conv struct {
 	Window
 	In, Weights View
-	Ending      Ending
+	// Dot, if set, is the product of words that hold several numbers. Channels
+	// then counts words, and Result is of the type that Dot sums in.
+	Dot    vec.Op
+	Ending Ending
 }
 
 func (c Conv) product(y, x Axis) product {
-	p := product{depth: [3]int{y.Taps, x.Taps, c.Channels}, slide: 1}
+	p := product{depth: [3]int{y.Taps, x.Taps, c.Channels}, slide: 1, dot: c.Dot}
 	if y.Taps == 0 {
 		p.depth = [3]int{1, 0, 0}
 	}

@@ -21,10 +21,11 @@ type Write struct {
 	Value *expr.Expr
 }
 
-type result struct{}
+// ResultLeaf is what Result reads.
+type ResultLeaf struct{}
 
 // Result stands for the value that the kernel itself computed.
-var Result = expr.Leaf(result{})
+var Result = expr.Leaf(ResultLeaf{})
 
 func (e Ending) values() []*expr.Expr {
 	var values []*expr.Expr
@@ -86,6 +87,12 @@ func (g *generator) read(v View, c cell) vec.Value {
 	return g.LoadFirst(g.at(v, c.at), g.lanesOf(v, c))
 }
 
+func (g *generator) write(v View, c cell, value vec.Value) {
+	perWord := max(v.PerWord, 1)
+	c.at[3] = c.at[3].Over(perWord)
+	g.StoreFirst(g.at(v, c.at), value, g.lanesOf(v, c)/perWord)
+}
+
 // evaluate computes x for a cell, given the values of some nodes.
 func (g *generator) evaluate(x *expr.Expr, c cell, known map[*expr.Expr]vec.Value) vec.Value {
 	if v, ok := known[x]; ok {
@@ -107,7 +114,7 @@ func (g *generator) evaluate(x *expr.Expr, c cell, known map[*expr.Expr]vec.Valu
 				}
 			}
 		}
-		known[x] = g.Do(x.Op, args...)
+		known[x] = g.DoWith(x.Op, x.Imm, args...)
 	}
 	return known[x]
 }
@@ -133,7 +140,7 @@ func (g *generator) finishKnowing(e Ending, cells []cell, across map[*expr.Expr]
 			}
 		}
 		for k, w := range e.Stores {
-			g.StoreFirst(g.at(w.To, c.at), stored[k], g.lanesOf(w.To, c))
+			g.write(w.To, c, stored[k])
 		}
 		if i+1 == len(cells) || cells[i+1].at[3] != c.at[3] {
 			for k, w := range e.Sums {

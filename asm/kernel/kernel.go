@@ -55,10 +55,20 @@ type View struct {
 	// contiguous, so for them the last stride applies to their first lane only.
 	Stride [4]int
 	Exact  bool // the last vector's spare lanes may not be touched
+	// PerWord, if above 1, is how many channels share a word. An ending may
+	// store such an array, and a Conv may take its words as channels.
+	PerWord int
 }
 
 // point is a position on the four axes.
 type point [4]vec.Index
+
+func (p point) plus(q point) point {
+	for axis := range p {
+		p[axis] = p[axis].Add(q[axis], 1)
+	}
+	return p
+}
 
 func (g *generator) at(v View, p point) vec.Address {
 	address := g.Pointer(v.Buffer).Plus(v.Offset)
@@ -72,4 +82,11 @@ func (g *generator) at(v View, p point) vec.Address {
 func (g *generator) scratchAt(offset, words int) vec.Address {
 	g.scratch = max(g.scratch, offset+words)
 	return g.Pointer(Scratch{}).Plus(offset)
+}
+
+func (g *generator) clear(start vec.Address, words int) {
+	g.Tiles(words, 4*g.Lanes, func(first vec.Index, size int) {
+		zero := g.Const(0)
+		g.vectors(span{first, size}, func(i vec.Index, _ int) { g.Store(start.Add(i, 1), zero) })
+	})
 }

@@ -1,6 +1,10 @@
 package kernel
 
-import "kiln/asm/vec"
+import (
+	"cmp"
+
+	"kiln/asm/vec"
+)
 
 // product is the one inner kernel behind dense layers, convolution, Winograd's
 // products and all their gradients:
@@ -11,7 +15,8 @@ import "kiln/asm/vec"
 type product struct {
 	depth [3]int // a first size of 0 stands for the kernel's samples
 	a, b  operand
-	slide int // the depth axis along which neighbouring rows meet the same a
+	dot   vec.Op // if set, what multiplies words of several numbers
+	slide int    // the depth axis along which neighbouring rows meet the same a
 	// stream says that b comes from memory, and runs on from one depth to the
 	// next: fetch what lies this many words ahead, or if negative, the next panel.
 	stream int
@@ -111,10 +116,18 @@ func (g *generator) accumulate(p product, group int, cells []cell, depth region)
 				if loaded[u.b.Offset.Const] == 0 {
 					loaded[u.b.Offset.Const] = g.Load(u.b)
 				}
-				g.Update(u.sum, vec.MulAdd, a, loaded[u.b.Offset.Const], u.sum)
+				g.multiplyAdd(p.dot, u.sum, a, loaded[u.b.Offset.Const])
 			}
 		}
 	})
+}
+
+func (g *generator) multiplyAdd(dot vec.Op, sum, a, b vec.Value) {
+	if dot == vec.DotShorts {
+		g.Update(sum, vec.AddInt, g.Do(dot, a, b), sum)
+	} else {
+		g.Update(sum, cmp.Or(dot, vec.MulAdd), a, b, sum)
+	}
 }
 
 // prefetchShare fetches this block's share of the b that comes next. All the

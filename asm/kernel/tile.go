@@ -4,14 +4,14 @@ import (
 	"math"
 
 	"kiln/asm/isa"
+	"kiln/asm/vec"
 )
 
 // The machine that costs are estimated for: two multiply-adds and two loads a
 // cycle, and the caches of a recent x86 core. Sizes are in words.
 const (
 	// LineWords is the size of a cache line.
-	LineWords  = 16
-	fmaLatency = 4
+	LineWords = 16
 
 	// L1Words and L2Words are how much of each cache a kernel may count on.
 	L1Words = 6 << 10
@@ -31,10 +31,13 @@ type tile struct {
 
 func (t tile) rowCount() int { return t.rows[0] * t.rows[1] * t.rows[2] }
 
-func (t tile) fits(set isa.Set) bool {
+func (p product) fits(set isa.Set, t tile) bool {
 	held := t.group * t.vectors
 	if t.rowCount() == 1 && set.Assembly {
-		held = 0 // each b is used once, straight from memory
+		held = 1 // each b is used once
+	}
+	if p.dot == vec.DotShorts {
+		held++ // for the products
 	}
 	return t.rowCount()*t.vectors+held+1 <= set.Registers
 }
@@ -54,7 +57,7 @@ func (p product) bestTile(set isa.Set, size [4]int) (best tile, cycles float64) 
 			}
 			return
 		}
-		for ; t.rows[axis] <= size[axis] && t.fits(set); t.rows[axis]++ {
+		for ; t.rows[axis] <= size[axis] && p.fits(set, t); t.rows[axis]++ {
 			if n := t.rows[axis]; ceilDiv(size[axis], ceilDiv(size[axis], n)) == n { // no smaller size needs as few tiles
 				search(t, axis-1)
 			}
@@ -114,8 +117,12 @@ func (p product) tileCycles(set isa.Set, t tile) float64 {
 	case words*p.depthCount() > L1Words:
 		streaming = float64(words) / l2WordsPerCycle
 	}
+	latency := 4.0
+	if p.dot == vec.DotBF16 {
+		latency = 6
+	}
 	// Loads and streaming never overlap the arithmetic perfectly.
-	step := max(sums/2, loads/2, streaming, fmaLatency) + 0.1*loads + 0.1*streaming
+	step := max(sums/2, loads/2, streaming, latency) + 0.1*loads + 0.1*streaming
 	const setup, perSum = 12, 1
 	return float64(p.depthCount())*step + setup + perSum*sums
 }

@@ -12,14 +12,23 @@ import (
 type Winograd struct {
 	Conv
 	Tiling Tiling
+	// Raw says that the weights are as Conv takes them, and are transformed as
+	// they are used. That is less to fetch, where they come from memory.
+	Raw bool
 }
 
 func (w Winograd) product(set isa.Set) product {
 	p := product{depth: [3]int{1, 1, w.Channels}}
 	p.a.row[2], p.a.depth[2] = transformedLayout(set, w.Tiling, w.Channels).tile, 1
 	p.b.depth[2], p.b.column = w.Weights.Stride[2], w.Weights.Stride[3]
+	if w.Raw {
+		p.depth[2] = evenly(w.Channels, rawChannels)
+	}
 	return p
 }
+
+// rawChannels is how many channels' weights are transformed at a time.
+const rawChannels = 64
 
 // streams reports whether the weights for some filters are too many for L2.
 func (w Winograd) streams(filters int) bool { return w.Tiling.points()*w.Channels*filters > L2Words }
@@ -40,7 +49,11 @@ func (w Winograd) Cycles(set isa.Set, pool int) (total float64) {
 		size := w.block(set, image)
 		tiles := w.Tiling.count(whole([4]int{pool, size[1], size[2]}))
 		_, cycles := w.product(set).bestTile(set, [4]int{1, 1, tiles, w.Filters})
-		cycles = cycles*float64(w.Tiling.points())/float64(tiles) + w.Tiling.transformCycles()*float64(set.Vectors(w.Channels)+set.Vectors(w.Filters))
+		cycles *= float64(w.Tiling.points())
+		if w.Raw {
+			cycles = cycles*float64(w.Channels)/float64(w.product(set).depth[2]) + w.Tiling.transformCycles()*float64(w.Channels*set.Vectors(w.Filters))
+		}
+		cycles = cycles/float64(tiles) + w.Tiling.transformCycles()*float64(set.Vectors(w.Channels)+set.Vectors(w.Filters))
 		total += cycles * float64(w.Tiling.count(image))
 	})
 	return total / float64(pool)
@@ -64,7 +77,7 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	in := g.transformInput(0, w.Tiling, w.In, y, x, inputs)
 	tiles, points := w.Tiling.count(block), w.Tiling.points()
 	p := w.product(g.Set)
-	if w.streams(w.Filters) {
+	if w.streams(w.Filters) && !w.Raw {
 		p.stream = w.Weights.Stride[1] // the next point's
 	}
 	t, _ := p.bestTile(g.Set, [4]int{1, 1, tiles, block[3].size})
@@ -75,14 +88,30 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 		home := func(tile, filter vec.Index) vec.Address {
 			return products.Add(tile, tileWords).Add(filter.Add(panel[3].first, -1), points)
 		}
-		g.Loop(points, func(i vec.Index) {
-			p.a.base, p.b.base = in.base.Add(i, in.point), g.at(w.Weights, point{1: i})
-			g.multiplyWith(t, p, region{{size: 1}, {size: 1}, {size: tiles}, panel[3]}, func(cells []cell) {
-				for _, c := range cells {
-					g.Store(home(c.at[2], c.at[3]).Add(i, g.Lanes), c.value)
-				}
+		multiply := func(channels span, weights View, origin point, put func(vec.Address, vec.Value)) {
+			p.depth[2], p.b.depth[2], p.b.column = channels.size, weights.Stride[2], weights.Stride[3]
+			g.Loop(points, func(i vec.Index) {
+				origin[1] = i
+				p.a.base, p.b.base = in.base.Add(i, in.point).Add(channels.first, 1), g.at(weights, origin)
+				g.multiplyWith(t, p, region{{size: 1}, {size: 1}, {size: tiles}, panel[3]}, func(cells []cell) {
+					for _, c := range cells {
+						put(home(c.at[2], c.at[3]).Add(i, g.Lanes), c.value)
+					}
+				})
 			})
-		})
+		}
+		if w.Raw {
+			g.clear(products, tiles*tileWords)
+			region{2: {size: w.Channels}, 3: panel[3]}.cut(g.Tiles, 2, evenly(w.Channels, rawChannels), func(r region) {
+				some, origin := g.weightScratch(in.end+tiles*tileWords, w.Tiling, r)
+				g.transformWeights(r, rows.weights, columns.weights,
+					func(p point) vec.Address { return g.at(w.Weights, p) },
+					func(c cell) { g.Store(g.at(some, c.at.plus(origin)), c.value) })
+				multiply(r[2], some, point{3: origin[3]}, g.addTo)
+			})
+		} else {
+			multiply(span{size: w.Channels}, w.Weights, point{}, g.Store)
+		}
 		g.eachTile(w.Tiling, panel, func(tile region, number vec.Index) {
 			from, size := home(number, tile[3].first), w.Tiling.Points()
 			cells := g.cells(tile)
@@ -95,38 +124,6 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 					}
 				})
 			g.finish(w.Ending, cells)
-		})
-	})
-}
-
-// WinogradWeights transforms weights for Winograd. Its Result has a tap for each point.
-type WinogradWeights struct {
-	Tiling            Tiling
-	Channels, Filters int
-	From              View
-	Ending            Ending
-}
-
-func (w WinogradWeights) generate(g *generator) {
-	rows, columns := w.Tiling.axes()
-	g.schedule.ByChannel = true
-	g.parts(whole([4]int{1, 1, w.Channels, g.Padded(w.Filters)}), [4]int{3: g.Lanes}, func(r region) {
-		g.transformWeights(r, rows.weights, columns.weights, w.Ending, func(p point) vec.Address { return g.at(w.From, p) })
-	})
-}
-
-// transformWeights applies a transform over the taps of each channel and filter of a region.
-func (g *generator) transformWeights(r region, y, x matrix, ending Ending, from func(point) vec.Address) {
-	r.cut(g.Tiles, 3, g.Lanes, func(r region) {
-		r.cut(g.Tiles, 2, 1, func(r region) {
-			at := func(i, j int) point { return point{vec.At(i), vec.At(j), r[2].first, r[3].first} }
-			g.transform(y, x, len(y[0]), len(x[0]),
-				func(i, j int) vec.Value { return g.Load(from(at(i, j))) },
-				func(i int, row []vec.Value) {
-					for j, v := range row {
-						g.finish(ending, []cell{{at(i, j), g.Lanes, v}})
-					}
-				})
 		})
 	})
 }

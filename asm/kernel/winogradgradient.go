@@ -51,12 +51,9 @@ func (w WinogradGradient) generate(g *generator) {
 
 func (w WinogradGradient) block(g *generator, r region) {
 	points := w.Tiling.points()
-	perPoint := r[2].size*g.Lanes + LineWords
-	words := g.Vectors(r[3].size) * points * perPoint
-	// The sums have the layout of weights, with their origin at the block's.
-	sums := View{Buffer: Scratch{}, Stride: [4]int{w.Tiling.Points()[1] * perPoint, perPoint, g.Lanes, points * perPoint / g.Lanes}}
-	start := g.scratchAt(0, words)
-	g.Loop(words/g.Lanes, func(i vec.Index) { g.Store(start.Add(i, g.Lanes), g.Const(0)) })
+	sums, origin := g.weightScratch(0, w.Tiling, r)
+	words := r[3].size * sums.Stride[3]
+	g.clear(g.at(sums, point{}), words)
 	rows, columns := w.Tiling.axes()
 	w.phases(func(y, x Axis) {
 		image := whole([4]int{1, y.Count, x.Count})
@@ -81,7 +78,7 @@ func (w WinogradGradient) block(g *generator, r region) {
 			})
 		})
 	})
-	g.transformWeights(r, rows.weights.transposed(), columns.weights.transposed(), w.Ending, func(p point) vec.Address {
-		return g.at(sums, point{p[0], p[1], p[2].Add(r[2].first, -1), p[3].Add(r[3].first, -1)})
-	})
+	g.transformWeights(r, rows.weights.transposed(), columns.weights.transposed(),
+		func(p point) vec.Address { return g.at(sums, p.plus(origin)) },
+		func(c cell) { g.finish(w.Ending, []cell{c}) })
 }

@@ -16,7 +16,7 @@ type File struct {
 // Add lowers a kernel.
 func (file *File) Add(name, doc string, p *vec.Program) {
 	fmt.Fprintf(&file.body, "\n// %s\nfunc %s(%s) {\n", doc, name, p.Parameters())
-	f := function{out: &file.body, program: p, stepping: p.Pointers(), defined: make([]bool, p.Values), anchors: map[int]int{}}
+	f := function{out: &file.body, program: p, stepping: p.Pointers(), defined: make([]bool, p.Values), integer: map[vec.Value]bool{}, anchors: map[int]int{}}
 	f.lower()
 	file.body.WriteString("}\n")
 }

@@ -12,19 +12,22 @@ import (
 
 // templates holds each operation in Go, as gofmt would write it.
 var templates = map[vec.Op]string{
-	vec.Move:     "%s",
-	vec.Add:      "%s + %s",
-	vec.Sub:      "%s - %s",
-	vec.Mul:      "%s * %s",
-	vec.Div:      "%s / %s",
-	vec.Min:      "min(%s, %s)",
-	vec.Max:      "max(%s, %s)",
-	vec.Sqrt:     "scalar.Sqrt(%s)",
-	vec.MulAdd:   "%s*%s + %s",
-	vec.IfLess:   "scalar.If(%s < %s, %s, %s)",
-	vec.IfEqual:  "scalar.If(%s == %s, %s, %s)",
-	vec.Power:    "scalar.Power(%s)",
-	vec.Exponent: "scalar.Exponent(%s)",
+	vec.Move:       "%s",
+	vec.Add:        "%s + %s",
+	vec.Sub:        "%s - %s",
+	vec.Mul:        "%s * %s",
+	vec.Div:        "%s / %s",
+	vec.Min:        "min(%s, %s)",
+	vec.Max:        "max(%s, %s)",
+	vec.Sqrt:       "scalar.Sqrt(%s)",
+	vec.MulAdd:     "%s*%s + %s",
+	vec.IfLess:     "scalar.If(%s < %s, %s, %s)",
+	vec.IfEqual:    "scalar.If(%s == %s, %s, %s)",
+	vec.ToInt:      "scalar.ToInt(%s)",
+	vec.ToFloat:    "scalar.ToFloat(%s)",
+	vec.ShiftLeft:  "scalar.ShiftLeft(%s, %d)",
+	vec.ShiftRight: "scalar.ShiftRight(%s, %d)",
+	vec.DotWords:   "%s*%s + %s",
 }
 
 // function is the state of one kernel being lowered. Its stepping pointers are
@@ -34,6 +37,7 @@ type function struct {
 	program  *vec.Program
 	stepping vec.Pointers
 	defined  []bool
+	integer  map[vec.Value]bool // operands of dot products; other values hold their bits as a float32
 	open     []int
 	sample   string      // the counter of the latest loop over samples
 	anchors  map[int]int // for each pointer, the access of this block that others are measured from
@@ -47,6 +51,11 @@ func (f *function) line(format string, args ...any) {
 func name(v vec.Value) string { return "v" + strconv.Itoa(int(v)) }
 
 func (f *function) lower() {
+	for i := range f.program.Code {
+		if in := &f.program.Code[i]; in.Op == vec.DotWords {
+			f.integer[in.Args[0]], f.integer[in.Args[1]], f.integer[in.Args[2]] = true, true, true
+		}
+	}
 	for i := range f.program.Code {
 		switch in := &f.program.Code[i]; in.Op {
 		case vec.Begin:
@@ -73,6 +82,9 @@ func (f *function) expression(i int) string {
 	case vec.Load, vec.Broadcast:
 		return f.memory(i)
 	case vec.Const:
+		if f.integer[in.Dst] {
+			return fmt.Sprintf("int32(%d)", int32(in.Imm))
+		}
 		x := float64(math.Float32frombits(uint32(in.Imm)))
 		if math.IsInf(x, 0) {
 			return fmt.Sprintf("scalar.Inf(%g)", math.Copysign(1, x))
@@ -84,6 +96,12 @@ func (f *function) expression(i int) string {
 			if arg != 0 {
 				args = append(args, name(arg))
 			}
+		}
+		if in.Imm > 0 {
+			args = append(args, in.Imm)
+		}
+		if in.Op == vec.Move && f.integer[in.Args[0]] {
+			return fmt.Sprintf("scalar.FromBits(%s)", args...)
 		}
 		return fmt.Sprintf(templates[in.Op], args...)
 	}
@@ -100,7 +118,11 @@ func (f *function) memory(i int) string {
 		}
 		f.line("a%d := unsafe.Add(unsafe.Pointer(p%d), %s)", i, address.Arg, offset)
 	}
-	return fmt.Sprintf("*(*float32)(unsafe.Add(a%d, %d))", anchor, 4*(address.Offset.Const-f.program.Code[anchor].Address.Offset.Const))
+	kind := "float32"
+	if f.integer[f.program.Code[i].Dst] {
+		kind = "int32"
+	}
+	return fmt.Sprintf("*(*%s)(unsafe.Add(a%d, %d))", kind, anchor, 4*(address.Offset.Const-f.program.Code[anchor].Address.Offset.Const))
 }
 
 func (f *function) beginLoop(at int, loop vec.Loop) {

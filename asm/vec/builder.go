@@ -61,8 +61,11 @@ func (b *Builder) define(in Instr) Value {
 }
 
 // Do returns a new value, op applied to args.
-func (b *Builder) Do(op Op, args ...Value) Value {
-	in := Instr{Op: op}
+func (b *Builder) Do(op Op, args ...Value) Value { return b.DoWith(op, 0, args...) }
+
+// DoWith is Do for an operation that takes an Imm.
+func (b *Builder) DoWith(op Op, imm int, args ...Value) Value {
+	in := Instr{Op: op, Imm: imm}
 	copy(in.Args[:], args)
 	return b.define(in)
 }

@@ -1,10 +1,7 @@
 package vec
 
 func (b *Builder) exchange(x, y Value, width int) (evens, odds Value) {
-	in := Instr{Op: Evens, Args: [4]Value{x, y}, Imm: width}
-	evens = b.define(in)
-	in.Op = Odds
-	return evens, b.define(in)
+	return b.DoWith(Evens, width, x, y), b.DoWith(Odds, width, x, y)
 }
 
 // Transpose exchanges the rows and lanes of a square of vectors, in place.

@@ -20,11 +20,26 @@ const (
 	Min // a NaN in b is kept
 	Max // a NaN in b is kept
 	Sqrt
-	MulAdd   // a*b + c
-	IfLess   // c where a < b, otherwise d
-	IfEqual  // c where a == b, otherwise d
-	Power    // a's low bits, shifted into the exponent field
-	Exponent // the exponent field of a positive a, as a float
+	MulAdd  // a*b + c
+	IfLess  // c where a < b, otherwise d
+	IfEqual // c where a == b, otherwise d
+
+	ToInt // the nearest; ties go to the even one
+	ToFloat
+	AddInt
+	Or
+	ShiftLeft  // by Imm bits
+	ShiftRight // by Imm bits, bringing in zeros
+	Narrow     // each integer in Imm bits, packed at the start of the vector
+	ToBF16     // each value in 16 bits, packed at the start of the vector
+	Widen      // the first 16-bit words, one to a lane
+
+	// A dot product multiplies the numbers in a lane of a by those in the same
+	// lane of b. All but DotShorts add c, and must update it.
+	DotBF16   // two bfloat16; the sum is a float32
+	DotBytes  // four bytes, unsigned in a and signed in b
+	DotShorts // two 16-bit integers
+	DotWords  // one 32-bit integer
 
 	// Evens and Odds cut a and b into blocks of Imm lanes and interleave
 	// their even, or odd, blocks: a0 b0 a2 b2, or a1 b1 a3 b3.

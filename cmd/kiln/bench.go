@@ -32,7 +32,7 @@ func (c *benchCommand) Run() error {
 			return err
 		}
 	}
-	set, err := compile.Native()
+	set, err := compile.Native(net, c.options())
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func (c *checkCommand) Run() error {
 }
 
 func (c *checkCommand) describe(net *spec.Network) error {
-	set, err := compile.Native()
+	set, err := compile.Native(net, compile.Options{})
 	if err != nil {
 		return err
 	}

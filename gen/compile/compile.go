@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,7 +12,6 @@ import (
 	"kiln/gen/ir"
 	"kiln/gen/lower"
 	"kiln/gen/passes"
-	"kiln/runtime/engine"
 	"kiln/spec"
 )
 
@@ -43,10 +41,6 @@ type Options struct {
 	Dump    io.Writer // if set, gets the program after each pass
 }
 
-func (o Options) sets() []isa.Set {
-	return slices.DeleteFunc(slices.Clone(isa.All), func(set isa.Set) bool { return o.ISAs != nil && !slices.Contains(o.ISAs, set.Name) })
-}
-
 // Plan lowers and plans a network for one instruction set.
 func Plan(network *spec.Network, set isa.Set, options Options) (*ir.Program, error) {
 	if options.Mode == Train && network.Train == nil {
@@ -57,6 +51,7 @@ func Plan(network *spec.Network, set isa.Set, options Options) (*ir.Program, err
 	}
 	program, err := lower.Network(network, set, lower.Options{
 		Mode: options.Mode, Batch: max(options.Batch, 1), KeepGradients: options.KeepGradients, Logits: options.Logits, Fault: options.Fault,
+		Calibrate: options.Calibrate,
 	})
 	if err != nil {
 		return nil, err
@@ -67,7 +62,7 @@ func Plan(network *spec.Network, set isa.Set, options Options) (*ir.Program, err
 // Sources returns the files of a network's programs, by name. They export only
 // PredictPrograms, TrainPrograms or GradientPrograms, so modes can share a package.
 func Sources(network *spec.Network, options Options) (map[string][]byte, error) {
-	sets := options.sets()
+	sets := options.sets(network)
 	results := make([]map[string][]byte, len(sets))
 	var group errgroup.Group
 	for i, set := range sets {
@@ -89,9 +84,15 @@ func Sources(network *spec.Network, options Options) (map[string][]byte, error) 
 	return files, err
 }
 
-// Native returns the instruction set that programs will use on this machine.
-func Native() (isa.Set, error) {
-	name, err := engine.Choose("")
-	set, _ := isa.Named(name)
-	return set, err
+// Int8Gains estimates how many times as fast each layer of a float32 network
+// would be in 8 bits, on a processor with AVX-512 VNNI. One that cannot be has no entry.
+func Int8Gains(network *spec.Network) map[*spec.Layer]float64 {
+	program, _ := lower.Network(network, isa.AVX512VNNI, lower.Options{}) // only training can be refused
+	byName, gains := passes.Int8Gains(program), map[*spec.Layer]float64{}
+	for _, layer := range network.Layers {
+		if gain, ok := byName[layer.Name]; ok {
+			gains[layer] = gain
+		}
+	}
+	return gains
 }

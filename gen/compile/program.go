@@ -80,6 +80,9 @@ func (w *writer) program() {
 		w.binding(b)
 	}
 	w.printf("},\n")
+	if w.Fills != nil {
+		w.printf("Fills: %#v,\n", w.Fills)
+	}
 	if w.Mode != Predict {
 		w.printf("Settings: %d,\nDecays: %#v,\nTaps: map[string]engine.View{\n", w.Settings.Offset, w.Decays)
 		for _, name := range slices.Sorted(maps.Keys(w.Taps)) {

@@ -28,10 +28,11 @@ func (w *writer) step(op *ir.Op) string {
 	}
 	fmt.Fprintf(&w.functions, "\n// For %s: %s.\nfunc %s(f *engine.Frame, part int) {\n", strings.Join(origins, ", "), op.Summary(), name)
 	parts := 1
-	if op.Host != nil {
-		w.callHost(op.Host)
-	} else {
+	shows := op.Host != nil && op.Host.Method == ""
+	if op.Host == nil {
 		parts = w.callKernel(op)
+	} else if !shows {
+		w.callHost(op.Host)
 	}
 	w.functions.WriteString("}\n")
 
@@ -39,9 +40,12 @@ func (w *writer) step(op *ir.Op) string {
 	if op.Operations > 0 {
 		step += fmt.Sprintf(", Operations: %d", op.Operations)
 	}
+	if shows {
+		step += ", Result: " + w.view(op.Inputs[0])
+	}
 	if w.Mode != Predict && op.Direction == ir.Forward && op.Host == nil {
 		for _, store := range slices.Backward(op.Stores) {
-			if t := store.To; t.Sampled() && t.View(w.ISA).Stride[3] == 1 {
+			if t := store.To; t.Sampled() && t.PerWord <= 1 && t.View(w.ISA).Stride[3] == 1 {
 				step += ", Result: " + w.view(t)
 				break
 			}

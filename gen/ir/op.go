@@ -22,13 +22,25 @@ type Op struct {
 	Stores []Write
 	Sums   []Write // over all positions, for each channel
 
-	Operations int // for one sample, counting direct convolution
+	Operations int    // for one sample, counting direct convolution
+	Integers   *Range // of a quantised convolution's input, which is to be rounded
 
 	// BySample says that it runs on a few samples at a time, with its
 	// neighbours. Otherwise it runs once, in parts.
 	BySample bool
 	Schedule kernel.Schedule
 	Cycles   float64 // estimated: for one sample if it reads any, otherwise in all
+}
+
+// Range is a range of whole numbers.
+type Range struct{ Low, High int }
+
+// Clone returns a copy that can be changed alone.
+func (op *Op) Clone() *Op {
+	c := *op
+	c.Layers, c.What, c.Inputs = slices.Clone(op.Layers), slices.Clone(op.What), slices.Clone(op.Inputs)
+	c.Stores, c.Sums = slices.Clone(op.Stores), slices.Clone(op.Sums)
+	return &c
 }
 
 // Direction is the part of the work that an operation belongs to.
@@ -47,7 +59,7 @@ type Write struct {
 	Value *expr.Expr // nil if a host writes it
 }
 
-// Host is a call to a method of engine.Frame.
+// Host is a call to a method of engine.Frame. With no method, it only shows its input to an observer.
 type Host struct {
 	Method string
 	Args   []any // tensors, which become views, and numbers

@@ -19,7 +19,16 @@ func (op *Op) Layer() string {
 func (op *Op) Summary() string {
 	what := strings.Join(op.What, ", ")
 	switch core := op.Core.(type) {
+	case kernel.Conv:
+		if op.Integers != nil {
+			return what + "; int8"
+		} else if core.Dot != 0 {
+			return what + "; bf16"
+		}
 	case kernel.Winograd:
+		if core.Raw {
+			return what + "; Winograd " + core.Tiling.String() + ", transforming weights"
+		}
 		return what + "; Winograd " + core.Tiling.String()
 	case kernel.WinogradGradient:
 		return what + "; Winograd " + core.Tiling.String()

@@ -30,6 +30,7 @@ type Program struct {
 	Decays   [2]float64
 
 	// The passes fill in the rest.
+	Fills                                []engine.Fill
 	Setup                                []*Op
 	Phases                               []*Phase
 	WeightWords, WholeWords, WorkerWords int

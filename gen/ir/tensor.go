@@ -36,6 +36,9 @@ type Tensor struct {
 	Halo   [2][2]int // rows, then columns, of zeros before and after the image
 	Alias  *Alias    // if set, it has no memory of its own
 
+	PerWord int    // if above 1, so many channels of Pixels share a word
+	Zero    uint32 // the word that fills the halo
+
 	Kept bool // something outside the program reads or writes it
 	// Slots is not 0 for a sum that tasks build side by side, each in a copy of
 	// its own. The one operation that reads it gets the total and clears the copies.
@@ -75,6 +78,13 @@ func (t *Tensor) Aliased(size Size, layout Layout, origin [4]int, steps [4][4]in
 	return &Tensor{Name: t.Name, Size: size, Layout: layout, Alias: &Alias{t, origin, steps}}
 }
 
+// ColumnsLast exchanges the tensor's last two axes.
+func (t *Tensor) ColumnsLast() *Tensor {
+	size, steps := t.Size, Unit
+	size[2], size[3], steps[2], steps[3] = size[3], size[2], steps[3], steps[2]
+	return t.Aliased(size, t.Layout, [4]int{}, steps)
+}
+
 // Reach widens the halo so that positions first to last of an image axis can be read.
 func (t *Tensor) Reach(axis, first, last int) {
 	halo := &t.Halo[axis]
@@ -83,7 +93,7 @@ func (t *Tensor) Reach(axis, first, last int) {
 
 // View returns the tensor's strides, and its offset from the start of its root.
 func (t *Tensor) View(set isa.Set) kernel.View {
-	view := kernel.View{Buffer: t.Root(), Exact: t.Layout == Planes || t.Layout == Packed}
+	view := kernel.View{Buffer: t.Root(), Exact: t.Layout == Planes || t.Layout == Packed, PerWord: t.PerWord}
 	if t.Alias == nil {
 		view.Stride = t.strides(set)
 		view.Offset = t.Halo[0][0]*view.Stride[1] + t.Halo[1][0]*view.Stride[2]
@@ -120,7 +130,7 @@ func (t *Tensor) strides(set isa.Set) [4]int {
 	case Planes:
 		return [4]int{pitch * rows * columns, columns, 1, rows * columns}
 	case Pixels:
-		if pitch = set.Padded(pitch); pitch%conflictWords == 0 {
+		if pitch = set.Padded(pitch) / max(t.PerWord, 1); pitch%conflictWords == 0 {
 			pitch += kernel.LineWords
 		}
 	}

@@ -32,7 +32,7 @@ func (l *lowerer) input() *value {
 		scale = func(x *expr.Expr, read func(*ir.Tensor) *expr.Expr) *expr.Expr { return x.Mul(read(factor)) }
 		normalise = func(x *expr.Expr, read func(*ir.Tensor) *expr.Expr) *expr.Expr { return scale(x.Sub(read(mean)), read) }
 	}
-	copyTo := func(to *ir.Tensor) { l.as(nil, func() { l.rearrange(to, image, normalise) }) }
+	copyTo := func(to *ir.Tensor) { l.as(nil, func() { l.rearrange(to, image, "normalise", normalise) }) }
 	copyAs := func(layout ir.Layout) func() *ir.Tensor {
 		return func() *ir.Tensor {
 			t := &ir.Tensor{Name: "input", Size: size, Layout: layout}
@@ -53,7 +53,7 @@ func (l *lowerer) input() *value {
 	}
 	l.derive(v, nil, func(delta *expr.Expr) {
 		gradient := &ir.Tensor{Name: engine.InputGradient, Size: raw.Size, Kept: true}
-		l.rearrange(asImage(gradient, size, in.ChannelsLast), l.compute("delta", size, delta), scale)
+		l.rearrange(asImage(gradient, size, in.ChannelsLast), l.compute("delta", size, delta), "scale", scale)
 		l.Taps[engine.InputGradient] = gradient
 	})
 	v.learns = l.Options.Mode == ir.Gradients

@@ -52,6 +52,9 @@ func (l *lowerer) convolve(x *value, window spec.Window, groups int, channelsLas
 	if c.in == nil {
 		c.in = x.pixels()
 	}
+	if l.layer.Int8 {
+		return l.bias(l.quantised(c, x, out))
+	}
 	l.correlate(string(l.layer.Kind), c.Window, c.in, c.weights.Tensor, out)
 	return l.bias(l.derive(l.held(out), []*value{x}, func(gradient *expr.Expr) {
 		delta := l.compute("delta", out.Size, gradient)
@@ -92,7 +95,7 @@ func (l *lowerer) declareWeights(c *convolution, channels, groups int, channelsL
 	c.weights, c.sparse = l.parameter(spec.Weight, t, binding), binding.Merged > 1 || binding.Connections != nil
 }
 
-func (l *lowerer) correlate(what string, window kernel.Window, in, weights, out *ir.Tensor) {
+func (l *lowerer) correlate(what string, window kernel.Window, in, weights, out *ir.Tensor) *ir.Op {
 	for axis, phases := range window.Axes {
 		for _, a := range phases {
 			if first, last := a.Reach(); a.Taps > 0 {
@@ -104,6 +107,7 @@ func (l *lowerer) correlate(what string, window kernel.Window, in, weights, out 
 		Space: out.Size, Core: kernel.Conv{Window: window}, Inputs: []*ir.Tensor{in, weights},
 		Stores: result(out), Operations: l.layer.Operations(),
 	})
+	return l.Ops[len(l.Ops)-1]
 }
 
 // weightGradient sums in one of two ways. Where the weights are few beside the

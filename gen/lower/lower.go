@@ -19,6 +19,7 @@ type Options struct {
 	Batch         int    // in training
 	KeepGradients bool   // in Train mode, store them as Gradients mode does
 	Logits        bool   // in Predict mode, leave out an activation that the loss absorbs
+	Calibrate     bool   // imitate quantised layers in float32, and show their inputs
 	Fault         string // a layer whose backward pass is made 1% wrong, to test the gradient check
 }
 

@@ -9,31 +9,25 @@ import (
 // finisher changes values as they are copied. It reads per-channel tensors through read.
 type finisher func(x *expr.Expr, read func(*ir.Tensor) *expr.Expr) *expr.Expr
 
+func (l *lowerer) copy(to, from *ir.Tensor) { l.rearrange(to, from, "copy", nil) }
+
 // rearrange copies between tensors of one size and any layouts.
-func (l *lowerer) rearrange(to, from *ir.Tensor, finish finisher) {
+func (l *lowerer) rearrange(to, from *ir.Tensor, what string, finish finisher) {
 	transposes := (to.Layout == ir.Planes) != (from.Layout == ir.Planes)
 	read := (*ir.Tensor).Expr
 	if to.Layout == ir.Planes { // kernels write vectors along the last axis
-		to, from = columnsLast(to), columnsLast(from)
-		read = func(t *ir.Tensor) *expr.Expr { return columnsLast(t).Expr() }
+		to, from = to.ColumnsLast(), from.ColumnsLast()
+		read = func(t *ir.Tensor) *expr.Expr { return t.ColumnsLast().Expr() }
 	}
 	op, x := &ir.Op{Space: to.Size}, from.Expr()
 	if transposes {
 		op.Core, op.Inputs, x = kernel.Transpose{}, []*ir.Tensor{from}, kernel.Result
 	}
-	what := "copy"
 	if finish != nil {
-		what, x = "normalise", finish(x, read)
+		x = finish(x, read)
 	}
 	op.Stores = []ir.Write{{To: to, Value: x}}
 	l.emit(what, op)
-}
-
-// columnsLast exchanges a tensor's last two axes.
-func columnsLast(t *ir.Tensor) *ir.Tensor {
-	size, steps := t.Size, ir.Unit
-	size[2], size[3], steps[2], steps[3] = size[3], size[2], steps[3], steps[2]
-	return t.Aliased(size, t.Layout, [4]int{}, steps)
 }
 
 func flatSize(size ir.Size) ir.Size { return ir.Size{0, 1, 1, ir.Count(size)} }

@@ -32,7 +32,7 @@ func (l *lowerer) flattened(x *value, channelsLast bool) *value {
 	return l.derive(out, []*value{x}, func(delta *expr.Expr) {
 		x.passBack(func() *expr.Expr {
 			image := l.tensor("delta", x.size)
-			l.rearrange(image, asImage(l.compute("delta", size, delta), x.size, channelsLast), nil)
+			l.copy(image, asImage(l.compute("delta", size, delta), x.size, channelsLast))
 			return image.Expr()
 		})
 	})
@@ -40,11 +40,11 @@ func (l *lowerer) flattened(x *value, channelsLast bool) *value {
 
 func (l *lowerer) reshape(in []*value) *value {
 	flat, out := l.flattened(in[0], false), l.tensor("reshape", sizeOf(l.layer.Shape))
-	l.rearrange(out, asImage(flat.pixels(), out.Size, false), nil)
+	l.copy(out, asImage(flat.pixels(), out.Size, false))
 	return l.derive(l.held(out), []*value{flat}, func(delta *expr.Expr) {
 		flat.passBack(func() *expr.Expr {
 			gradient := l.tensor("delta", flat.size)
-			l.rearrange(asImage(gradient, out.Size, false), l.compute("delta", out.Size, delta), nil)
+			l.copy(asImage(gradient, out.Size, false), l.compute("delta", out.Size, delta))
 			return gradient.Expr()
 		})
 	})
@@ -61,6 +61,27 @@ func (l *lowerer) concat(in []*value) *value {
 func (l *lowerer) pad(in []*value) *value {
 	out := l.compute("zeros", sizeOf(l.layer.Shape), expr.Const(0))
 	return l.place(out, in, [][4]int{{1: l.layer.Window[0].Before, 2: l.layer.Window[1].Before}})
+}
+
+func (l *lowerer) depthToSpace(in []*value) *value {
+	x, out := in[0], l.tensor("blocks", sizeOf(l.layer.Shape))
+	rows, columns := l.layer.Window[0].Kernel, l.layer.Window[1].Kernel
+	part := ir.Size{0, x.size[1], x.size[2], out.Size[3]}
+	// eachCell pairs a run of the deep tensor's channels with the same cell of every block of the wide one.
+	eachCell := func(deep, wide *ir.Tensor, visit func(run, cells *ir.Tensor)) {
+		for cell := range rows * columns {
+			visit(l.within(deep, [4]int{3: cell * part[3]}, part),
+				wide.Aliased(part, ir.Pixels, [4]int{1: cell / columns, 2: cell % columns}, [4][4]int{{0: 1}, {1: rows}, {2: columns}, {3: 1}}))
+		}
+	}
+	eachCell(x.pixels(), out, func(run, cells *ir.Tensor) { l.copy(cells, run) })
+	return l.derive(l.held(out), in, func(delta *expr.Expr) {
+		x.passBack(func() *expr.Expr {
+			gradient := l.tensor("delta", x.size)
+			eachCell(gradient, l.compute("delta", out.Size, delta), func(run, cells *ir.Tensor) { l.copy(run, cells) })
+			return gradient.Expr()
+		})
+	})
 }
 
 // place copies values into boxes of a tensor.

@@ -46,7 +46,7 @@ func (l *lowerer) lazy(size ir.Size, build func() *ir.Tensor) *value {
 		l.as(layer, func() { t = build() })
 		return t
 	})
-	v.copyTo = func(to *ir.Tensor) { l.rearrange(to, v.pixels(), nil) }
+	v.copyTo = func(to *ir.Tensor) { l.copy(to, v.pixels()) }
 	return v
 }
 

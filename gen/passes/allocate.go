@@ -59,6 +59,11 @@ func allocate(p *ir.Program) {
 		}
 	}
 	p.WholeWords, p.WorkerWords = pack(whole), pack(worker)
+	for _, t := range worker {
+		if t.Zero != 0 && t.Halo != [2][2]int{} {
+			p.Fills = append(p.Fills, engine.Fill{Offset: t.Offset, Words: t.words, Bits: t.Zero})
+		}
+	}
 }
 
 // inLines rounds up to an odd number of cache lines, so that arrays of one
@@ -119,7 +124,8 @@ func pack(tenants []tenant) (words int) {
 		t.words, t.Offset = inLines(t.words), 0
 		for _, other := range placed {
 			plain := t.Halo == [2][2]int{} && other.Halo == t.Halo
-			twins := t.Halo == other.Halo && t.Size == other.Size && t.Layout == other.Layout && t.Offset == other.Offset
+			twins := t.Halo == other.Halo && t.Size == other.Size && t.Layout == other.Layout &&
+				t.PerWord == other.PerWord && t.Zero == other.Zero && t.Offset == other.Offset
 			if (t.life.overlaps(other.life) || !plain && !twins) && t.Offset+t.words > other.Offset {
 				t.Offset = max(t.Offset, other.Offset+other.words)
 			}

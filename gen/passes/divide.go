@@ -43,10 +43,17 @@ func dividePrediction(p *ir.Program) {
 	for _, op := range p.Ops {
 		pool := max(1, wantedPool(p.ISA, op))
 		op.BySample, op.Cycles = true, cycles(p.ISA, op, pool)
-		p.Samples, total = max(p.Samples, pool), total+op.Cycles
+		total += op.Cycles
 	}
 	for _, op := range p.Ops {
-		if words, _ := weightUse(p.ISA, op); total >= engine.CooperateCycles {
+		// Holding more samples takes memory, so it must save a share of the whole time.
+		const worthwhile = 0.01
+		words, _ := weightUse(p.ISA, op)
+		alone := max(cycles(p.ISA, op, 1), float64(words)/kernel.MemoryWordsPerCycle)
+		for p.Samples < wantedPool(p.ISA, op) && alone/float64(p.Samples) > worthwhile*total {
+			p.Samples *= 2
+		}
+		if total >= engine.CooperateCycles {
 			op.Schedule = parts(p, op, max(op.Cycles, float64(words)/kernel.MemoryWordsPerCycle))
 		}
 	}

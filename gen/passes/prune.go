@@ -15,7 +15,7 @@ func prune(p *ir.Program) {
 		if op.Host == nil {
 			op.Stores, op.Sums = slices.DeleteFunc(op.Stores, unneeded), slices.DeleteFunc(op.Sums, unneeded)
 		}
-		if len(op.Stores)+len(op.Sums) > 0 {
+		if op.Host != nil || len(op.Stores)+len(op.Sums) > 0 {
 			kept = append(kept, op)
 			for _, t := range op.Reads() {
 				needed[t] = true

@@ -7,44 +7,29 @@ import (
 	"kiln/gen/ir"
 )
 
-const (
-	maxTilePoints = 48  // beyond this, float32 is too coarse
-	winogradGain  = 0.9 // it must beat direct convolution, which is more exact, by this factor
-)
-
-// winograd gives each convolution the cheapest algorithm that it can use.
-func winograd(p *ir.Program) {
-	var ops []*ir.Op
-	for _, op := range p.Ops {
-		best := []*ir.Op{op}
-		if candidates := winogradForms(op); len(candidates) > 0 {
-			least := winogradGain * formCycles(p, best)
-			for _, form := range candidates {
-				if cost := formCycles(p, form); cost < least {
-					best, least = form, cost
-				}
-			}
-		}
-		ops = append(ops, best...)
-	}
-	p.Ops = ops
-}
+// maxTilePoints is the most products in a tile; with more, float32 is too coarse.
+const maxTilePoints = 48
 
 // winogradForms lists the sequences of operations that could replace one.
-func winogradForms(op *ir.Op) (forms [][]*ir.Op) {
+func winogradForms(p *ir.Program, op *ir.Op) (forms [][]*ir.Op) {
 	switch core := op.Core.(type) {
 	case kernel.Conv:
 		for _, tiling := range tilings(&core.Window, op.Inputs[0]) {
-			transform, replacement := transformWeights(op, core.Window, tiling), *op
+			transform, replacement := transformWeights(op, core.Window, tiling), op.Clone()
 			replacement.Core = kernel.Winograd{Conv: core, Tiling: tiling}
 			replacement.Inputs = []*ir.Tensor{op.Inputs[0], transform.Stores[0].To}
-			forms = append(forms, []*ir.Op{transform, &replacement})
+			forms = append(forms, []*ir.Op{transform, replacement})
+			if transform.Stores[0].To.Words(p.ISA) > 4*kernel.L2Words {
+				raw := op.Clone()
+				raw.Core, raw.Inputs[1] = kernel.Winograd{Conv: core, Tiling: tiling, Raw: true}, transform.Inputs[0]
+				forms = append(forms, []*ir.Op{raw})
+			}
 		}
 	case kernel.WeightGradient:
 		for _, tiling := range tilings(&core.Window, op.Inputs[0]) {
-			replacement := *op
+			replacement := op.Clone()
 			replacement.Core = kernel.WinogradGradient{WeightGradient: core, Tiling: tiling}
-			forms = append(forms, []*ir.Op{&replacement})
+			forms = append(forms, []*ir.Op{replacement})
 		}
 	}
 	return forms
@@ -90,23 +75,4 @@ func transformWeights(op *ir.Op, w kernel.Window, tiling kernel.Tiling) *ir.Op {
 		Core:   kernel.WinogradWeights{Tiling: tiling, Channels: w.Channels, Filters: w.Filters},
 		Inputs: []*ir.Tensor{from}, Stores: []ir.Write{{To: to, Value: kernel.Result}},
 	}
-}
-
-// formCycles estimates a form for one sample, with the time that its weights take to arrive.
-func formCycles(p *ir.Program, form []*ir.Op) float64 {
-	op := form[len(form)-1]
-	words, _ := weightUse(p.ISA, op)
-	at := func(pool int) float64 {
-		compute, fetch := cycles(p.ISA, op, pool), float64(words)/kernel.MemoryWordsPerCycle/float64(pool)
-		return max(compute, fetch) + min(compute, fetch)/4
-	}
-	pool := wantedPool(p.ISA, op)
-	if p.Mode == ir.Predict { // one plan serves single samples and batches
-		return (at(1) + at(pool)) / 2
-	}
-	total := at(min(pool, p.Samples))
-	if len(form) > 1 { // the transformed weights are written at every step
-		total += 2 * float64(words) / kernel.MemoryWordsPerCycle / float64(p.Samples)
-	}
-	return total
 }

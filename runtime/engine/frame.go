@@ -1,5 +1,10 @@
 package engine
 
+import (
+	"math"
+	"sync/atomic"
+)
+
 // Scope is where an array lives, and which sample comes first in it.
 type Scope uint8
 
@@ -25,6 +30,7 @@ type Frame struct {
 	observer Observer
 	batch    Batch
 	update   Update
+	taken    atomic.Bool // from a framePool
 	_        [cacheLine]byte
 }
 
@@ -36,6 +42,11 @@ func (f *Frame) At(scope Scope, offset, stride int) *float32 {
 func newFrame(p *Program, weights, whole []float32) *Frame {
 	f := &Frame{}
 	own := allocate(p.WorkerWords + p.ScratchWords)
+	for _, fill := range p.Fills {
+		for i := range fill.Words {
+			own[fill.Offset+i] = math.Float32frombits(fill.Bits)
+		}
+	}
 	f.memory = [scopes][]float32{Weights: weights, Slot: weights, Whole: whole, Shard: own, Chunk: own, Scratch: own[p.WorkerWords:]}
 	return f
 }

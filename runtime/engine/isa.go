@@ -27,11 +27,21 @@ func (o Options) threads() int {
 // kernelSets lists the kernel sets, best first, and whether this processor runs each.
 func kernelSets() (names []string, present map[string]bool) {
 	x86 := &cpu.X86
-	return []string{"avx512", "avx2", "generic"}, map[string]bool{
-		"avx512":  x86.HasAVX512F && x86.HasAVX512DQ && x86.HasAVX512BW && x86.HasAVX512VL,
-		"avx2":    x86.HasAVX2 && x86.HasFMA,
-		"generic": true,
+	avx2, avx512 := x86.HasAVX2 && x86.HasFMA, x86.HasAVX512F && x86.HasAVX512DQ && x86.HasAVX512BW && x86.HasAVX512VL
+	return []string{"avx512bf16", "avx512vnni", "avx512", "avxvnni", "avx2", "generic"}, map[string]bool{
+		"avx512bf16": avx512 && x86.HasAVX512VNNI && x86.HasAVX512BF16,
+		"avx512vnni": avx512 && x86.HasAVX512VNNI,
+		"avx512":     avx512,
+		"avxvnni":    avx2 && x86.HasAVXVNNI,
+		"avx2":       avx2,
+		"generic":    true,
 	}
+}
+
+// Fallback names the kernel set that another adds to, and that stands in for
+// it where a network has no use for the additions. It is "" if there is none.
+func Fallback(isa string) string {
+	return map[string]string{"avx512bf16": "avx512vnni", "avx512vnni": "avx512", "avxvnni": "avx2"}[isa]
 }
 
 // requested returns the kernel set that the caller or the environment names, or "".
@@ -80,8 +90,10 @@ func (o Options) program(programs []*Program) (*Program, error) {
 	if supported := Supported(programs); isa == "" && len(supported) > 0 {
 		isa = supported[0]
 	}
-	if p := find(programs, isa); p != nil {
-		return p, nil
+	for name := isa; name != ""; name = Fallback(name) {
+		if p := find(programs, name); p != nil {
+			return p, nil
+		}
 	}
 	return nil, fmt.Errorf("this build has no %s kernels", cmp.Or(isa, "usable"))
 }

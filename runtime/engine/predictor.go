@@ -12,7 +12,7 @@ import (
 type Predictor struct {
 	program  *Program
 	weights  []float32
-	frames   sync.Pool
+	frames   framePool
 	observer Observer
 	threads  int
 
@@ -42,7 +42,7 @@ func NewPredictor(programs []*Program, tensors weights.Tensors, options Options)
 		return nil, err
 	}
 	p := &Predictor{program: program, weights: allocate(program.WeightWords), threads: options.threads()}
-	p.frames.New = func() any { return newFrame(program, p.weights, nil) }
+	p.frames.create = func() *Frame { return newFrame(program, p.weights, nil) }
 	p.crew.team, p.crew.predictor, p.crew.frames = newTeam(p.threads), p, make([]*Frame, p.threads)
 	if err := p.Load(tensors); err != nil {
 		return nil, err
@@ -52,8 +52,8 @@ func NewPredictor(programs []*Program, tensors weights.Tensors, options Options)
 
 // Load replaces the weights. It must not run during Forward.
 func (p *Predictor) Load(tensors weights.Tensors) error {
-	f := p.frames.Get().(*Frame)
-	defer p.frames.Put(f)
+	f := p.frames.get()
+	defer p.frames.put(f)
 	return p.program.load(f, tensors)
 }
 
@@ -68,6 +68,7 @@ func (p *Predictor) Close() {
 	p.crew.inUse.Lock()
 	defer p.crew.inUse.Unlock()
 	clear(p.crew.frames)
+	p.frames.forget()
 }
 
 // Forward writes to dst the outputs of the samples in src.
@@ -88,11 +89,11 @@ func (p *Predictor) Forward(dst, src []float32) error {
 			return nil
 		}
 	}
-	f := p.frames.Get().(*Frame)
+	f := p.frames.get()
 	for first := 0; first < samples; first += program.Samples {
 		p.runShard(f, dst, src, first, min(program.Samples, samples-first), (*Frame).runStep)
 	}
-	p.frames.Put(f)
+	p.frames.put(f)
 	return nil
 }
 
@@ -104,7 +105,7 @@ func (p *Predictor) runShard(f *Frame, dst, src []float32, first, samples int, r
 
 func (c *crew) frame(worker int) *Frame {
 	if c.frames[worker] == nil {
-		c.frames[worker] = c.predictor.frames.Get().(*Frame)
+		c.frames[worker] = c.predictor.frames.get()
 	}
 	return c.frames[worker]
 }
@@ -134,11 +135,11 @@ func (c *crew) runTask(worker, task int) {
 	case worker == 0:
 		f.runPart(c.step, task)
 	default:
-		own := *f
-		*f = *c.frames[0]
-		f.memory[Scratch] = own.memory[Scratch]
+		lead, own := c.frames[0], f.memory
+		f.Samples, f.position, f.observer, f.memory = lead.Samples, lead.position, lead.observer, lead.memory
+		f.memory[Scratch] = own[Scratch]
 		f.runPart(c.step, task)
-		*f = own
+		f.memory = own
 	}
 }
 

@@ -12,6 +12,7 @@ type Program struct {
 	WeightWords, WholeWords, WorkerWords, ScratchWords int
 
 	Bindings []Binding
+	Fills    []Fill
 	Setup    []Step // derives what the kernels need from freshly loaded weights
 	Phases   []Phase
 
@@ -19,6 +20,16 @@ type Program struct {
 	Decays   [2]float64 // training: of the optimiser's moments, for correcting their bias
 	Taps     map[string]View
 }
+
+// Fill is memory of each worker's that does not start as zeros: the padding of
+// bytes that stand for zero with another code.
+type Fill struct {
+	Offset, Words int
+	Bits          uint32
+}
+
+// Calibration is the What of a step whose Result is the input of a quantised layer.
+const Calibration = "calibration"
 
 // Phase is work that needs no worker to wait for another.
 type Phase struct {

@@ -3,8 +3,6 @@ package scalar
 
 import "math"
 
-const mantissaBits = 23
-
 // If chooses without a branch, which data would make unpredictable.
 func If(condition bool, then, otherwise float32) float32 {
 	chosen, other := math.Float32bits(otherwise), math.Float32bits(then)
@@ -17,11 +15,28 @@ func If(condition bool, then, otherwise float32) float32 {
 // Sqrt returns the square root of x.
 func Sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
-// Power shifts x's low bits into the exponent field.
-func Power(x float32) float32 { return math.Float32frombits(math.Float32bits(x) << mantissaBits) }
+// FromBits returns the float32 that has an integer's bits. The functions below
+// take and return integers in that form.
+func FromBits(n int32) float32 { return math.Float32frombits(uint32(n)) }
 
-// Exponent returns the exponent field of a positive x.
-func Exponent(x float32) float32 { return float32(math.Float32bits(x) >> mantissaBits) }
+// ToInt rounds an x of less than 2 to the 22 to the nearest integer.
+func ToInt(x float32) float32 {
+	const rounder = 3 << 22
+	return math.Float32frombits(math.Float32bits(float32(x)+rounder) - math.Float32bits(rounder))
+}
+
+// ToFloat converts an integer.
+func ToFloat(n float32) float32 { return float32(int32(math.Float32bits(n))) }
+
+// ShiftLeft shifts x's bits.
+func ShiftLeft(x float32, bits uint) float32 {
+	return math.Float32frombits(math.Float32bits(x) << bits)
+}
+
+// ShiftRight shifts x's bits, bringing in zeros.
+func ShiftRight(x float32, bits uint) float32 {
+	return math.Float32frombits(math.Float32bits(x) >> bits)
+}
 
 // Inf returns the infinity of a sign.
 func Inf(sign int) float32 { return float32(math.Inf(sign)) }

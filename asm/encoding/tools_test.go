@@ -1,0 +1,57 @@
+//go:build tools
+
+package encoding
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestEncodingsDisassemble(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var code []byte
+	var want []string
+	for _, in := range All {
+		for range 500 {
+			registers := make([]int, len(in.Operands))
+			for i := range registers {
+				registers[i] = random.IntN(1 << in.Bits)
+			}
+			code, want = append(code, in.Encode(registers...)...), append(want, strings.ReplaceAll(in.Text(registers...), ", ", ","))
+		}
+	}
+	path := filepath.Join(t.TempDir(), "code")
+	if err := os.WriteFile(path, code, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	listing, err := exec.Command("objdump", "-D", "-b", "binary", "-m", "i386:x86-64", "-M", "intel", "--no-show-raw-insn", path).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := regexp.MustCompile(`(?m)^ *[0-9a-f]+:\t(.*)$`).FindAllStringSubmatch(string(listing), -1)
+	if len(got) != len(want) {
+		t.Fatalf("%d instructions disassemble as %d", len(want), len(got))
+	}
+	for i, line := range got {
+		if line[1] != want[i] {
+			t.Errorf("%q disassembles as %q", want[i], line[1])
+		}
+	}
+}
+
+func TestTableIsCurrent(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "table.go")
+	if output, err := exec.Command("go", "run", "./generate", path).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	fresh, _ := os.ReadFile(path)
+	if committed, err := os.ReadFile("table.go"); err != nil || !bytes.Equal(fresh, committed) {
+		t.Errorf("table.go is out of date (%v): run make encodings", err)
+	}
+}

@@ -1,0 +1,46 @@
+package kernel
+
+import "kiln/asm/vec"
+
+// WinogradWeights transforms weights for Winograd. Its Result has a tap for each point.
+type WinogradWeights struct {
+	Tiling            Tiling
+	Channels, Filters int
+	From              View
+	Ending            Ending
+}
+
+func (w WinogradWeights) generate(g *generator) {
+	rows, columns := w.Tiling.axes()
+	g.schedule.ByChannel = true
+	g.parts(whole([4]int{1, 1, w.Channels, g.Padded(w.Filters)}), [4]int{3: g.Lanes}, func(r region) {
+		g.transformWeights(r, rows.weights, columns.weights,
+			func(p point) vec.Address { return g.at(w.From, p) },
+			func(c cell) { g.finish(w.Ending, []cell{c}) })
+	})
+}
+
+// transformWeights applies a transform over the taps of each channel and filter of a region.
+func (g *generator) transformWeights(r region, y, x matrix, from func(point) vec.Address, to func(cell)) {
+	r.cut(g.Tiles, 3, g.Lanes, func(r region) {
+		r.cut(g.Tiles, 2, 1, func(r region) {
+			at := func(i, j int) point { return point{vec.At(i), vec.At(j), r[2].first, r[3].first} }
+			g.transform(y, x, len(y[0]), len(x[0]),
+				func(i, j int) vec.Value { return g.Load(from(at(i, j))) },
+				func(i int, row []vec.Value) {
+					for j, v := range row {
+						to(cell{at(i, j), g.Lanes, v})
+					}
+				})
+		})
+	})
+}
+
+// weightScratch returns scratch with a tap for each point, for a region's channels
+// and filters, and what to add to a position of the region to find it there.
+func (g *generator) weightScratch(offset int, t Tiling, r region) (View, point) {
+	perPoint := r[2].size*g.Lanes + LineWords
+	v := View{Buffer: Scratch{}, Offset: offset, Stride: [4]int{t.Points()[1] * perPoint, perPoint, g.Lanes, t.points() * perPoint / g.Lanes}}
+	g.scratchAt(offset, g.Padded(r[3].size)*v.Stride[3])
+	return v, point{2: r[2].first.Times(-1), 3: r[3].first.Times(-1)}
+}
