@@ -63,6 +63,7 @@ func TestFaultsInLayers(t *testing.T) {
 		"relu: {name: input}":                                           "the name input is taken",
 		`relu: {name: "a\nb"}`:                                          "printable",
 		"add":                                                           "two or more inputs, not 1",
+		"depth_to_space: {block: 2}":                                    "4 cells; that must divide the 2 channels",
 		"reshape: {shape: [5, 5]}":                                      "holds 25 values, but the input [2, 4, 4] has 32",
 		"relu:\n    name: a":                                            `4:5: "name" stands beside "relu"; indent`,
 		"relu: {<<: 3}":                                                 "<< must be a map",

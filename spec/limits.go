@@ -14,6 +14,7 @@ const (
 	maxParameters = 1 << 30 // in the whole network
 	maxOperations = 1e13    // for one sample through one layer
 	maxWindow     = 1 << 16 // kernel, stride, dilation and padding
+	maxBlock      = 256     // cells in a block of depth_to_space, each of which is a copy of its own
 	maxBatch      = 1 << 20
 	maxEpochs     = 100_000_000
 )

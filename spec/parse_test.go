@@ -52,6 +52,7 @@ func TestShapes(t *testing.T) {
 		{"[1, 32, 32]", "conv: {filters: 2, kernel: 5, stride: 2}", "[2, 14, 14]"},
 		{"[1, 9, 9]", "conv: {filters: 2, kernel: [1, 4], stride: [3, 1], padding: [0, [1, 2]]}", "[2, 3, 9]"},
 		{"[2, 3, 3]", "pad: {padding: [1, [0, 2]]}", "[2, 5, 5]"},
+		{"[12, 3, 3]", "depth_to_space: {block: [2, 3]}", "[2, 6, 9]"},
 		{"[2, 3, 3]", "reshape: {shape: [6, 3]}", "[6, 3]"},
 		{"[2, 3]", "concat: {from: [input, input, input]}", "[6, 3]"},
 		{"[2, 3]", "global_maxpool", "[2]"},

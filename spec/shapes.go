@@ -96,6 +96,27 @@ func padShape(d *draft) Shape {
 	return d.slide(d.Inputs[0][0])
 }
 
+func depthToSpaceShape(d *draft) Shape {
+	if !d.isSpatial() {
+		return nil
+	}
+	shape := slices.Clone(d.Inputs[0])
+	if d.at("block").isList() && len(d.kernel) != len(shape)-1 {
+		return d.fail("block", "block lists %s, but the input is %v; give one number, or one per axis", plural(len(d.kernel), "value"), shape)
+	}
+	d.Window[0] = Axis{Kernel: 1, Stride: 1, Dilation: 1}
+	for i := range shape[1:] {
+		d.Window[i+3-len(shape)] = Axis{Kernel: forAxis(d.kernel, i), Stride: 1, Dilation: 1}
+		shape[i+1] *= forAxis(d.kernel, i)
+	}
+	cells := d.Window.cells()
+	if cells > maxBlock || shape[0]%cells != 0 {
+		return d.fail("block", "a block has %s; that must divide the %s, and be at most %d", plural(cells, "cell"), plural(shape[0], "channel"), maxBlock)
+	}
+	shape[0] /= cells
+	return shape
+}
+
 func globalPoolShape(d *draft) Shape {
 	if !d.isSpatial() {
 		return nil
