@@ -104,3 +104,13 @@ func divisors(l *spec.Layer) []float64 {
 	}
 	return counts
 }
+
+func (g *graph) depthToSpace(l *spec.Layer, x string) string {
+	rows, columns := l.Window[0].Kernel, l.Window[1].Kernel
+	if len(l.Shape) == 3 && rows == columns {
+		return g.node("DepthToSpace", []string{x}, integer("blocksize", rows))
+	}
+	_, height, width := l.Inputs[0].CHW()
+	blocks := g.reshape(x, spec.Shape{rows, columns, l.Shape[0], height, width})
+	return g.reshape(g.node("Transpose", []string{blocks}, ints("perm", 0, 3, 4, 1, 5, 2)), l.Shape)
+}

@@ -40,7 +40,7 @@ func (b *builder) wire(v view, shape spec.Shape) *layer {
 	if b.inOrder(v) {
 		return b.reshape(v.layer, shape)
 	}
-	for _, attempt := range []func(view, spec.Shape) *layer{b.selected, b.interleaved, b.cutOut} {
+	for _, attempt := range []func(view, spec.Shape) *layer{b.selected, b.interleaved, b.enlarged, b.cutOut} {
 		if l := attempt(v, shape); l != nil {
 			return b.reshape(l, shape)
 		}
@@ -119,12 +119,17 @@ func (b *builder) pick(from *layer, picks []int) *layer {
 	if slices.Equal(picks, tensor.Range(0, channels)) {
 		return from
 	}
+	if copies := len(picks) / channels; copies > 1 && slices.Equal(picks, slices.Repeat(tensor.Range(0, channels), copies)) {
+		return b.then(from, spec.Layer{Kind: spec.Concat, Shape: append(spec.Shape{len(picks)}, from.Shape[1:]...)}, slices.Repeat([]*layer{from}, copies-1)...)
+	}
 	if picks == nil || len(picks)*channels > largestSelection {
 		return nil
 	}
-	l := b.mix(from, tensor.Generate([]int{len(picks), channels}, func(i int) float64 {
-		return truth(picks[i/channels] == i%channels)
-	}))
+	l := b.mix(from, selection(picks, channels))
 	l.Name, l.Frozen, l.isCopy = "select", true, true
 	return l
+}
+
+func selection(picks []int, among int) tensor.Tensor {
+	return tensor.Generate([]int{len(picks), among}, func(i int) float64 { return truth(picks[i/among] == i%among) })
 }

@@ -27,7 +27,7 @@ func cutOf(cells []int) (cut, bool) {
 	return c, c.step > 0
 }
 
-// cutOut recognises any slicing and zero padding of an image's three axes.
+// cutOut recognises any slicing and padding of an image's three axes, each on its own.
 func (b *builder) cutOut(v view, shape spec.Shape) *layer {
 	channels, rows, columns := shape.CHW()
 	if l := b.cutAs(v, channels, rows, columns); l != nil || rows > 1 {
@@ -56,7 +56,7 @@ func (b *builder) cutAs(v view, channels, rows, columns int) *layer {
 	ys, xs := along(rows, columns, height, width), along(columns, 1, width, 1)
 	vertical, verticalOK := cutOf(ys)
 	horizontal, horizontalOK := cutOf(xs)
-	if !verticalOK || !horizontalOK || !v.follows(func(i int) int {
+	if !v.follows(func(i int) int {
 		c, y, x := picks[i/columns/rows], ys[i/columns%rows], xs[i%columns]
 		if min(c, y, x) == zero {
 			return zero
@@ -66,6 +66,12 @@ func (b *builder) cutAs(v view, channels, rows, columns int) *layer {
 		return nil
 	}
 	from := v.layer
+	if !verticalOK || !horizontalOK {
+		if from = b.pick(from, picks); from == nil || max(rows*height, columns*width) > largestSelection {
+			return nil
+		}
+		return b.resample(from, selection(ys, height), selection(xs, width))
+	}
 	if rows > 1 {
 		from = b.reshape(from, spec.Shape{from.Shape[0], height, width})
 	}

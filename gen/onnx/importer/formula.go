@@ -2,6 +2,7 @@ package importer
 
 import (
 	"math"
+	"slices"
 
 	"kiln/gen/onnx/tensor"
 	"kiln/spec"
@@ -80,6 +81,8 @@ func (t *translation) lowerStep(s *signal) view {
 		switch {
 		case aVaries && bVaries && (s.op == "Add" || s.op == "Mul"):
 			return t.combine(s.op, t.lower(a), t.lower(b), s.shape)
+		case aVaries && bVaries && s.op == "Sub" && slices.Equal(a.shape, b.shape):
+			return t.combine(s.op, t.compact(t.lower(a)), t.lower(b), s.shape)
 		case aVaries && bVaries:
 			t.lower(a)
 			t.lower(b)
@@ -156,6 +159,7 @@ func (n *node) rewriteWithNumber(op string, x value, c float64, second bool) val
 }
 
 // combine adds or multiplies two views, in the order of values that the larger one's layer has.
+// It subtracts too, from a compact view of the full size.
 func (b *builder) combine(op string, x, y view, shape []int) view {
 	if len(x.places.Data) < len(y.places.Data) || len(x.places.Data) == len(y.places.Data) && !b.isPermutation(x) && b.isPermutation(y) {
 		x, y = y, x
@@ -178,8 +182,6 @@ func (b *builder) combine(op string, x, y view, shape []int) view {
 	} else {
 		other = b.arrange(y, form)
 	}
-	if op == "Add" {
-		return x.with(b.then(x.layer, spec.Layer{Kind: spec.Add}, other))
-	}
-	return x.with(b.then(x.layer, spec.Layer{Kind: spec.Mul}, other))
+	kind := map[string]spec.Kind{"Add": spec.Add, "Sub": spec.Sub, "Mul": spec.Mul}[op]
+	return x.with(b.then(x.layer, spec.Layer{Kind: kind}, other))
 }

@@ -272,6 +272,9 @@ func TestLayersAgreeWithFolding(t *testing.T) {
 		"tiled": func(g graph, x string) {
 			g.op("Tile", g.op("Mul", g.op("Add", x, 1.0), g.random(4, 1, 1)), []int{1, 2, 1, 1})
 		},
+		"pixel shuffle":     func(g graph, x string) { g.op("DepthToSpace", x, with{"blocksize": 2, "mode": "CRD"}) },
+		"nearest":           func(g graph, x string) { g.op("Resize", x, "", g.floats([]int{4}, 1, 1, 2, 3)) },
+		"reflected":         func(g graph, x string) { g.op("Pad", x, []int{0, 0, 2, 1, 0, 0, 1, 3}, with{"mode": "reflect"}) },
 		"mean image":        func(g graph, x string) { g.op("Div", g.op("Sub", g.random(4, 5, 6), x), g.random(5, 1)) },
 		"mean of rows":      func(g graph, x string) { g.op("ReduceMean", x, axes(2)) },
 		"sum of columns":    func(g graph, x string) { g.op("ReduceSum", x, []int{3}, with{"keepdims": 0}) },
@@ -306,5 +309,30 @@ func TestPadModes(t *testing.T) {
 		g := newGraph(19, 0, 1, 3)
 		g.op("Pad", "x", []int{2, 1}, "", []int{-1}, with{"mode": mode})
 		expectClose(t, predict(g.imported(t, Options{}), 1, 2, 3), want)
+	}
+}
+
+func TestEnlarging(t *testing.T) {
+	twice := func(g graph) string { return g.floats([]int{3}, 1, 1, 2) }
+	taps := func(g graph) string { return g.floats([]int{1, 1, 3}, 1, 10, 100) }
+	for name, c := range map[string]struct {
+		build func(g graph)
+		want  []float64
+	}{
+		"nearest": {func(g graph) { g.op("Resize", "x", "", twice(g)) }, []float64{1, 1, 5, 5}},
+		"linear":  {func(g graph) { g.op("Resize", "x", "", twice(g), with{"mode": "linear"}) }, []float64{1, 2, 4, 5}},
+		"corners": {func(g graph) {
+			g.op("Resize", "x", "", "", []int{1, 1, 3}, with{"mode": "linear", "coordinate_transformation_mode": "align_corners"})
+		}, []float64{1, 3, 5}},
+		"transposed": {func(g graph) { g.op("ConvTranspose", "x", taps(g), with{"strides": []int{2}}) }, []float64{1, 10, 105, 50, 500}},
+		"transposed and padded": {func(g graph) {
+			g.op("ConvTranspose", "x", taps(g), g.floats([]int{1}, 0.5), with{"strides": []int{2}, "pads": []int{1, 0}, "output_padding": []int{1}})
+		}, []float64{10.5, 105.5, 50.5, 500.5, 0.5}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := newGraph(13, 0, 1, 2)
+			c.build(g)
+			expectClose(t, predict(g.imported(t, Options{}), 1, 5), c.want)
+		})
 	}
 }

@@ -20,6 +20,8 @@ func (n *node) move(x value, rearrange func(tensor.Tensor) tensor.Tensor) value 
 	n.keepBatchFirst(x, len(v.places.Shape) == 0)
 	if n.inOrder(v) {
 		v = n.whole(v.layer, v.places.Shape)
+	} else if l := n.shuffled(v); l != nil {
+		v = n.whole(l, v.places.Shape)
 	} else if len(before) != len(v.places.Data) || &before[0] != &v.places.Data[0] {
 		v.mover = n.Op + " " + quote(label(n.Node))
 	}

@@ -18,6 +18,7 @@ func init() {
 		"Slice": slice, "Split": split, "Gather": gather, "Expand": expand, "Tile": tile, "Pad": pad, "Concat": concat,
 
 		"Conv": conv, "MaxPool": pool, "AveragePool": pool, "GlobalAveragePool": globalPool, "GlobalMaxPool": globalPool,
+		"ConvTranspose": convTranspose, "Resize": resize, "Upsample": resize, "DepthToSpace": depthToSpace,
 		"Gemm": gemm, "MatMul": matMul, "PRelu": prelu, "Softmax": softmax, "LogSoftmax": softmax,
 
 		"Sum": variadic, "Mean": variadic, "Max": variadic, "Min": variadic, "Celu": celu, "Swish": swish, "ImageScaler": imageScaler,
