@@ -30,3 +30,12 @@ func joinOperations(l *Layer) int { return l.Shape.Size() * (len(l.From) - 1) }
 func perInputValue(count int) func(*Layer) int {
 	return func(l *Layer) int { return count * l.Inputs[0].Size() }
 }
+
+// Operations returns the sum of the layers' operations.
+func (n *Network) Operations() int {
+	total := 0
+	for _, l := range n.Layers {
+		total += l.Operations()
+	}
+	return total
+}

@@ -11,9 +11,11 @@ import (
 )
 
 // compileFlags are the choices that every command that compiles kernels offers.
-type compileFlags struct{}
+type compileFlags struct {
+	Precision string `enum:"float32,bf16" default:"float32" help:"With bf16, multiply in bfloat16 where that is faster. For int8, see kiln quantize."`
+}
 
-func (compileFlags) options() compile.Options { return compile.Options{} }
+func (f compileFlags) options() compile.Options { return compile.Options{BF16: f.Precision == "bf16"} }
 
 // modelFlags name a network and its weights.
 type modelFlags struct {
@@ -30,6 +32,9 @@ func (f modelFlags) load() (emit.Model, error) {
 	file, err := parameters.Load(net, f.Weights)
 	return emit.Model{Net: net, Weights: file, Compile: f.options()}, err
 }
+
+// note tells the user something that is not a result.
+func note(text string) { fmt.Fprintln(os.Stderr, text) }
 
 // checkDistinct refuses an output that is one of the command's inputs.
 func checkDistinct(output string, inputs ...string) error {

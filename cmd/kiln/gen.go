@@ -30,6 +30,9 @@ func (c *genCommand) Run() error {
 	}
 	options := emit.PackageOptions{Name: name, ImportPath: location.ImportPath, NoDecoders: c.NoDecoders}
 	if c.Gradcheck {
+		if model.Weights.Tensors.QuantisedLayers() != nil {
+			return fmt.Errorf("%s: quantised layers have no gradients, so --gradcheck needs float32 weights", c.Weights)
+		}
 		if options.Extra, err = gradcheck.TestFiles(model.Net, model.Weights.Tensors, emit.WeightsFile); err != nil {
 			return err
 		}

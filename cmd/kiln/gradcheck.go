@@ -40,7 +40,7 @@ func (c *gradcheckCommand) Run() error {
 	}
 	options := gradcheck.Options{Seed: c.Seed, ISA: c.ISA, Fault: c.Fault}
 	if c.Weights != "" {
-		file, err := parameters.Load(net, c.Weights)
+		file, err := parameters.LoadFloat(net, c.Weights, note)
 		if err != nil {
 			return err
 		}

@@ -53,7 +53,7 @@ func (c *setWeightsCommand) Run() error {
 	}
 	file := &weights.File{Tensors: weights.Tensors{}}
 	if c.Weights != "" {
-		if file, err = weights.Read(c.Weights); err != nil {
+		if file, err = parameters.ReadFloat(c.Weights, note); err != nil {
 			return err
 		}
 	}

@@ -54,7 +54,7 @@ func Run(network *spec.Network, file *weights.File, set isa.Set, options compile
 		return nil, err
 	}
 	modes, train := []compile.Mode{compile.Predict}, "nil"
-	if network.Train != nil {
+	if network.Train != nil && file.Tensors.QuantisedLayers() == nil {
 		modes, train = append(modes, compile.Train), "TrainPrograms"
 	}
 	for _, options.Mode = range modes {

@@ -23,7 +23,7 @@ func TestAnswersPassOnlyAnEngineThatComputesTheNetwork(t *testing.T) {
 	// On inputs from 0 to 1, relu is what the echo engine does, and tanh is not.
 	for activation, passes := range map[string]bool{"relu": true, "tanh": false} {
 		net := parse(t, "input: {shape: [100]}\nlayers: ["+activation+"]")
-		answers, err := Answers(net, parameters.Fresh(net, 0))
+		answers, err := Answers(net, parameters.Fresh(net, 0), false)
 		if err != nil || len(answers) != mostAnswers {
 			t.Fatal(answers, err)
 		}

@@ -64,6 +64,7 @@ func (v *view) Verb() string {
 // weights are to be embedded, works out known answers meanwhile.
 func (m Model) newView(name, importPath string, embedWeights bool) (*view, error) {
 	v := &view{Package: name, Kernels: path.Join(importPath, kernelsDir), Network: describe.Network(m.Net), files: toolchain.Files{}}
+	v.Network.Int8, v.Network.BF16 = m.Weights.Tensors.QuantisedLayers(), m.Compile.BF16
 	described, err := model.Wrap(nil, v.Network, m.Weights)
 	if err != nil {
 		return nil, err
@@ -73,7 +74,7 @@ func (m Model) newView(name, importPath string, embedWeights bool) (*view, error
 	var group sync.WaitGroup
 	var answersErr error
 	if embedWeights {
-		group.Go(func() { v.Answers, answersErr = describe.Answers(m.Net, m.Weights.Tensors) })
+		group.Go(func() { v.Answers, answersErr = describe.Answers(m.Net, m.Weights.Tensors, m.Compile.BF16) })
 		group.Go(func() {
 			v.Weights, v.Hash, v.files[WeightsFile] = WeightsFile, model.Hash(v.Network, m.Weights), m.Weights.Encode()
 		})

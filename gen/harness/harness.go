@@ -76,6 +76,11 @@ func main() {
 func (b *Builder) Build() (*Child, error) {
 	files := toolchain.Files{"main.go": fmt.Appendf(nil, mainSource, strings.Join(b.imports, ""), strings.Join(b.networks, ""))}
 	maps.Copy(files, b.files)
+	return NewChild(files)
+}
+
+// NewChild compiles any program that answers each gob on its standard input with another.
+func NewChild(files toolchain.Files) (*Child, error) {
 	command, err := toolchain.Command(files)
 	if err != nil {
 		return nil, err
@@ -96,19 +101,27 @@ type Child struct {
 
 // Run does a job on one of the networks.
 func (c *Child) Run(network int, job trial.Job) (*trial.Result, error) {
-	if c.process == nil {
-		if err := c.start(); err != nil {
-			return nil, err
-		}
-	}
 	var response trial.Response
-	if c.requests.Encode(trial.Request{Network: network, Job: job}) != nil || c.responses.Decode(&response) != nil {
-		return nil, &Crash{Status: c.stop(), Stderr: c.stderr.String()}
+	if err := c.Call(trial.Request{Network: network, Job: job}, &response); err != nil {
+		return nil, err
 	}
 	if response.Error != "" {
 		return nil, errors.New(response.Error)
 	}
 	return response.Result, nil
+}
+
+// Call sends a request and waits for the response.
+func (c *Child) Call(request, response any) error {
+	if c.process == nil {
+		if err := c.start(); err != nil {
+			return err
+		}
+	}
+	if c.requests.Encode(request) != nil || c.responses.Decode(response) != nil {
+		return &Crash{Status: c.stop(), Stderr: c.stderr.String()}
+	}
+	return nil
 }
 
 func (c *Child) start() error {

@@ -58,6 +58,9 @@ func (p *Pass) call(l *spec.Layer) call {
 			c.bias = p.weights[parameter.Name]
 		}
 	}
+	if l.Int8 {
+		return c.quantised()
+	}
 	return c
 }
 

@@ -16,12 +16,36 @@ func Shapes(net *spec.Network) map[string][]int {
 	return shapes
 }
 
-// Load reads a weights file and checks it against the network.
+// Load reads a weights file and checks it against the network, in which it
+// marks the layers that the file holds quantised.
 func Load(net *spec.Network, path string) (*weights.File, error) {
 	file, err := weights.Read(path)
 	if err != nil {
 		return nil, err
 	}
+	return fit(net, file, path)
+}
+
+// LoadFloat is Load for work that needs float32 weights. See ReadFloat.
+func LoadFloat(net *spec.Network, path string, note func(string)) (*weights.File, error) {
+	file, err := ReadFloat(path, note)
+	if err != nil {
+		return nil, err
+	}
+	return fit(net, file, path)
+}
+
+// ReadFloat reads a weights file. If that is quantised, it turns it back into float32 and notes so.
+func ReadFloat(path string, note func(string)) (*weights.File, error) {
+	file, err := weights.Read(path)
+	if err == nil && dequantise(file.Tensors) {
+		note(path + " is quantised; using its rounded weights as float32")
+	}
+	return file, err
+}
+
+func fit(net *spec.Network, file *weights.File, path string) (*weights.File, error) {
+	Mark(net, file.Tensors)
 	if err := Check(net, file.Tensors); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -37,6 +61,11 @@ func Check(net *spec.Network, tensors weights.Tensors) error {
 		for _, p := range layer.Parameters() {
 			if !tensors[p.Name].Finite() {
 				return fmt.Errorf("%q holds a NaN or an infinity", p.Name)
+			}
+			if layer.Int8 {
+				if err := checkQuantised(p.Role, tensors[p.Name]); err != nil {
+					return fmt.Errorf("%q: %w", p.Name, err)
+				}
 			}
 			if p.Role == spec.Weight && layer.Connections != nil {
 				if err := checkConnections(layer, tensors[p.Name]); err != nil {

@@ -20,7 +20,7 @@ func newJob(net *spec.Network, options Options) (*train.Job, error) {
 	job := &train.Job{
 		Data: options.Data, Test: options.Test, Output: options.Output,
 		Options: dataset.Options(net), Metadata: map[string]string{}, Spec: describe.Network(net).Digest,
-		Resume: options.Resume, Progress: options.Progress, Observe: options.Observe,
+		BF16: options.Compile.BF16, Resume: options.Resume, Progress: options.Progress, Observe: options.Observe,
 		Schedule: train.Schedule{
 			Epochs: *cmp.Or(options.Epochs, &settings.Epochs), Rates: settings.Rates, Cosine: settings.Cosine, Warmup: settings.Warmup,
 		},
@@ -45,7 +45,7 @@ func (t *Trainer) initialise(net *spec.Network, path string) error {
 		t.first = (&weights.File{Tensors: parameters.Fresh(net, t.job.Seed)}).Encode()
 		return nil
 	}
-	file, err := weights.Read(path)
+	file, err := parameters.ReadFloat(path, func(note string) { t.notes = append(t.notes, note) })
 	if err != nil {
 		return err
 	}

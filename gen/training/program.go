@@ -31,6 +31,7 @@ func command(net *spec.Network, job *train.Job, options compile.Options) (*exec.
 	forTraining, forEvaluation := options, options
 	forTraining.Mode, forTraining.KeepGradients = compile.Train, job.Observe
 	forEvaluation.Mode, forEvaluation.Logits = compile.Predict, true
+	forEvaluation.BF16 = false // the weights are float32, and their figures are those of kiln eval
 
 	var (
 		group         sync.WaitGroup

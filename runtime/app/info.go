@@ -66,6 +66,7 @@ func (i info) rows() [][]string {
 	add("input", fmt.Sprint(i.InputShape))
 	add("output", fmt.Sprint(i.OutputShape))
 	add("parameters", strconv.Itoa(i.Parameters))
+	add("precision", i.Precision)
 	add("trained on", string(i.TrainedOn))
 	add("columns", i.Columns...)
 	add("classes", i.Classes...)

@@ -25,6 +25,7 @@ type Description struct {
 	OutputShape []int    `json:"output_shape"`
 	Classes     []string `json:"classes,omitempty"` // nil if the task is Regress
 	Parameters  int      `json:"parameters"`
+	Precision   string   `json:"precision"`
 }
 
 // The spec's names for the losses and activations that bear on predictions.
@@ -43,6 +44,7 @@ func describe(network Network, encoding *data.Encoding) Description {
 		InputShape:  network.Data.Shape,
 		OutputShape: network.OutputShape,
 		Parameters:  network.Parameters,
+		Precision:   network.precision(),
 	}
 	if shape := about.InputShape; network.Data.ChannelsLast {
 		about.InputShape = slices.Concat(shape[1:], shape[:1])

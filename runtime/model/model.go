@@ -19,7 +19,9 @@ type Network struct {
 	Data        data.Options
 	OutputShape []int
 	Parameters  int
-	Digest      string // of the flat spec
+	Digest      string   // of the flat spec
+	Int8        []string // the quantised layers, as weights.Tensors.QuantisedLayers names them
+	BF16        bool
 	Programs    []*engine.Program
 }
 
@@ -51,6 +53,9 @@ type Model struct {
 
 // New starts the network's generated kernels on the weights in file.
 func New(network Network, file *weights.File, options engine.Options) (*Model, error) {
+	if err := network.checkPrecision(file.Tensors); err != nil {
+		return nil, err
+	}
 	predictor, err := engine.NewPredictor(network.Programs, file.Tensors, options)
 	if err != nil {
 		return nil, err

@@ -13,9 +13,10 @@ import (
 
 // Answer is what the network must give for the input that Probe makes from Seed.
 type Answer struct {
-	Seed      uint64
-	Tolerance float64   // as a share of the largest output
-	Output    []float32 // an Excerpt
+	Seed          uint64
+	Tolerance     float64   // as a share of the largest output
+	BF16Tolerance float64   // in its place, for kernels that multiply in bfloat16
+	Output        []float32 // an Excerpt
 }
 
 // Probe fills a sample with values from 0 to 1 that depend only on the seed.
@@ -76,18 +77,21 @@ func (m *Model) Check(answers []Answer) (worst float64, err error) {
 		}
 		for i := range count {
 			answer := answers[i%len(answers)]
-			miss := distance(Excerpt(outputs[i*m.outputSize:][:m.outputSize]), answer.Output)
-			if worst = max(worst, miss); !(miss <= answer.Tolerance) {
-				return worst, fmt.Errorf("sample %d of %d is off by %.2g, and %.2g is allowed", i+1, count, miss, answer.Tolerance)
+			miss, allowed := Distance(Excerpt(outputs[i*m.outputSize:][:m.outputSize]), answer.Output), answer.Tolerance
+			if m.ISA() == bf16Kernels {
+				allowed = max(allowed, answer.BF16Tolerance)
+			}
+			if worst = max(worst, miss); !(miss <= allowed) {
+				return worst, fmt.Errorf("sample %d of %d is off by %.2g, and %.2g is allowed", i+1, count, miss, allowed)
 			}
 		}
 	}
 	return worst, nil
 }
 
-// distance returns the largest difference as a share of the largest value
+// Distance returns the largest difference as a share of the largest value
 // wanted. A NaN that is wanted counts as equal; any other gives NaN.
-func distance(got, want []float32) float64 {
+func Distance(got, want []float32) float64 {
 	const smallest = 1e-2 // an output near zero is a difference of larger terms, and has their error
 	if len(got) != len(want) {
 		return math.Inf(1)

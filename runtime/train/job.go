@@ -14,6 +14,7 @@ type Job struct {
 	Options    data.Options
 	Metadata   map[string]string // to carry into the weights
 	Spec       string            // a digest, by which a changed spec is noticed
+	BF16       bool              // likewise, a changed precision
 	Resume     bool
 	Progress   bool // report progress within epochs
 	Observe    bool // report what only a report of the run needs

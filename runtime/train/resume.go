@@ -13,17 +13,19 @@ import (
 	"kiln/runtime/weights"
 )
 
-const receiptKey = "kiln.run"
+// ReceiptKey is where the metadata of weights says which run wrote them.
+const ReceiptKey = "kiln.run"
 
 // identity is everything that decides a run's weights.
 type identity struct {
 	Spec, Data, First string
 	Seed              uint64
 	Epochs            int
+	BF16              bool `json:",omitempty"`
 }
 
 func identify(job *Job, set *data.Set, first []byte) identity {
-	return identity{job.Spec, set.Fingerprint, fmt.Sprintf("%.16x", sha256.Sum256(first)), job.Seed, job.Schedule.Epochs}
+	return identity{job.Spec, set.Fingerprint, fmt.Sprintf("%.16x", sha256.Sum256(first)), job.Seed, job.Schedule.Epochs, job.BF16}
 }
 
 // changes says how a run differs from an earlier one.
@@ -38,6 +40,8 @@ func (now identity) changes(then identity) string {
 	add(now.Data != then.Data, "the data has changed")
 	add(now.Seed != then.Seed, "the seed was %d", then.Seed)
 	add(now.Epochs != then.Epochs, "there were %d epochs", then.Epochs)
+	add(now.BF16 && !then.BF16, "the precision was float32")
+	add(then.BF16 && !now.BF16, "the precision was bf16")
 	add(now.First != then.First && now.Spec == then.Spec && now.Seed == then.Seed, "the --init weights have changed")
 	return strings.Join(changes, ", and ")
 }
@@ -51,7 +55,7 @@ type receipt struct {
 
 func (r receipt) metadata() map[string]string {
 	text, _ := json.Marshal(r) // it holds only strings and integers
-	return map[string]string{receiptKey: string(text)}
+	return map[string]string{ReceiptKey: string(text)}
 }
 
 // resume restores the checkpoint if the job asks for that. If the run has
@@ -80,7 +84,7 @@ func (r *run) finishedBefore() *receipt {
 	var earlier receipt
 	file, err := weights.Read(r.job.Output)
 	switch {
-	case err != nil || json.Unmarshal([]byte(file.Metadata[receiptKey]), &earlier) != nil || r.job.Observe:
+	case err != nil || json.Unmarshal([]byte(file.Metadata[ReceiptKey]), &earlier) != nil || r.job.Observe:
 		r.emit(Event{Note: "there is no checkpoint; starting afresh"})
 	case earlier.identity != r.Identity:
 		r.emit(Event{Note: fmt.Sprintf("since %s was trained, %s; starting afresh", r.job.Output, r.Identity.changes(earlier.identity))})

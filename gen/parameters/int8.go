@@ -1,0 +1,80 @@
+package parameters
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"kiln/runtime/weights"
+	"kiln/spec"
+)
+
+const (
+	weightSteps = 127
+
+	// leastScale keeps products of scales clear of subnormal numbers, which kernels flush to zero.
+	leastScale = 0x1p-60
+)
+
+// Mark makes those layers int8 that tensors hold quantised, and the others not.
+func Mark(net *spec.Network, tensors weights.Tensors) {
+	for _, layer := range net.Layers {
+		_, scaled := tensors[layer.ParameterName(spec.WeightScale)]
+		layer.Int8 = scaled && layer.Quantisable()
+	}
+}
+
+// Quantise replaces a layer's weights by whole numbers, with a scale for each
+// filter. It changes the map, but none of the tensors that were in it.
+func Quantise(tensors weights.Tensors, layer *spec.Layer, inputScale float32) {
+	weight := tensors[layer.ParameterName(spec.Weight)]
+	steps, scales := make([]float32, 0, len(weight.Data)), make([]float32, 0, weight.Shape[0])
+	for filter := range slices.Chunk(weight.Data, len(weight.Data)/weight.Shape[0]) {
+		scale := max(slices.Max(filter)/weightSteps, -slices.Min(filter)/weightSteps, leastScale)
+		for _, value := range filter {
+			steps = append(steps, float32(int8(math.RoundToEven(float64(value/scale)))))
+		}
+		scales = append(scales, scale)
+	}
+	tensors[layer.ParameterName(spec.Weight)] = weights.Tensor{Shape: weight.Shape, Data: steps, Int8: true}
+	SetScales(tensors, layer, scales, max(inputScale, leastScale))
+}
+
+// SetScales gives a layer the tensors that mark it as quantised.
+func SetScales(tensors weights.Tensors, layer *spec.Layer, weightScales []float32, inputScale float32) {
+	tensors[layer.ParameterName(spec.WeightScale)] = weights.Tensor{Shape: []int{len(weightScales)}, Data: weightScales}
+	tensors[layer.ParameterName(spec.InputScale)] = weights.Tensor{Shape: []int{1}, Data: []float32{inputScale}}
+}
+
+// dequantise gives quantised layers the float32 weights that their steps stand
+// for. It leaves a layer whose tensors do not agree for Check to explain.
+func dequantise(tensors weights.Tensors) (changed bool) {
+	for _, name := range tensors.QuantisedLayers() {
+		layer := spec.Layer{Name: name}
+		weight, scales := tensors[layer.ParameterName(spec.Weight)], tensors[layer.ParameterName(spec.WeightScale)].Data
+		if len(weight.Shape) == 0 || weight.Shape[0] != len(scales) {
+			continue
+		}
+		for i := range weight.Data {
+			weight.Data[i] *= scales[i/(len(weight.Data)/len(scales))]
+		}
+		weight.Int8, changed = false, true
+		tensors[layer.ParameterName(spec.Weight)] = weight
+		delete(tensors, layer.ParameterName(spec.WeightScale))
+		delete(tensors, layer.ParameterName(spec.InputScale))
+	}
+	return changed
+}
+
+// checkQuantised refuses values of an int8 layer that its kernels cannot compute with.
+func checkQuantised(role spec.Role, tensor weights.Tensor) error {
+	for _, value := range tensor.Data {
+		switch {
+		case role == spec.Weight && (value != float32(int8(value)) || value < -weightSteps):
+			return fmt.Errorf("a quantised weight is a whole number from %d to %d, not %g", -weightSteps, weightSteps, value)
+		case (role == spec.WeightScale || role == spec.InputScale) && value < leastScale:
+			return fmt.Errorf("a scale must be at least %.1e, not %g", leastScale, value)
+		}
+	}
+	return nil
+}
