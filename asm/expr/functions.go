@@ -32,8 +32,17 @@ func (x *Expr) Exp() *Expr {
 	x = x.Clamp(-88, 89)
 	rounded := x.Times(math.Log2E).Plus(rounder)
 	n := rounded.Plus(-rounder)
-	rest := n.Times(ln2High - math.Ln2).Add(n.Times(-ln2High).Add(x))
-	return rest.polynomial(1, 0.999999707, 0.499991483, 0.166676376, 0.0418980991, 0.00829028369).Mul(rounded.Apply(vec.ShiftLeft, mantissaBits))
+	return scaledExp(n.Times(ln2High-math.Ln2).Add(n.Times(-ln2High).Add(x)), 1, rounded)
+}
+
+// scaledExp returns e to the unit*rest, which is at most ln 2 / 2 in size,
+// times 2 to the whole number in rounded.
+func scaledExp(rest *Expr, unit float64, rounded *Expr) *Expr {
+	coefficients := []float64{1, 0.999999707, 0.499991483, 0.166676376, 0.0418980991, 0.00829028369}
+	for power := range coefficients {
+		coefficients[power] *= math.Pow(unit, float64(power))
+	}
+	return rest.polynomial(coefficients...).Mul(rounded.Apply(vec.ShiftLeft, mantissaBits))
 }
 
 // Log returns the natural logarithm of a positive x.
@@ -49,8 +58,16 @@ func (x *Expr) Log1p() *Expr {
 	return s.Mul(s.Square().polynomial(2, 2.0/3, 2.0/5, 2.0/7, 2.0/9, 2.0/11, 2.0/13))
 }
 
+// OverSigmoid returns 1 + e to the -x. It is quicker than Exp, and less exact
+// only where the sigmoid is all but 0 or 1.
+func (x *Expr) OverSigmoid() *Expr {
+	power := x.Times(-math.Log2E).Clamp(-127, 128)
+	rounded := power.Plus(rounder)
+	return scaledExp(power.Sub(rounded.Plus(-rounder)), math.Ln2, rounded).Plus(1)
+}
+
 // Sigmoid returns 1 / (1 + e to the -x).
-func (x *Expr) Sigmoid() *Expr { return Const(1).Div(x.Times(-1).Exp().Plus(1)) }
+func (x *Expr) Sigmoid() *Expr { return Const(1).Div(x.OverSigmoid()) }
 
 // Tanh returns the hyperbolic tangent.
 func (x *Expr) Tanh() *Expr {

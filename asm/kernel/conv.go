@@ -37,41 +37,59 @@ func (c Conv) Cycles(set isa.Set, pool int) (total float64) {
 }
 
 func (c Conv) generate(g *generator) {
-	filters := g.width(c.Ending, c.Groups*c.Filters)
-	c.phases(func(y, x Axis) {
-		space := whole([4]int{0, y.Count, x.Count, filters})
-		repeated := func(r region, row vec.Index) {
-			g.Loop(max(x.Repeat, 1), func(column vec.Index) { c.phase(g, y, x, r, [2]vec.Index{row, column}) })
+	// The phases of a row are done together, since they write neighbouring memory.
+	columns, grain := c.Axes[1][0].Count, [4]int{1, 1, 8, g.filterGrain(c.Window)}
+	if len(c.Axes[1]) > 1 {
+		grain[2] = columns
+	}
+	for _, y := range c.Axes[0] {
+		space := whole([4]int{0, y.Count, columns, g.width(c.Ending, c.Groups*c.Filters)})
+		if y.Repeat <= 1 {
+			g.parts(space, grain, func(r region) { c.rows(g, y, r, vec.Index{}) })
+			continue
 		}
-		if y.Repeat > 1 { // each repeat has weights of its own, so they make the best parts
-			g.Parts(y.Repeat, ceilDiv(y.Repeat, max(g.schedule.Parts, 1)), func(first vec.Index, rows int) {
-				g.Loop(rows, func(row vec.Index) { repeated(space, first.Add(row, 1)) })
-			})
-			return
+		// Each repeat has weights of its own, so they make the best parts.
+		g.Parts(y.Repeat, ceilDiv(y.Repeat, max(g.schedule.Parts, 1)), func(first vec.Index, count int) {
+			g.Loop(count, func(i vec.Index) { c.rows(g, y, space, first.Add(i, 1)) })
+		})
+	}
+}
+
+func (c Conv) rows(g *generator, y Axis, r region, repeat vec.Index) {
+	g.samples(r, g.schedule.Pool, func(r region) {
+		phased, words := len(c.Axes[1]) > 1, r[0].size*(c.Channels*y.Stride*c.Axes[1][0].Stride+r[3].size)
+		rows, columns := band(r, words)
+		if phased {
+			rows, _ = band(r, 8*words)
+			columns = 0
 		}
-		g.parts(space, [4]int{1, 1, 8, g.filterGrain(c.Window)}, func(r region) { repeated(r, vec.Index{}) })
+		g.blocks(r, [4]int{1: rows, 2: columns}, func(r region) {
+			for _, x := range c.Axes[1] {
+				if phased {
+					r[2].size = x.Count
+				}
+				g.Loop(max(x.Repeat, 1), func(i vec.Index) { c.phase(g, y, x, r, [2]vec.Index{repeat, i}) })
+			}
+		})
 	})
 }
 
 func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index) {
+	placed := func(cells []cell) []cell {
+		for i := range cells {
+			at := &cells[i].at
+			at[1], at[2] = y.output(at[1]).Add(repeat[0], 1), x.output(at[2]).Add(repeat[1], 1)
+		}
+		return cells
+	}
 	p := c.product(y, x)
 	p.b.base = g.at(c.Weights, point{repeat[0].Plus(y.FirstTap), repeat[1].Plus(x.FirstTap)})
-	if words := p.b.column * r[3].size; words > L2Words && p.b.column*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1 {
+	p.prepare = func(cells []cell) { g.prefetchFar(c.Ending, placed(cells)) }
+	if p.b.column*r[3].size > L2Words && p.b.column*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1 {
 		p.stream = nextPanel
 	}
-	g.samples(r, g.schedule.Pool, func(r region) {
-		rows, columns := band(r, r[0].size*(c.Channels*y.Stride*x.Stride+r[3].size))
-		g.blocks(r, [4]int{1: rows, 2: columns}, func(r region) {
-			g.groups(c.Window, r, func(r region, channel vec.Index) {
-				p.a.base = g.at(c.In, point{1: vec.At(y.Origin), 2: vec.At(x.Origin), 3: channel})
-				g.multiply(p, r, func(cells []cell) {
-					for i := range cells {
-						at := &cells[i].at
-						at[1], at[2] = y.output(at[1]).Add(repeat[0], 1), x.output(at[2]).Add(repeat[1], 1)
-					}
-					g.finish(c.Ending, cells)
-				})
-			})
-		})
+	g.groups(c.Window, r, func(r region, channel vec.Index) {
+		p.a.base = g.at(c.In, point{1: vec.At(y.Origin), 2: vec.At(x.Origin), 3: channel})
+		g.multiply(p, r, func(cells []cell) { g.finish(c.Ending, placed(cells)) })
 	})
 }

@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"maps"
 	"slices"
 
 	"kiln/asm/expr"
@@ -35,13 +34,17 @@ func (e Ending) values() []*expr.Expr {
 	return values
 }
 
-// width returns the channels to compute: whole vectors, unless a view forbids it.
-func (g *generator) width(e Ending, channels int) int {
+func (e Ending) views() []View {
 	views := expr.Leaves[View](e.values()...)
 	for _, w := range e.Stores {
 		views = append(views, w.To)
 	}
-	if slices.ContainsFunc(views, func(v View) bool { return v.Exact }) {
+	return views
+}
+
+// width returns the channels to compute: whole vectors, unless a view forbids it.
+func (g *generator) width(e Ending, channels int) int {
+	if slices.ContainsFunc(e.views(), func(v View) bool { return v.Exact }) {
 		return channels
 	}
 	return g.Padded(channels)
@@ -93,60 +96,53 @@ func (g *generator) write(v View, c cell, value vec.Value) {
 	g.StoreFirst(g.at(v, c.at), value, g.lanesOf(v, c)/perWord)
 }
 
-// evaluate computes x for a cell, given the values of some nodes.
-func (g *generator) evaluate(x *expr.Expr, c cell, known map[*expr.Expr]vec.Value) vec.Value {
-	if v, ok := known[x]; ok {
-		return v
-	}
-	switch view, isView := x.Leaf.(View); {
-	case x.Op == vec.Const:
-		return g.Const(x.Value)
-	case x == Result:
-		return c.value
-	case isView:
-		known[x] = g.read(view, c)
-	default:
-		args := make([]vec.Value, len(x.Args))
-		for _, leaves := range []bool{false, true} { // leaves last, so that they hold registers briefly
-			for i, arg := range x.Args {
-				if (arg.Args == nil) == leaves {
-					args[i] = g.evaluate(arg, c, known)
-				}
-			}
-		}
-		known[x] = g.DoWith(x.Op, x.Imm, args...)
-	}
-	return known[x]
-}
-
 // finish applies an ending to cells.
 func (g *generator) finish(e Ending, cells []cell) { g.finishKnowing(e, cells, nil) }
 
 func (g *generator) finishKnowing(e Ending, cells []cell, across map[*expr.Expr]vec.Value) {
-	sums, stored := make([]vec.Value, len(e.Sums)), make([]vec.Value, len(e.Stores))
-	for i, c := range cells {
-		known := maps.Collect(maps.All(across))
+	held := 0 // results that wait in registers
+	if cells[0].value != 0 {
+		held = len(cells)
+	}
+	sums := make([]vec.Value, len(e.Sums))
+	for len(cells) > 0 {
+		const perCell, most = 2, 4
+		count := 1
+		for count < min(len(cells), most, (g.Registers-held-len(sums)-1)/perCell) && cells[count].at[3] == cells[0].at[3] && g.Assembly {
+			count++
+		}
+		batch := g.evaluation(cells[:count], across)
+		stored := make([][]vec.Value, len(e.Stores))
 		for k, w := range e.Stores {
-			stored[k] = g.evaluate(w.Value, c, known)
+			stored[k] = batch.of(w.Value)
 		}
 		for k, w := range e.Sums {
-			switch {
-			case sums[k] == 0:
-				sums[k] = g.evaluate(w.Value, c, known)
-			case w.Value.Op == vec.Mul:
-				sums[k] = g.Do(vec.MulAdd, g.evaluate(w.Value.Args[0], c, known), g.evaluate(w.Value.Args[1], c, known), sums[k])
-			default:
-				sums[k] = g.Do(vec.Add, g.evaluate(w.Value, c, known), sums[k])
-			}
+			sums[k] = batch.sum(sums[k], w.Value)
 		}
 		for k, w := range e.Stores {
-			g.write(w.To, c, stored[k])
+			for i, c := range batch.cells {
+				g.write(w.To, c, stored[k][i])
+			}
 		}
-		if i+1 == len(cells) || cells[i+1].at[3] != c.at[3] {
+		if count == len(cells) || cells[count].at[3] != cells[0].at[3] {
 			for k, w := range e.Sums {
-				g.addTo(g.at(w.To, c.at), sums[k])
+				g.addTo(g.at(w.To, cells[0].at), sums[k])
 			}
 			clear(sums)
+		}
+		cells, held = cells[count:], max(0, held-count)
+	}
+}
+
+// prefetchFar asks for the memory that an ending will touch, if it is far.
+func (g *generator) prefetchFar(e Ending, cells []cell) {
+	var far []View
+	for _, v := range e.views() {
+		if v.Far && v.PerWord <= 1 && !slices.Contains(far, v) {
+			far = append(far, v)
+			for _, c := range cells {
+				g.Prefetch(g.at(v, c.at))
+			}
 		}
 	}
 }

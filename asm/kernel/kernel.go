@@ -55,6 +55,7 @@ type View struct {
 	// contiguous, so for them the last stride applies to their first lane only.
 	Stride [4]int
 	Exact  bool // the last vector's spare lanes may not be touched
+	Far    bool // it is unlikely to be in this core's cache
 	// PerWord, if above 1, is how many channels share a word. An ending may
 	// store such an array, and a Conv may take its words as channels.
 	PerWord int

@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"maps"
 	"math"
 
 	"kiln/asm/expr"
@@ -34,7 +33,7 @@ func (m Map) generate(g *generator) {
 		return
 	}
 	space[3].size = g.width(m.Ending, m.Size[3])
-	unroll := max(1, min(8, unrolledNodes/len(nodes)))
+	unroll := max(min(4, g.Lanes), min(8, unrolledNodes/len(nodes)))
 	g.positions(space, [4]int{1, 1, 1, g.Lanes}, func(r region) {
 		columns := evenly(r[2].size, unroll)
 		tile := [4]int{1, 1, columns, evenly(g.Vectors(r[3].size), unroll/columns) * g.Lanes}
@@ -75,8 +74,8 @@ func (m Map) row(g *generator, row region, across []*expr.Expr) {
 		}
 		total := g.Const(neutral)
 		row.cut(g.Tiles, 3, g.Lanes, func(r region) {
-			c := g.cells(r)[0]
-			g.Update(total, x.Op, total, g.KeepFirst(g.evaluate(x.Args[0], c, maps.Clone(folded)), c.lanes, neutral))
+			cells := g.cells(r)
+			g.Update(total, x.Op, total, g.KeepFirst(g.evaluation(cells, folded).of(x.Args[0])[0], cells[0].lanes, neutral))
 		})
 		folded[x] = g.Fold(x.Op, total)
 	}

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"slices"
 
 	"kiln/asm/vec"
 )
@@ -19,7 +20,8 @@ type product struct {
 	slide int    // the depth axis along which neighbouring rows meet the same a
 	// stream says that b comes from memory, and runs on from one depth to the
 	// next: fetch what lies this many words ahead, or if negative, the next panel.
-	stream int
+	stream  int
+	prepare func([]cell) // if set, runs before a tile's sums are made
 }
 
 // operand gives the strides of a factor. Where a's column stride is not zero,
@@ -50,9 +52,17 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 	if p.stream == nextPanel {
 		p.stream = t.vectors * g.Lanes * p.b.column
 	}
-	r.cut(g.Tiles, 3, t.vectors*g.Lanes, func(panel region) {
-		g.blocks(panel, [4]int{t.rows[0], t.rows[1], t.rows[2]}, func(block region) {
+	// One panel of b at a time stays in cache. If all of it does, it is better to take a's rows once.
+	width := t.vectors * g.Lanes
+	if p.stream == 0 && p.depth[0] > 0 && p.depthCount()*r[3].size <= L1Words {
+		width = r[3].size
+	}
+	r.cut(g.Tiles, 3, width, func(panel region) {
+		g.blocks(panel, [4]int{t.rows[0], t.rows[1], t.rows[2], t.vectors * g.Lanes}, func(block region) {
 			cells := g.cells(block)
+			if p.prepare != nil {
+				p.prepare(slices.Clone(cells))
+			}
 			for i := range cells {
 				cells[i].value = g.Const(0)
 			}

@@ -42,6 +42,7 @@ const manyPositions = 64
 func (w WeightGradient) generate(g *generator) {
 	p, size := w.product()
 	size[3] = g.Padded(w.Groups * w.Filters)
+	p.prepare = func(cells []cell) { g.prefetchFar(w.Ending, cells) }
 	g.schedule.ByChannel = true
 	g.parts(whole(size), [4]int{3: g.filterGrain(w.Window)}, func(r region) {
 		sum := func(positions region) {

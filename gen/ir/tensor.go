@@ -126,7 +126,11 @@ func (t *Tensor) strides(set isa.Set) [4]int {
 	pitch := t.Size[3]
 	switch t.Layout {
 	case Panels:
-		return [4]int{rows * columns * set.Lanes, columns * set.Lanes, set.Lanes, t.Size[0] * rows * columns}
+		panel := t.Size[0] * rows * columns
+		if panel*set.Lanes%conflictWords == 0 {
+			panel += kernel.LineWords / set.Lanes
+		}
+		return [4]int{rows * columns * set.Lanes, columns * set.Lanes, set.Lanes, panel}
 	case Planes:
 		return [4]int{pitch * rows * columns, columns, 1, rows * columns}
 	case Pixels:
@@ -135,4 +139,12 @@ func (t *Tensor) strides(set isa.Set) [4]int {
 		}
 	}
 	return [4]int{rows * columns * pitch, columns * pitch, pitch, 1}
+}
+
+// far reports whether a tensor is likely to have left a core's cache since its last use.
+func (t *Tensor) far(set isa.Set) bool {
+	if t.Sampled() {
+		return t.Scope == engine.Whole && t.Words(set) >= kernel.L1Words/4
+	}
+	return t.Words(set) > kernel.L2Words
 }

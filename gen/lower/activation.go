@@ -125,7 +125,7 @@ func clip(x *expr.Expr, low, high float64) (*expr.Expr, gradientRule) {
 // gated is x times the sigmoid of a function of x, whose derivative is given.
 func gated(x, inner, derivative *expr.Expr) (*expr.Expr, gradientRule) {
 	gate := inner.Sigmoid()
-	return x.Mul(gate), slope(func(*expr.Expr) *expr.Expr { return gate.Add(gate.Mul(one.Sub(gate)).Mul(x.Mul(derivative))) })
+	return x.Div(inner.OverSigmoid()), slope(func(*expr.Expr) *expr.Expr { return gate.Add(gate.Mul(one.Sub(gate)).Mul(x.Mul(derivative))) })
 }
 
 func selu(x *expr.Expr, alpha, beta float64) (*expr.Expr, gradientRule) {

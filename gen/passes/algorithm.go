@@ -46,12 +46,12 @@ func formCycles(p *ir.Program, form []*ir.Op) (total float64) {
 		if conversion.Sampled() {
 			total += cycles(p.ISA, conversion, 1) / 2 // it is likely to fuse
 		} else if p.Mode != ir.Predict { // new weights are converted at every step
-			total += 2 * float64(ir.Count(conversion.Space)) / kernel.MemoryWordsPerCycle / float64(p.Samples)
+			total += 2 * float64(ir.Count(conversion.Space)) / weightRate(p) / float64(p.Samples)
 		}
 	}
 	words, _ := weightUse(p.ISA, op)
 	at := func(pool int) float64 {
-		compute, fetch := cycles(p.ISA, op, pool), float64(words)/kernel.MemoryWordsPerCycle/float64(pool)
+		compute, fetch := cycles(p.ISA, op, pool), float64(words)/weightRate(p)/float64(pool)
 		return max(compute, fetch) + min(compute, fetch)/4
 	}
 	pool := wantedPool(p.ISA, op)

@@ -74,3 +74,20 @@ func cycles(set isa.Set, op *ir.Op, pool int) float64 {
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// weightRate returns the words a cycle at which a network's weights arrive.
+// The more there are, the further they come.
+func weightRate(p *ir.Program) float64 {
+	const l3Words = 4 << 20
+	words := 0
+	for _, b := range p.Bindings {
+		words += b.Tensor.Words(p.ISA)
+	}
+	switch {
+	case words > l3Words:
+		return kernel.MemoryWordsPerCycle / 2
+	case words > kernel.L2Words/4:
+		return kernel.MemoryWordsPerCycle
+	}
+	return 2 * kernel.MemoryWordsPerCycle
+}
