@@ -107,12 +107,13 @@ func (s *scope) qualify(name string) string {
 	return s.name + "." + name
 }
 
-// visible returns full names as the scope would write them.
+// visible returns those of the full names that the scope sees, as it writes them.
 func (s *scope) visible(names []string) []string {
-	prefix := s.qualify("")
-	short := make([]string, len(names))
-	for i, name := range names {
-		short[i] = strings.TrimPrefix(name, prefix)
+	short := []string{inputName}
+	for _, name := range names {
+		if name, inside := strings.CutPrefix(name, s.qualify("")); inside {
+			short = append(short, name)
+		}
 	}
 	return short
 }

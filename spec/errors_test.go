@@ -134,6 +134,7 @@ func TestFaultsInBlocksPointAtTheBlockAndItsUse(t *testing.T) {
 	expectOne(t, block("maxpool: {kernel: $k + 1}", "b: {k: big}"), "$k is not a number", used)
 	expectOne(t, block("maxpool: {kernel: $k(1)}", "b: {k: 1}"), "expected numbers", used)
 	expectOne(t, block("relu: {from: nothing}", "b: {k: 1}"), "8:22: no layer is named", used)
+	expectOne(t, block("relu: {from: tanh1}", "tanh", "b: {k: 1}"), `no layer of this block is named "tanh1"`)
 	expectOne(t, block("b: {k: $k}", "b: {k: 1}"), `8:9: block "b" uses itself`, used)
 }
 

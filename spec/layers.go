@@ -122,7 +122,7 @@ func (g *graph) addEntry(entry value) {
 		g.addUnknown(word, options)
 		return
 	}
-	d.value.node = word.node // a fault of the whole layer belongs at its word
+	d.node = word.node // a fault of the whole layer belongs at its word
 	d.From = g.resolve(&d)
 	g.repeat(d, add)
 }
@@ -213,15 +213,13 @@ func (g *graph) resolve(d *draft) []*Layer {
 	return from
 }
 
-// find looks a name up in the block where it was written, then in the whole network.
+// find looks a name up where it was written. A block does not see the names outside it,
+// or its second use would silently read the layers of its first.
 func (g *graph) find(name value) (*Layer, bool) {
 	if name.node.Value == inputName {
 		return name.scope.source(), true
 	}
 	found, ok := g.named[name.scope.qualify(name.node.Value)]
-	if !ok {
-		found, ok = g.named[name.node.Value]
-	}
 	return found.layer, ok
 }
 
@@ -229,7 +227,7 @@ func (g *graph) reportMissing() {
 	if len(g.missing) == 0 {
 		return
 	}
-	names := append(slices.Sorted(maps.Keys(g.named)), inputName)
+	names := slices.Sorted(maps.Keys(g.named))
 	for i, m := range g.missing {
 		if i*len(names) > maxNodes/10 {
 			names = nil // hints have cost enough
@@ -237,6 +235,8 @@ func (g *graph) reportMissing() {
 		g.parser.uses = m.uses
 		if _, later := g.find(m.value); later {
 			m.errorf("%s does not come before this layer; a layer reads only those above it", quote(m.node.Value))
+		} else if _, outside := g.named[m.node.Value]; outside {
+			m.errorf("no layer of this block is named %s; give the layer a name, or pass an outer one as a parameter", quote(m.node.Value))
 		} else {
 			m.errorf("no layer is named %s%s", quote(m.node.Value), hint(m.node.Value, m.scope.visible(names)))
 		}

@@ -17,8 +17,8 @@ from torch import Tensor, nn
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "reference"))
 
-import graph  # noqa: E402
-import torch_network  # noqa: E402
+import graph
+import torch_network
 
 STEPS = 3
 FURTHER_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
