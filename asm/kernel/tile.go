@@ -122,9 +122,27 @@ func (p product) tileCycles(set isa.Set, t tile) float64 {
 		latency = 6
 	}
 	// Loads and streaming never overlap the arithmetic perfectly.
-	step := max(sums/2, loads/2, streaming, latency) + 0.1*loads + 0.1*streaming
+	step := max(sums/2, loads/2, streaming, latency) + 0.1*loads + 0.1*streaming + 0.25*p.linesOfA(set, t)
 	const setup, perSum = 12, 1
 	return float64(p.depthCount())*step + setup + perSum*sums
+}
+
+// linesOfA returns the cache lines of a that a tile moves on to, per depth.
+func (p product) linesOfA(set isa.Set, t tile) float64 {
+	lines, stride := float64(t.rowCount()), LineWords
+	for axis, n := range t.rows {
+		if step := abs(p.a.row[axis]); step < LineWords {
+			lines *= float64(ceilDiv(n*max(step, 1), LineWords)) / float64(n)
+		}
+		if p.depth[axis] != 1 {
+			stride = min(LineWords, abs(p.a.depth[axis]))
+		}
+	}
+	if p.a.column != 0 {
+		lines *= float64(t.vectors*set.Lanes) / LineWords
+	}
+	const nearerRowsFirst = 0.001 // settles ties
+	return lines*float64(stride)/LineWords + nearerRowsFirst*float64(2*t.rows[0]+t.rows[1])
 }
 
 // loadsOfA returns the distinct values of a that a tile needs, per depth.

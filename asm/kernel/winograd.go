@@ -28,7 +28,7 @@ func (w Winograd) product(set isa.Set) product {
 }
 
 // rawChannels is how many channels' weights are transformed at a time.
-const rawChannels = 64
+const rawChannels = 32
 
 // streams reports whether the weights for some filters are too many for L2.
 func (w Winograd) streams(filters int) bool { return w.Tiling.points()*w.Channels*filters > L2Words }
@@ -92,6 +92,9 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 			p.depth[2], p.b.depth[2], p.b.column = channels.size, weights.Stride[2], weights.Stride[3]
 			g.Loop(points, func(i vec.Index) {
 				origin[1] = i
+				if w.Raw {
+					w.prefetchTaps(g, region{2: {channels.first.Plus(channels.size), channels.size}, 3: panel[3]}, i)
+				}
 				p.a.base, p.b.base = in.base.Add(i, in.point).Add(channels.first, 1), g.at(weights, origin)
 				g.multiplyWith(t, p, region{{size: 1}, {size: 1}, {size: tiles}, panel[3]}, func(cells []cell) {
 					for _, c := range cells {
@@ -126,4 +129,15 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 			g.finish(w.Ending, cells)
 		})
 	})
+}
+
+// prefetchTaps fetches one point's share of the raw weights of some channels and filters.
+func (w Winograd) prefetchTaps(g *generator, r region, share vec.Index) {
+	perLine := LineWords / g.Lanes
+	lines := ceilDiv(r[2].size, w.Tiling.points()*perLine)
+	for _, c := range g.cells(region{{size: w.Tiling.Taps[0]}, {size: w.Tiling.Taps[1]}, {r[2].first.Add(share, lines*perLine), 1}, r[3]}) {
+		for line := range lines {
+			g.Prefetch(g.at(w.Weights, c.at).Plus(line * LineWords))
+		}
+	}
 }

@@ -55,7 +55,6 @@ func (op *Op) ending(set isa.Set) kernel.Ending {
 	var clears []kernel.Write
 	view := func(t *Tensor) kernel.View {
 		v := t.View(set)
-		v.Far = t.Root().far(set)
 		for axis, size := range t.Size {
 			if size == 1 && op.Space[axis] != 1 {
 				v.Stride[axis] = 0

@@ -93,7 +93,7 @@ func (t *Tensor) Reach(axis, first, last int) {
 
 // View returns the tensor's strides, and its offset from the start of its root.
 func (t *Tensor) View(set isa.Set) kernel.View {
-	view := kernel.View{Buffer: t.Root(), Exact: t.Layout == Planes || t.Layout == Packed, PerWord: t.PerWord}
+	view := kernel.View{Buffer: t.Root(), Exact: t.Layout == Planes || t.Layout == Packed, PerWord: t.PerWord, Far: t.Root().far(set)}
 	if t.Alias == nil {
 		view.Stride = t.strides(set)
 		view.Offset = t.Halo[0][0]*view.Stride[1] + t.Halo[1][0]*view.Stride[2]
