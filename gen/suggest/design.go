@@ -55,14 +55,21 @@ func rowDesign(p *problem) design {
 		about: "Two hidden layers, with dropout so that they learn the pattern and not the rows.",
 		rate:  0.003, decay: 0.05, batch: 32, leastEpochs: 5, mostEpochs: 100, leastSteps: 2000,
 	}
-	width, dropout := 128, 0.2
+	dropout := 0.3
 	if p.samples >= 10000 {
-		width, dropout, d.batch, d.mostEpochs = 256, 0.1, 128, 30
+		dropout, d.batch, d.mostEpochs = 0.1, 128, 30
+	}
+	// So few inputs leave little to learn by rote, and dropout would only blur the fit.
+	if p.input.Shape[0] <= 3 {
+		dropout, d.about = 0, "Two hidden layers."
+		d.rate, d.decay, d.leastSteps = 0.01, 0.01, 5000
 	}
 	var l layers
-	for _, units := range []int{width, width / 2} {
+	for _, units := range []int{256, 128} {
 		l.add("", "dense: {units: %d, activation: relu}", max(units, min(p.outputs(), 512)))
-		l.add("", "dropout: {rate: %g}", dropout)
+		if dropout > 0 {
+			l.add("", "dropout: {rate: %g}", dropout)
+		}
 	}
 	d.network = l.finish(p, "")
 	return d
