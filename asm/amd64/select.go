@@ -199,6 +199,10 @@ func (f *function) interleave(odd bool, width int, a, b, dst operand.Op) {
 		f.VUNPCKHPD(b, a, dst)
 	case width == 2:
 		f.VUNPCKLPD(b, a, dst)
+	case width == 8 && odd:
+		f.VSHUFF32X4(operand.U8(0xee), b, a, dst)
+	case width == 8:
+		f.VSHUFF32X4(operand.U8(0x44), b, a, dst)
 	case f.set.EVEX:
 		f.VMOVUPS(f.table(func(lane int) uint32 {
 			from := lane&^width + lane&width/width*f.set.Lanes

@@ -30,6 +30,7 @@ func (c Conv) product(y, x Axis) product {
 // Cycles estimates the arithmetic for one sample, when pool of them are taken together.
 func (c Conv) Cycles(set isa.Set, pool int) (total float64) {
 	c.phases(func(y, x Axis) {
+		x, _ = c.paired(set, y, x)
 		_, cycles := c.product(y, x).bestTile(set, [4]int{pool, y.Count, x.Count, c.Filters})
 		total += cycles * float64(c.Groups*max(y.Repeat, 1)*max(x.Repeat, 1))
 	})
@@ -39,7 +40,7 @@ func (c Conv) Cycles(set isa.Set, pool int) (total float64) {
 func (c Conv) generate(g *generator) {
 	// The phases of a row are done together, since they write neighbouring memory.
 	columns, grain := c.Axes[1][0].Count, [4]int{1, 1, 8, g.filterGrain(c.Window)}
-	if len(c.Axes[1]) > 1 {
+	if c.wholeRows(g) {
 		grain[2] = columns
 	}
 	for _, y := range c.Axes[0] {
@@ -57,10 +58,12 @@ func (c Conv) generate(g *generator) {
 
 func (c Conv) rows(g *generator, y Axis, r region, repeat vec.Index) {
 	g.samples(r, g.schedule.Pool, func(r region) {
-		phased, words := len(c.Axes[1]) > 1, r[0].size*(c.Channels*y.Stride*c.Axes[1][0].Stride+r[3].size)
+		phased, words := c.wholeRows(g), r[0].size*(c.Channels*y.Stride*c.Axes[1][0].Stride+r[3].size)
 		rows, columns := band(r, words)
-		if phased {
+		if len(c.Axes[1]) > 1 {
 			rows, _ = band(r, 8*words)
+		}
+		if phased {
 			columns = 0
 		}
 		g.blocks(r, [4]int{1: rows, 2: columns}, func(r region) {
@@ -68,17 +71,36 @@ func (c Conv) rows(g *generator, y Axis, r region, repeat vec.Index) {
 				if phased {
 					r[2].size = x.Count
 				}
-				g.Loop(max(x.Repeat, 1), func(i vec.Index) { c.phase(g, y, x, r, [2]vec.Index{repeat, i}) })
+				c.columns(g, y, x, r, repeat)
 			}
 		})
 	})
 }
 
-func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index) {
+// wholeRows reports whether the columns of a row must stay in one block.
+func (c Conv) wholeRows(g *generator) bool {
+	_, paired := c.paired(g.Set, c.Axes[0][0], c.Axes[1][0])
+	return paired || len(c.Axes[1]) > 1
+}
+
+func (c Conv) columns(g *generator, y, x Axis, r region, repeat vec.Index) {
+	if pairs, ok := c.paired(g.Set, y, x); ok && y.Repeat <= 1 && c.wholeRows(g) {
+		wide, rows := c.inPairs(g, y, x, pairs)
+		r[2] = span{size: pairs.Count}
+		wide.phase(g, rows, pairs, r, [2]vec.Index{}, x.Step)
+		r[2] = span{vec.At(2 * pairs.Count), x.Count % 2}
+	}
+	if r[2].size > 0 {
+		g.Loop(max(x.Repeat, 1), func(i vec.Index) { c.phase(g, y, x, r, [2]vec.Index{repeat, i}, 0) })
+	}
+}
+
+func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair int) {
 	placed := func(cells []cell) []cell {
 		for i := range cells {
 			at := &cells[i].at
 			at[1], at[2] = y.output(at[1]).Add(repeat[0], 1), x.output(at[2]).Add(repeat[1], 1)
+			cells[i].pair = pair
 		}
 		return cells
 	}

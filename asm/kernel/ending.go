@@ -55,6 +55,7 @@ type cell struct {
 	at    point
 	lanes int
 	value vec.Value
+	pair  int // if not 0, the vector's second half is for the position this many columns on
 }
 
 // vectors calls body for each vector of a span of channels, unrolled.
@@ -87,10 +88,20 @@ func (g *generator) read(v View, c cell) vec.Value {
 	if v.Stride[3] == 0 {
 		return g.Broadcast(g.at(v, c.at))
 	}
+	if c.pair != 0 {
+		first, second := c.halves()
+		return g.lowHalves(g.read(v, first), g.read(v, second))
+	}
 	return g.LoadFirst(g.at(v, c.at), g.lanesOf(v, c))
 }
 
 func (g *generator) write(v View, c cell, value vec.Value) {
+	if c.pair != 0 {
+		first, second := c.halves()
+		g.write(v, first, value)
+		g.write(v, second, g.highHalf(value))
+		return
+	}
 	perWord := max(v.PerWord, 1)
 	c.at[3] = c.at[3].Over(perWord)
 	g.StoreFirst(g.at(v, c.at), value, g.lanesOf(v, c)/perWord)
@@ -126,6 +137,9 @@ func (g *generator) finishKnowing(e Ending, cells []cell, across map[*expr.Expr]
 		}
 		if count == len(cells) || cells[count].at[3] != cells[0].at[3] {
 			for k, w := range e.Sums {
+				if cells[0].pair != 0 {
+					sums[k] = g.Do(vec.Add, sums[k], g.highHalf(sums[k]))
+				}
 				g.addTo(g.at(w.To, cells[0].at), sums[k])
 			}
 			clear(sums)

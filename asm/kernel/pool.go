@@ -63,8 +63,8 @@ func (p Pooling) runs(a PoolAxis) []run {
 // poolWindow is the window of one output position, for a few vectors of channels.
 type poolWindow struct {
 	outputs []cell
-	share   float64                                 // of each cell in the mean
-	each    func(body func(vector int, input cell)) // visits the cells in row order
+	share   float64                                    // of each cell in the mean
+	each    func(body func(vector int, inputs []cell)) // visits the cells in row order, a few at a time
 }
 
 func (p Pooling) windows(g *generator, channels int, body func(poolWindow)) {
@@ -83,14 +83,11 @@ func (p Pooling) windows(g *generator, channels int, body func(poolWindow)) {
 						if x.tapCount <= unrolledTaps {
 							unroll[1] = evenly(y.tapCount, unrolledTaps)
 						}
-						body(poolWindow{outputs, 1 / float64(max(1, y.divisor*x.divisor)), func(visit func(int, cell)) {
+						body(poolWindow{outputs, 1 / float64(max(1, y.divisor*x.divisor)), func(visit func(int, []cell)) {
 							g.blocks(taps, unroll, func(taps region) {
-								taps.each(func(tap point, _ [3]int) {
-									for i, c := range outputs {
-										c.at[1], c.at[2] = p.Axes[0].input(c.at[1], tap[1]), p.Axes[1].input(c.at[2], tap[2])
-										visit(i, c)
-									}
-								})
+								for i, c := range outputs {
+									visit(i, p.inputs(c, taps))
+								}
 							})
 						}})
 					})
@@ -98,6 +95,16 @@ func (p Pooling) windows(g *generator, channels int, body func(poolWindow)) {
 			})
 		}
 	})
+}
+
+// inputs returns the cells that some taps of an output's window read.
+func (p Pooling) inputs(output cell, taps region) (cells []cell) {
+	taps.each(func(tap point, _ [3]int) {
+		c := cell{at: output.at, lanes: output.lanes}
+		c.at[1], c.at[2] = p.Axes[0].input(c.at[1], tap[1]), p.Axes[1].input(c.at[2], tap[2])
+		cells = append(cells, c)
+	})
+	return cells
 }
 
 func (a PoolAxis) input(output, tap vec.Index) vec.Index {
@@ -120,15 +127,9 @@ func (p Pool) generate(g *generator) {
 				w.outputs[i].value = g.Const(0)
 			}
 		}
-		w.each(func(i int, input cell) {
-			total, x := w.outputs[i].value, g.read(p.In, input)
-			switch {
-			case !p.Max:
-				g.Update(total, vec.Add, total, x)
-			case g.Assembly: // the instruction keeps a NaN in one operand only
-				g.Update(total, vec.Move, g.Do(vec.IfEqual, x, x, g.Do(vec.Max, x, total), x))
-			default:
-				g.Update(total, vec.Max, x, total)
+		w.each(func(i int, inputs []cell) {
+			for _, input := range inputs {
+				p.include(g, w.outputs[i].value, g.read(p.In, input))
 			}
 		})
 		if !p.Max {
@@ -138,6 +139,17 @@ func (p Pool) generate(g *generator) {
 		}
 		g.finish(p.Ending, w.outputs)
 	})
+}
+
+func (p Pool) include(g *generator, total, x vec.Value) {
+	switch {
+	case !p.Max:
+		g.Update(total, vec.Add, total, x)
+	case g.Assembly: // the instruction keeps a NaN in one operand only
+		g.Update(total, vec.Move, g.Do(vec.IfEqual, x, x, g.Do(vec.Max, x, total), x))
+	default:
+		g.Update(total, vec.Max, x, total)
+	}
 }
 
 // PoolGradient hands each window's delta to its cells: all of it to the first
@@ -160,13 +172,14 @@ func (p PoolGradient) generate(g *generator) {
 				deltas[i] = g.Do(vec.Mul, deltas[i], g.Const(w.share))
 			}
 		}
-		w.each(func(i int, input cell) {
-			input.value = deltas[i]
-			if p.Max {
-				input.value = g.Do(vec.IfEqual, maxima[i], g.read(p.In, input), deltas[i], g.Const(0))
-				g.Update(deltas[i], vec.Sub, deltas[i], input.value)
+		w.each(func(i int, inputs []cell) {
+			for k, input := range inputs {
+				if inputs[k].value = deltas[i]; p.Max {
+					inputs[k].value = g.Do(vec.IfEqual, maxima[i], g.read(p.In, input), deltas[i], g.Const(0))
+					g.Update(deltas[i], vec.Sub, deltas[i], inputs[k].value)
+				}
 			}
-			g.finish(p.Ending, []cell{input})
+			g.finish(p.Ending, inputs)
 		})
 	})
 }

@@ -29,7 +29,7 @@ func (g *generator) transformWeights(r region, y, x matrix, from func(point) vec
 				func(i, j int) vec.Value { return g.Load(from(at(i, j))) },
 				func(i int, row []vec.Value) {
 					for j, v := range row {
-						to(cell{at(i, j), g.Lanes, v})
+						to(cell{at: at(i, j), lanes: g.Lanes, value: v})
 					}
 				})
 		})

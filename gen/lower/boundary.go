@@ -23,7 +23,9 @@ func (l *lowerer) input() *value {
 	}
 	image := asImage(raw, size, in.ChannelsLast)
 	var normalise, scale finisher
+	what := "copy"
 	if in.Mean != nil {
+		what = "normalise"
 		means, factors := make([]float32, size[3]), make([]float32, size[3])
 		for c := range means {
 			means[c], factors[c] = float32(in.Mean[c]), float32(1/in.Std[c])
@@ -32,7 +34,7 @@ func (l *lowerer) input() *value {
 		scale = func(x *expr.Expr, read func(*ir.Tensor) *expr.Expr) *expr.Expr { return x.Mul(read(factor)) }
 		normalise = func(x *expr.Expr, read func(*ir.Tensor) *expr.Expr) *expr.Expr { return scale(x.Sub(read(mean)), read) }
 	}
-	copyTo := func(to *ir.Tensor) { l.as(nil, func() { l.rearrange(to, image, "normalise", normalise) }) }
+	copyTo := func(to *ir.Tensor) { l.as(nil, func() { l.rearrange(to, image, what, normalise) }) }
 	copyAs := func(layout ir.Layout) func() *ir.Tensor {
 		return func() *ir.Tensor {
 			t := &ir.Tensor{Name: "input", Size: size, Layout: layout}

@@ -21,7 +21,7 @@ func chooseAlgorithms(p *ir.Program) {
 
 func bestForm(p *ir.Program, op *ir.Op) []*ir.Op {
 	if op.Integers != nil {
-		return narrowed(op, integerFormat(p.ISA))
+		return narrowed(p, op, integerFormat(p.ISA))
 	}
 	best, candidates := []*ir.Op{op}, winogradForms(p, op)
 	if form := bfloat16Form(p, op); form != nil {

@@ -1,6 +1,8 @@
 package passes
 
 import (
+	"slices"
+
 	"kiln/asm/expr"
 	"kiln/asm/isa"
 	"kiln/asm/kernel"
@@ -60,8 +62,8 @@ func (f format) joined(values []*expr.Expr) (word *expr.Expr) {
 
 // narrowed returns the operations that do a convolution in a format: those
 // that convert its operands, which later fuse or hoist, and then the convolution.
-func narrowed(op *ir.Op, f format) []*ir.Op {
-	n := narrowing{op: op, format: f}
+func narrowed(p *ir.Program, op *ir.Op, f format) []*ir.Op {
+	n := narrowing{program: p, op: op, format: f}
 	replacement, core := op.Clone(), op.Core.(kernel.Conv)
 	core.Dot, core.Channels = f.dot, ceilDiv(core.Channels, f.perWord)
 	result := kernel.Result
@@ -79,9 +81,10 @@ func narrowed(op *ir.Op, f format) []*ir.Op {
 
 type narrowing struct {
 	format
-	op     *ir.Op
-	offset float64 // added to every input
-	ops    []*ir.Op
+	program *ir.Program
+	op      *ir.Op
+	offset  float64 // added to every input
+	ops     []*ir.Op
 }
 
 func (n *narrowing) emit(space ir.Size, stores, sums []ir.Write) {
@@ -102,7 +105,7 @@ func (n *narrowing) input() *ir.Tensor {
 	to := &ir.Tensor{Name: from.Name + " in " + n.name, Size: from.Size, Halo: from.Halo, Zero: uint32(n.offset) * 0x01010101}
 	if from.Layout == ir.Planes {
 		to.Layout, to.Size[3] = ir.Planes, ceilDiv(from.Size[3], n.perWord)
-		n.join(to.ColumnsLast(), from.ColumnsLast(), n.offset)
+		n.join(to.ColumnsLast(), from.Size[3], n.planes(from).Plus(n.offset))
 		return to
 	}
 	to.PerWord = n.perWord
@@ -114,27 +117,49 @@ func (n *narrowing) weights() *ir.Tensor {
 	from := n.op.Inputs[1]
 	to := &ir.Tensor{Name: from.Name + " in " + n.name, Size: from.Size, Layout: ir.Panels}
 	to.Size[2] = ceilDiv(from.Size[2], n.perWord)
-	n.join(to, from, 0)
+	n.join(to, from.Size[2], from.Expr())
 	return to
 }
 
-// join makes a word of each run of positions on the third axis. The last may be short.
-func (n *narrowing) join(to, from *ir.Tensor, offset float64) {
+// planes returns a tensor of planes with its columns last. If it is only a copy
+// of the samples, that is the expression that makes it, so that it need not be stored.
+func (n *narrowing) planes(t *ir.Tensor) *expr.Expr {
+	i := slices.IndexFunc(n.program.Ops, func(op *ir.Op) bool { return slices.Contains(op.Writes(), t) })
+	if i < 0 || !n.program.Ops[i].Elementwise() {
+		return t.ColumnsLast().Expr()
+	}
+	return expr.Substitute(func(operand *ir.Tensor) *expr.Expr {
+		if operand.Root().Layout == ir.Planes {
+			return n.planes(operand.Root())
+		}
+		return nil
+	})(n.program.Ops[i].Stores[0].Value)
+}
+
+// join makes a word of each run of x's values along the third axis. The last may be short.
+func (n *narrowing) join(to *ir.Tensor, length int, x *expr.Expr) {
 	words := func(first, count, values int) {
 		if count*values == 0 {
 			return
 		}
-		size, steps := to.Size, ir.Unit
-		size[2], steps[2][2] = count, n.perWord
+		size := to.Size
+		size[2] = count
 		var members []*expr.Expr
 		for i := range values {
-			members = append(members, from.Aliased(size, from.Layout, [4]int{2: first*n.perWord + i}, steps).Expr().Plus(offset))
+			members = append(members, expr.Substitute(func(t *ir.Tensor) *expr.Expr {
+				if t.Size[2] == 1 {
+					return nil
+				}
+				size, steps := t.Size, ir.Unit
+				size[2], steps[2][2] = count, n.perWord
+				return t.Aliased(size, t.Layout, [4]int{2: first*n.perWord + i}, steps).Expr()
+			})(x))
 		}
 		n.emit(size, []ir.Write{{To: to.Aliased(size, to.Layout, [4]int{2: first}, ir.Unit), Value: n.joined(members)}}, nil)
 	}
-	full := from.Size[2] / n.perWord
+	full := length / n.perWord
 	words(0, full, n.perWord)
-	words(full, 1, from.Size[2]%n.perWord)
+	words(full, 1, length%n.perWord)
 }
 
 // bfloat16Form returns the convolution in bfloat16, or nil if it has no such form.
@@ -144,5 +169,5 @@ func bfloat16Form(p *ir.Program, op *ir.Op) []*ir.Op {
 	if !ok || !p.ISA.BF16 || core.Depthwise || core.Groups > 1 || core.Channels%2 == 1 && op.Inputs[0].Layout != ir.Planes {
 		return nil
 	}
-	return narrowed(op, bfloat16)
+	return narrowed(p, op, bfloat16)
 }
