@@ -37,7 +37,6 @@ type Batch struct{ Input, Gradient []float32 }
 
 // Result is what a job gave.
 type Result struct {
-	ISAs    []string // the kernel sets that this processor runs, best first
 	Batches []Outcome
 	Weights weights.Tensors // Train: after the last batch
 }
@@ -55,7 +54,7 @@ func Run(programs []*engine.Program, job Job) (*Result, error) {
 	if job.Mode == Predict {
 		run = predict
 	}
-	result := &Result{ISAs: engine.Supported(programs)}
+	result := new(Result)
 	return result, run(programs, job, result)
 }
 
