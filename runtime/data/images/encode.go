@@ -146,10 +146,6 @@ func shrink(picture image.Image, from image.Rectangle, want image.Point) (image.
 	if from.Dx() < 2*slack*want.X && from.Dy() < 2*slack*want.Y {
 		return picture, from
 	}
-	// Block i ends at edge(i+1); the edges are symmetric, so mirror images agree.
-	edge := func(i, pixels, blocks int) int {
-		return int(math.Round(float64(i) * float64(pixels) / float64(blocks)))
-	}
 	small := image.NewRGBA(image.Rectangle{Max: size})
 	row := image.NewRGBA(image.Rect(0, 0, from.Dx(), 1))
 	sums := make([]uint32, len(row.Pix))
@@ -177,4 +173,13 @@ func shrink(picture image.Image, from image.Rectangle, want image.Point) (image.
 		}
 	}
 	return small, small.Rect
+}
+
+// edge returns the pixel at which block i starts. It counts from the nearer end,
+// so that mirror images are divided alike.
+func edge(i, pixels, blocks int) int {
+	if 2*i > blocks {
+		return pixels - edge(blocks-i, pixels, blocks)
+	}
+	return int(math.Round(float64(i) * float64(pixels) / float64(blocks)))
 }

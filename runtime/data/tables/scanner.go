@@ -34,7 +34,7 @@ type scanner struct {
 	reader *csv.Reader
 	rows   int
 	line   int
-	totals []int // the lines that start like a row of totals
+	totals int // the rows that start like a row of totals
 }
 
 // expectation is what is known of a file before it is read.
@@ -148,25 +148,19 @@ func (s *scanner) record() ([]string, error) {
 // each calls visit with every row of data. The row is reused.
 func (s *scanner) each(visit func(row []string) error) error {
 	for {
-		row, err := s.record()
-		if errors.Is(err, io.EOF) {
-			return s.finish()
+		row, err := s.next()
+		if err == nil && isTotal(row[0]) {
+			if s.totals++; s.totals == 1 && s.rows > 2 {
+				row, err = s.passTotal(slices.Clone(row), visit)
+			}
 		}
-		if err != nil {
+		switch {
+		case errors.Is(err, io.EOF) && s.rows == 0:
+			return fmt.Errorf("%s: there is a header (%s) but no rows", s.file, data.List(s.names))
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
 			return err
-		}
-		if isRemark(row) || slices.Equal(row, s.header) {
-			continue // files that were joined repeat their header
-		}
-		if len(row) < s.used || filled(row[min(len(row), len(s.names)):]) > 0 {
-			return fmt.Errorf("%s: the row has %d cells, but the table has %d columns", s.place(), len(row), s.used)
-		}
-		for len(row) < len(s.names) {
-			row = append(row, "")
-		}
-		s.rows++
-		if isTotal(row[0]) {
-			s.totals = append(s.totals, s.line)
 		}
 		if err := visit(row); err != nil {
 			return err
@@ -174,14 +168,39 @@ func (s *scanner) each(visit func(row []string) error) error {
 	}
 }
 
-func (s *scanner) finish() error {
-	switch {
-	case s.rows == 0:
-		return fmt.Errorf("%s: there is a header (%s) but no rows", s.file, data.List(s.names))
-	case s.rows > 2 && len(s.totals) == 1 && s.totals[0] == s.line:
-		return fmt.Errorf("%s:%d: this looks like a row of totals; remove it", s.file, s.totals[0])
+// passTotal visits a row that starts like a row of totals only if it is not
+// the last, and returns the row after it.
+func (s *scanner) passTotal(row []string, visit func(row []string) error) ([]string, error) {
+	line := s.line
+	next, err := s.next()
+	if errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%s:%d: this looks like a row of totals; remove it", s.file, line)
 	}
-	return nil
+	if err == nil {
+		line, s.line = s.line, line
+		err = visit(row)
+		s.line = line
+	}
+	return next, err
+}
+
+// next returns the next row of data, with a cell for every column.
+func (s *scanner) next() ([]string, error) {
+	row, err := s.record()
+	for err == nil && (isRemark(row) || slices.Equal(row, s.header)) { // files that were joined repeat their header
+		row, err = s.record()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(row) < s.used || filled(row[min(len(row), len(s.names)):]) > 0 {
+		return nil, fmt.Errorf("%s: the row has %d cells, but the table has %d columns", s.place(), len(row), s.used)
+	}
+	for len(row) < len(s.names) {
+		row = append(row, "")
+	}
+	s.rows++
+	return row, nil
 }
 
 func isTotal(cell string) bool {

@@ -116,6 +116,16 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
+func TestOnlyALastRowIsTakenForTotals(t *testing.T) {
+	e := fitted(t, clean, nil, pets).Encoding
+	if got, err := read(edit("cat,NA", "Total,NA"), e); err != nil || !slices.Equal(got, petSamples) {
+		t.Errorf("in the middle: %v, %v", got, err)
+	}
+	if got, err := read(clean+"Total,7.5,,8000\n", e); err == nil || !slices.Equal(got, petSamples) {
+		t.Errorf("at the end: %v, %v", got, err)
+	}
+}
+
 func TestFittingSeesOnlyTheTrainingRows(t *testing.T) {
 	o := pets
 	o.Scale = nil
