@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"kiln/gen/dataset"
@@ -42,6 +43,9 @@ func newJob(net *spec.Network, options Options) (*train.Job, error) {
 // initialise draws the first weights, or takes them from the file at path.
 func (t *Trainer) initialise(net *spec.Network, path string) error {
 	if path == "" {
+		if slices.ContainsFunc(net.Layers, func(l *spec.Layer) bool { return l.Frozen && len(l.Parameters()) > 0 }) {
+			t.notes = append(t.notes, "the frozen layers will keep random weights; give --init to start from trained ones")
+		}
 		t.first = (&weights.File{Tensors: parameters.Fresh(net, t.job.Seed)}).Encode()
 		return nil
 	}
