@@ -6,8 +6,10 @@ import (
 
 	"kiln/gen/dataset"
 	"kiln/gen/onnx/exporter"
+	"kiln/gen/parameters"
 	"kiln/runtime/atomicfile"
 	"kiln/runtime/data"
+	"kiln/spec"
 )
 
 type exportCommand struct {
@@ -20,11 +22,15 @@ func (c *exportCommand) Run() error {
 	if err := checkDistinct(c.Output, c.Spec, c.Weights); err != nil {
 		return err
 	}
-	loaded, err := modelFlags{Spec: c.Spec, Weights: c.Weights}.load()
+	net, err := spec.Load(c.Spec)
 	if err != nil {
 		return err
 	}
-	model, err := exporter.Model(loaded.Net, loaded.Weights)
+	file, err := parameters.LoadFloat(net, c.Weights, note)
+	if err != nil {
+		return err
+	}
+	model, err := exporter.Model(net, file)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Weights, err)
 	}
@@ -32,7 +38,7 @@ func (c *exportCommand) Run() error {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "wrote", c.Output)
-	if e, _ := data.Load(loaded.Weights.Metadata, dataset.Options(loaded.Net)); e.Table != nil {
+	if e, _ := data.Load(file.Metadata, dataset.Options(net)); e.Table != nil {
 		fmt.Fprintf(os.Stderr, "note: like Forward, it takes encoded columns and gives scaled targets; its %s metadata says how they were made\n", data.MetadataKey)
 	}
 	return nil

@@ -15,6 +15,7 @@ type commands struct {
 	Check     checkCommand     `cmd:"" help:"Check a spec, and list its layers with their shapes and costs."`
 	Train     trainCommand     `cmd:"" help:"Train a network, and write its weights."`
 	Gradcheck gradcheckCommand `cmd:"" help:"Check the generated gradients against central differences."`
+	Quantize  quantizeCommand  `cmd:"" help:"Turn weights into int8, calibrated on data, and measure the loss."`
 	Build     buildCommand     `cmd:"" help:"Build a static program that predicts, evaluates and serves."`
 	Gen       genCommand       `cmd:"" help:"Generate a Go package."`
 	Predict   predictCommand   `cmd:"" help:"Predict samples, with no build step."`

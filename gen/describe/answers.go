@@ -20,7 +20,7 @@ const (
 
 // Narrow numbers are allowed a few times what noise in every layer does to the oracle's own answers.
 const (
-	int8Noise  = 2e-5 // rounds the other way every input that float32's errors could
+	int8Noise  = 5e-6 // rounds the other way every input that float32's errors could
 	bf16Noise  = 0x1p-8
 	margin     = 5
 	leastMoves = 8 // outputs to see disturbed, lest all of them move little by chance

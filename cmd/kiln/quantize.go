@@ -1,0 +1,77 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"kiln/gen/parameters"
+	"kiln/gen/quantize"
+	"kiln/runtime/atomicfile"
+	"kiln/spec"
+)
+
+type quantizeCommand struct {
+	Spec    string  `arg:"" help:"The network's YAML file."`
+	Weights string  `required:"" short:"w" placeholder:"FILE" help:"Its float32 weights."`
+	Data    string  `required:"" placeholder:"PATH" help:"Labelled data, as for training. Only its training part is calibrated on."`
+	Test    string  `placeholder:"PATH" help:"Data to measure the loss on (default: the test part of --data, or else its training part)."`
+	MaxLoss float64 `default:"1" placeholder:"POINTS" help:"Write nothing if accuracy falls by more points than this, or the RMSE rises by more percent (default: 1)."`
+	All     bool    `help:"Quantise layers that it makes no faster too, for a smaller file."`
+	JSON    bool    `name:"json" help:"Print JSON."`
+	Output  string  `required:"" short:"o" placeholder:"FILE" help:"The quantised weights to write."`
+}
+
+func (c *quantizeCommand) Validate() error {
+	if !(c.MaxLoss >= 0) {
+		return errors.New("--max-loss must be 0 or more")
+	}
+	return nil
+}
+
+func (c *quantizeCommand) Run() error {
+	if err := cmp.Or(checkDistinct(c.Output, c.Spec, c.Weights, c.Data, c.Test), atomicfile.Check(c.Output)); err != nil {
+		return err
+	}
+	net, err := spec.Load(c.Spec)
+	if err != nil {
+		return err
+	}
+	file, err := parameters.Load(net, c.Weights)
+	if err != nil {
+		return err
+	}
+	if file.Tensors.QuantisedLayers() != nil {
+		return fmt.Errorf("%s: these weights are quantised already; give the float32 ones", c.Weights)
+	}
+	result, err := quantize.Run(net, file, quantize.Options{Data: c.Data, Test: c.Test, MaxLoss: c.MaxLoss, All: c.All, Note: note})
+	if err == nil {
+		err = c.print(result)
+	}
+	if err != nil {
+		return err
+	}
+	if result.Loss() > c.MaxLoss {
+		return fmt.Errorf("%s: not written, since int8 %s and --max-loss is %g", c.Output, result.Change(), c.MaxLoss)
+	}
+	encoded := result.File.Encode()
+	if err := atomicfile.Write(c.Output, encoded); err != nil {
+		return err
+	}
+	if result.Layers == nil {
+		note(fmt.Sprintf("wrote %s, all in float32: no layer would be faster in int8 (--all quantises them anyway)", c.Output))
+	} else {
+		note(fmt.Sprintf("wrote %s, %.0f%% of the size in float32", c.Output, 100*float64(len(encoded))/float64(len(file.Encode()))))
+	}
+	return nil
+}
+
+func (c *quantizeCommand) print(result *quantize.Result) error {
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(result.Figures())
+	}
+	_, err := fmt.Print(result)
+	return err
+}
