@@ -27,9 +27,6 @@ func (w Winograd) product(set isa.Set) product {
 	return p
 }
 
-// rawChannels is how many channels' weights are transformed at a time.
-const rawChannels = 32
-
 // streams reports whether the weights for some filters are too many for L2.
 func (w Winograd) streams(filters int) bool { return w.Tiling.points()*w.Channels*filters > L2Words }
 
@@ -50,7 +47,9 @@ func (w Winograd) Cycles(set isa.Set, pool int) (total float64) {
 		tiles := w.Tiling.count(whole([4]int{pool, size[1], size[2]}))
 		_, cycles := w.product(set).bestTile(set, [4]int{1, 1, tiles, w.Filters})
 		cycles *= float64(w.Tiling.points())
-		if w.Raw {
+		if w.inRegisters(set, tiles) {
+			cycles = 0.8 * float64(w.Tiling.points()*tiles*w.Channels*set.Vectors(w.Filters))
+		} else if w.Raw {
 			cycles = cycles*float64(w.Channels)/float64(w.product(set).depth[2]) + w.Tiling.transformCycles()*float64(w.Channels*set.Vectors(w.Filters))
 		}
 		cycles = cycles/float64(tiles) + w.Tiling.transformCycles()*float64(set.Vectors(w.Channels)+set.Vectors(w.Filters))
@@ -71,73 +70,74 @@ func (w Winograd) generate(g *generator) {
 	})
 }
 
+// products is the state of one panel of filters of one block.
+type products struct {
+	Winograd
+	*generator
+	in    transformed
+	tiles int
+	panel span
+}
+
+func (m products) tileWords() int { return m.Padded(m.panel.size)*m.Tiling.points() + LineWords }
+
+func (m products) end() int { return m.in.end + m.tiles*m.tileWords() }
+
+// home returns where the product at a point goes. Those of one vector of a tile are together.
+func (m products) home(tile, filter, point vec.Index) vec.Address {
+	start := m.scratchAt(m.in.end, m.end()-m.in.end)
+	return start.Add(tile, m.tileWords()).Add(filter.Add(m.panel.first, -1), m.Tiling.points()).Add(point, m.Lanes)
+}
+
 func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	inputs := block
 	inputs[3] = span{size: g.Padded(w.Channels)}
-	in := g.transformInput(0, w.Tiling, w.In, y, x, inputs)
-	tiles, points := w.Tiling.count(block), w.Tiling.points()
-	p := w.product(g.Set)
-	if w.streams(w.Filters) && !w.Raw {
-		p.stream = w.Weights.Stride[1] // the next point's
-	}
-	t, _ := p.bestTile(g.Set, [4]int{1, 1, tiles, block[3].size})
-	rows, columns := w.Tiling.axes()
+	m := products{Winograd: w, generator: g, in: g.transformInput(0, w.Tiling, w.In, y, x, inputs), tiles: w.Tiling.count(block)}
+	t, _ := w.product(g.Set).bestTile(g.Set, [4]int{1, 1, m.tiles, block[3].size})
 	block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(panel region) {
-		tileWords := t.vectors*g.Lanes*points + LineWords
-		products := g.scratchAt(in.end, tiles*tileWords)
-		home := func(tile, filter vec.Index) vec.Address {
-			return products.Add(tile, tileWords).Add(filter.Add(panel[3].first, -1), points)
+		switch m.panel = panel[3]; {
+		case w.inRegisters(g.Set, m.tiles):
+			m.multiplyInRegisters()
+		case w.Raw:
+			m.multiplyRaw(t)
+		default:
+			m.multiplyTransformed(t)
 		}
-		multiply := func(channels span, weights View, origin point, put func(vec.Address, vec.Value)) {
-			p.depth[2], p.b.depth[2], p.b.column = channels.size, weights.Stride[2], weights.Stride[3]
-			g.Loop(points, func(i vec.Index) {
-				origin[1] = i
-				if w.Raw {
-					w.prefetchTaps(g, region{2: {channels.first.Plus(channels.size), channels.size}, 3: panel[3]}, i)
-				}
-				p.a.base, p.b.base = in.base.Add(i, in.point).Add(channels.first, 1), g.at(weights, origin)
-				g.multiplyWith(t, p, region{{size: 1}, {size: 1}, {size: tiles}, panel[3]}, func(cells []cell) {
-					for _, c := range cells {
-						put(home(c.at[2], c.at[3]).Add(i, g.Lanes), c.value)
-					}
-				})
-			})
-		}
-		if w.Raw {
-			g.clear(products, tiles*tileWords)
-			region{2: {size: w.Channels}, 3: panel[3]}.cut(g.Tiles, 2, evenly(w.Channels, rawChannels), func(r region) {
-				some, origin := g.weightScratch(in.end+tiles*tileWords, w.Tiling, r)
-				g.transformWeights(r, rows.weights, columns.weights,
-					func(p point) vec.Address { return g.at(w.Weights, p) },
-					func(c cell) { g.Store(g.at(some, c.at.plus(origin)), c.value) })
-				multiply(r[2], some, point{3: origin[3]}, g.addTo)
-			})
-		} else {
-			multiply(span{size: w.Channels}, w.Weights, point{}, g.Store)
-		}
-		g.eachTile(w.Tiling, panel, func(tile region, number vec.Index) {
-			from, size := home(number, tile[3].first), w.Tiling.Points()
-			cells := g.cells(tile)
-			g.transform(rows.output[:tile[1].size], columns.output[:tile[2].size], size[0], size[1],
-				func(i, j int) vec.Value { return g.Load(from.Plus((i*size[1] + j) * g.Lanes)) },
-				func(i int, row []vec.Value) {
-					for j, v := range row {
-						c := &cells[i*len(row)+j]
-						c.at[1], c.at[2], c.value = y.output(c.at[1]), x.output(c.at[2]), v
-					}
-				})
-			g.finish(w.Ending, cells)
-		})
+		g.eachTile(w.Tiling, panel, func(tile region, number vec.Index) { m.transformOutput(y, x, tile, number) })
 	})
 }
 
-// prefetchTaps fetches one point's share of the raw weights of some channels and filters.
-func (w Winograd) prefetchTaps(g *generator, r region, share vec.Index) {
-	perLine := LineWords / g.Lanes
-	lines := ceilDiv(r[2].size, w.Tiling.points()*perLine)
-	for _, c := range g.cells(region{{size: w.Tiling.Taps[0]}, {size: w.Tiling.Taps[1]}, {r[2].first.Add(share, lines*perLine), 1}, r[3]}) {
-		for line := range lines {
-			g.Prefetch(g.at(w.Weights, c.at).Plus(line * LineWords))
-		}
+func (m products) multiplyTransformed(t tile) {
+	p := m.product(m.Set)
+	if m.streams(m.Filters) {
+		p.stream = m.Weights.Stride[1] // the next point's
 	}
+	m.Loop(m.Tiling.points(), func(i vec.Index) {
+		p.b.base = m.at(m.Weights, point{1: i})
+		m.multiplyPoint(t, p, i, vec.Index{}, m.Store)
+	})
+}
+
+// multiplyPoint makes the products at a point, from a channel on.
+func (m products) multiplyPoint(t tile, p product, point, channel vec.Index, put func(vec.Address, vec.Value)) {
+	p.a.base = m.in.base.Add(point, m.in.point).Add(channel, 1)
+	m.multiplyWith(t, p, region{{size: 1}, {size: 1}, {size: m.tiles}, m.panel}, func(cells []cell) {
+		for _, c := range cells {
+			put(m.home(c.at[2], c.at[3], point), c.value)
+		}
+	})
+}
+
+func (m products) transformOutput(y, x Axis, tile region, number vec.Index) {
+	rows, columns := m.Tiling.axes()
+	size, cells := m.Tiling.Points(), m.cells(tile)
+	m.transform(rows.output[:tile[1].size], columns.output[:tile[2].size], size[0], size[1],
+		func(i, j int) vec.Value { return m.Load(m.home(number, tile[3].first, vec.At(i*size[1]+j))) },
+		func(i int, row []vec.Value) {
+			for j, v := range row {
+				c := &cells[i*len(row)+j]
+				c.at[1], c.at[2], c.value = y.output(c.at[1]), x.output(c.at[2]), v
+			}
+		})
+	m.finish(m.Ending, cells)
 }
