@@ -1,0 +1,58 @@
+//go:build linux || darwin
+
+package kernel_test
+
+import (
+	"math"
+
+	"kiln/asm/expr"
+	"kiln/asm/kernel"
+	"kiln/gen/ir"
+)
+
+var limits = []float64{math.Inf(-1), -math.MaxFloat32, -90, 0, 90, math.MaxFloat32, math.Inf(1), math.NaN()}
+
+// functions gives the error that each of asm/expr's functions may have, from low to high and at some points besides.
+var functions = []struct {
+	generated          func(*expr.Expr) *expr.Expr
+	exact              func(float64) float64
+	low, high          float64
+	besides            []float64
+	relative, absolute float64
+}{
+	{(*expr.Expr).Exp, math.Exp, -87, 88, limits, 4e-7, 1e-38},
+	{(*expr.Expr).Log, math.Log, 1e-37, 1e38, []float64{1}, 4e-7, 0},
+	{(*expr.Expr).Log, math.Log, 0.5, 2, []float64{math.NaN()}, 4e-7, 0},
+	{(*expr.Expr).Log1p, math.Log1p, -0.5, 1, []float64{0, 1e-20, math.NaN()}, 4e-7, 0},
+	{(*expr.Expr).Sigmoid, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, -87, 20, limits, 5e-7, 1e-37},
+	{(*expr.Expr).Tanh, math.Tanh, -10, 10, limits, 5e-7, 0},
+	{(*expr.Expr).Tanh, math.Tanh, 1e-30, 1, nil, 5e-7, 0},
+	{(*expr.Expr).Normal, func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }, -7, 7, limits, 0, 3e-7},
+	{(*expr.Expr).Sqrt, math.Sqrt, 1e-37, 1e38, limits, 1e-7, 0},
+	{(*expr.Expr).Abs, math.Abs, -1, 1, limits, 0, 0},
+}
+
+func accuracy(p *problem) {
+	f, size := functions[p.number], ir.Size{0, 1, 1, 50_001}
+	in, out := p.array("in", size, ir.Packed), p.array("out", size, ir.Packed)
+	out.allowed = func(want float64) float64 { return f.absolute + f.relative*math.Abs(want) }
+	p.counts = []int{1}
+	p.run(kernel.Map{Size: size, Ending: stores(out.takes(f.generated(in.leaf())))})
+	p.solve = func() {
+		p.each(size, func(at position) {
+			switch along := p.values.Float64(); {
+			case at[3] < len(f.besides):
+				in.put(at, f.besides[at[3]])
+			case f.low > 0:
+				in.put(at, f.low*math.Pow(f.high/f.low, along))
+			default:
+				in.put(at, f.low+(f.high-f.low)*along)
+			}
+			want := f.exact(in.get(at))
+			if want > math.MaxFloat32 {
+				want = math.Inf(1)
+			}
+			out.set(at, want)
+		})
+	}
+}

@@ -1,0 +1,214 @@
+//go:build linux || darwin
+
+package kernel_test
+
+import (
+	"cmp"
+	"encoding/gob"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"kiln/asm/amd64"
+	"kiln/asm/isa"
+	"kiln/asm/kernel"
+	"kiln/asm/portable"
+	"kiln/gen/toolchain"
+	"kiln/runtime/engine"
+	"kiln/runtime/trial/guard"
+)
+
+var seed = flag.Uint64("seed", 1, "decides the shapes that are not swept")
+
+// family is a kind of case. Go compiles slowly, so the portable set gets fewer of each.
+type family struct {
+	name               string
+	assembly, portable int
+	pose               func(*problem)
+}
+
+var families = []family{
+	{"dense", 28, 7, dense},
+	{"register tile", 34, 7, registerTile},
+	{"conv", 28, 7, conv(plainWindow)},
+	{"grouped conv", 8, 3, conv(groupedWindow)},
+	{"depthwise conv", 14, 4, conv(depthwiseWindow)},
+	{"conv in phases", 14, 4, conv(phasedWindow)},
+	{"repeated conv", 9, 3, conv(repeatedWindow)},
+	{"conv beyond the cache", 3, 3, largeConv},
+	{"weight gradient", 28, 7, weightGradient(plainWindow)},
+	{"grouped weight gradient", 8, 3, weightGradient(groupedWindow)},
+	{"depthwise weight gradient", 14, 3, weightGradient(depthwiseWindow)},
+	{"weight gradient in bands", 2, 1, weightGradient(wideWindow)},
+	{"winograd", 21, 7, winograd(tiledWindow)},
+	{"winograd beyond the cache", 2, 1, winograd(deepTiledWindow)},
+	{"winograd gradient", 21, 7, winogradGradient(tiledWindow)},
+	{"winograd gradient beyond the cache", 2, 1, winogradGradient(deepTiledWindow)},
+	{"pool", 28, 8, pool},
+	{"pool gradient", 28, 8, poolGradient},
+	{"map", 28, 7, elementwise},
+	{"map over weights", 7, 3, update},
+	{"map across channels", 28, 4, across},
+	{"transpose", 28, 4, transpose},
+	{"spills", 3, 1, spills},
+	{"function", len(functions), len(functions), accuracy},
+}
+
+// TestKernels holds every family against plain float64 loops, with each buffer
+// starting, and then ending, at a guard page.
+func TestKernels(t *testing.T) {
+	var p program
+	var cases []testCase
+	for _, set := range isa.All {
+		if _, err := engine.Choose(set.Name); err == nil {
+			cases = append(cases, p.addCases(t, set)...)
+		}
+	}
+	run := p.start(t)
+	for _, c := range cases {
+		t.Run(fmt.Sprintf("%s/%s/%d", c.set.Name, c.name, c.number), func(t *testing.T) { c.check(t, run) })
+	}
+}
+
+type testCase struct {
+	family
+	set     isa.Set
+	number  int
+	calls   []guard.Call
+	counts  []int // of samples
+	scratch int
+}
+
+func (c testCase) problem(samples int) *problem {
+	p := newProblem(c.set, c.name, c.number, samples)
+	c.pose(p)
+	return p
+}
+
+func (c testCase) check(t *testing.T, run func(guard.Request) (guard.Response, error)) {
+	for _, samples := range c.counts {
+		p := c.problem(samples)
+		p.solve()
+		arrays := map[string][]float32{}
+		for _, a := range p.arrays {
+			arrays[a.Name] = a.memory
+		}
+		if c.scratch > 0 {
+			arrays[guard.Scratch] = make([]float32, c.scratch)
+		}
+		for _, side := range guard.Sides {
+			response, err := run(guard.Request{Calls: c.calls, Samples: samples, Arrays: arrays, Side: side})
+			for _, a := range p.arrays {
+				if err == nil {
+					err = a.compare(response.Arrays[a.Name])
+				}
+			}
+			if err != nil {
+				t.Fatalf("%d samples, guarded at the %s: %v\n%+v\n%+v", samples, side, err, p.schedule, p.kernels)
+			}
+		}
+	}
+}
+
+// program is the source of the one child process that holds every kernel.
+type program struct {
+	files   toolchain.Files
+	kernels []string
+}
+
+func (p *program) addCases(t *testing.T, set isa.Set) (cases []testCase) {
+	assembly, plain := amd64.NewFile(set.Name), &portable.File{}
+	for _, f := range families {
+		count, add := f.portable, plain.Add
+		if set.Assembly {
+			count, add = f.assembly, assembly.Add
+		}
+		for number := range count {
+			c := testCase{family: f, set: set, number: number}
+			posed := c.problem(0)
+			c.counts = posed.sampleCounts()
+			for _, d := range posed.kernels {
+				code := kernel.Generate(set, d, posed.schedule)
+				call, name := guard.Call{Kernel: len(p.kernels), Parts: code.Parts}, fmt.Sprint("kernel", len(p.kernels))
+				for _, buffer := range code.Buffers {
+					array, _ := buffer.(string)
+					call.Args = append(call.Args, cmp.Or(array, guard.Scratch))
+				}
+				add(name, fmt.Sprintf("%s is %s %d.", name, f.name, number), code.Program)
+				p.kernels, c.calls, c.scratch = append(p.kernels, name), append(c.calls, call), max(c.scratch, code.Scratch)
+			}
+			cases = append(cases, c)
+		}
+	}
+	sources := plain.Sources("main", toolchain.Engine+"/scalar")
+	if set.Assembly {
+		var err error
+		if sources, err = assembly.Sources("main"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if p.files == nil {
+		p.files = toolchain.Files{}
+	}
+	for suffix, source := range sources {
+		p.files[set.Name+suffix] = source
+	}
+	return cases
+}
+
+const mainSource = `package main
+
+import (
+	"log"
+	"os"
+
+	"kiln/runtime/trial/guard"
+)
+
+func main() {
+	if err := guard.Serve([]any{%s}, os.Stdin, os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+}
+`
+
+func (p *program) start(t *testing.T) func(guard.Request) (guard.Response, error) {
+	p.files["main.go"] = fmt.Appendf(nil, mainSource, strings.Join(p.kernels, ", "))
+	child, err := toolchain.Command(p.files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	child.Stderr = os.Stderr
+	stdin, inErr := child.StdinPipe()
+	stdout, outErr := child.StdoutPipe()
+	if err := errors.Join(inErr, outErr, child.Start()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := errors.Join(stdin.Close(), child.Wait()); err != nil {
+			t.Error(err)
+		}
+	})
+	requests, responses := gob.NewEncoder(stdin), gob.NewDecoder(stdout)
+	return func(request guard.Request) (response guard.Response, err error) {
+		if err := errors.Join(requests.Encode(request), responses.Decode(&response)); err != nil || response.Error == "" {
+			return response, err
+		}
+		return response, errors.New(response.Error)
+	}
+}
+
+// sampleCounts leaves every kind of remainder after the kernel's groups of samples.
+func (p *problem) sampleCounts() []int {
+	if p.counts != nil {
+		return p.counts
+	}
+	pool := max(p.schedule.Pool, 1)
+	counts := []int{1, max(1, pool-1), pool, pool + 1, 2*pool + 5}
+	slices.Sort(counts)
+	return slices.Compact(counts)
+}

@@ -1,0 +1,63 @@
+//go:build linux || darwin
+
+package kernel_test
+
+import (
+	"kiln/asm/kernel"
+	"kiln/gen/ir"
+)
+
+// winogradPrecision is coarser than direct convolution's: the transforms magnify rounding.
+const winogradPrecision = 5e-5
+
+// tiledWindow sweeps the number of points along one axis, with outputs that end
+// just before, on and just after the edge of a tile.
+func tiledWindow(p *problem) geometry {
+	const mostPoints = 48
+	g := square(1, 1, 1, p.pick(1, 3, p.Lanes, p.Lanes+1, 2*p.Lanes+1), p.pick(p.edges()[:7]...))
+	swept, points := p.between(0, 1), [2]int{}
+	points[swept] = 2 + p.number%(kernel.MaxPoints-1)
+	points[1-swept] = p.between(1, min(kernel.MaxPoints, mostPoints/points[swept]))
+	if !p.Assembly {
+		points[1-swept] = p.between(1, 3)
+	}
+	for axis, n := range points {
+		taps := p.between(min(2, n), max(min(2, n), n-1))
+		outputs := n + 1 - taps
+		g.slide(axis, max(1, outputs*p.between(1, 2+2*axis)+p.between(-1, 1)), taps, 1, p.pick(1, 1, 1, 1, 1, 2), p.between(0, taps/2))
+		g.Axes[axis], g.tiling.Outputs[axis], g.tiling.Taps[axis] = g.Axes[axis][0].Phases(), outputs, taps
+	}
+	return g
+}
+
+// deepTiledWindow has more tiles than one block holds, or more weights than L2 does.
+func deepTiledWindow(p *problem) geometry {
+	g := []geometry{square(23, 29, 3, 5, 3), square(3, 3, 3, 163, 67)}[p.number]
+	g.tiling, p.counts = kernel.Tiling{Outputs: [2]int{2, 2}, Taps: g.taps}, []int{1, 4}
+	return g
+}
+
+// winograd runs on what WinogradWeights makes, so each checks the other.
+func winograd(window func(*problem) geometry) func(*problem) {
+	return func(p *problem) {
+		g := window(p)
+		direct, points := p.convolution(g, p.input(g), p.anyEnding(kernel.Result, g.outSize())), g.tiling.Points()
+		transformed := p.array("transformed", ir.Size{points[0], points[1], g.Channels, g.Filters}, ir.Panels)
+		for i := range transformed.free {
+			transformed.free[i] = true
+		}
+		transform := kernel.WinogradWeights{
+			Tiling: g.tiling, Channels: g.Channels, Filters: g.Filters, From: direct.Weights, Ending: stores(transformed.takes(kernel.Result)),
+		}
+		direct.Weights, p.precision = transformed.View, winogradPrecision
+		p.run(transform, kernel.Winograd{Conv: direct, Tiling: g.tiling})
+	}
+}
+
+func winogradGradient(window func(*problem) geometry) func(*problem) {
+	return func(p *problem) {
+		g := window(p)
+		p.precision = winogradPrecision
+		p.run(kernel.WinogradGradient{WeightGradient: p.correlation(g, p.input(g)), Tiling: g.tiling})
+	}
+}
