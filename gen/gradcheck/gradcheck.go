@@ -34,7 +34,7 @@ type kernels func(trial.Job) (*trial.Result, error)
 
 // Check builds the network's backward pass and checks it. If it is wrong, the report names the layer.
 func Check(net *spec.Network, options Options) (*Report, error) {
-	isa, err := engine.Choose(options.ISA)
+	isa, err := kernelSet(net, options.ISA)
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +47,15 @@ func Check(net *spec.Network, options Options) (*Report, error) {
 		report.Culprit, err = blame(net, report, func(part *spec.Network) (*Report, error) { return buildAndCompare(part, options, 0) })
 	}
 	return report, err
+}
+
+// kernelSet resolves the user's choice, or without one names the set that training would use.
+func kernelSet(net *spec.Network, choice string) (string, error) {
+	if choice != "" {
+		return engine.Choose(choice)
+	}
+	set, err := compile.Native(net, compile.Options{Mode: compile.Gradients})
+	return set.Name, err
 }
 
 func buildAndCompare(net *spec.Network, options Options, effort float64) (*Report, error) {
