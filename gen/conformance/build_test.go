@@ -31,6 +31,7 @@ type kernels struct {
 	isa   string
 	child *harness.Child
 	index int
+	noise float64 // like the rounding of its arithmetic
 }
 
 func (k kernels) run(t *testing.T, job trial.Job) *trial.Result {
@@ -45,12 +46,13 @@ func (k kernels) run(t *testing.T, job trial.Job) *trial.Result {
 	return result
 }
 
-func kernelSets() []string {
+// kernelSets returns those of the float32 sets, and of the further ones, that are to be tested.
+func kernelSets(further ...string) []string {
 	if *onlyISA != "" {
 		return strings.Split(*onlyISA, ",")
 	}
 	var sets []string
-	for _, isa := range []string{"generic", "avx2", "avx512"} {
+	for _, isa := range append([]string{"generic", "avx2", "avx512"}, further...) {
 		if _, err := engine.Choose(isa); err == nil {
 			sets = append(sets, isa)
 		}
@@ -59,15 +61,17 @@ func kernelSets() []string {
 }
 
 // add generates a network in every mode that it allows.
-func add(builder *harness.Builder, net *spec.Network) (index int, err error) {
+func add(builder *harness.Builder, net *spec.Network, options compile.Options) (index int, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the compiler panicked: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	modes := []compile.Options{{Mode: compile.Predict, ISAs: kernelSets()}}
-	if net.Train != nil {
-		modes = append(modes, compile.Options{Mode: compile.Gradients, ISAs: kernelSets()}, compile.Options{Mode: compile.Train, ISAs: kernelSets()})
+	var modes []compile.Options
+	for _, options.Mode = range []compile.Mode{compile.Predict, compile.Gradients, compile.Train} {
+		if options.Mode == compile.Predict || net.Train != nil {
+			modes = append(modes, options)
+		}
 	}
 	return builder.Add(net, modes...)
 }
@@ -75,10 +79,15 @@ func add(builder *harness.Builder, net *spec.Network) (index int, err error) {
 // checkAll builds the subjects into one program, and checks each on every kernel set.
 func checkAll(t *testing.T, subjects []subject) {
 	t.Helper()
+	checkWith(t, subjects, compile.Options{ISAs: kernelSets()})
+}
+
+func checkWith(t *testing.T, subjects []subject, options compile.Options) {
+	t.Helper()
 	var builder harness.Builder
 	indices, faults := make([]int, len(subjects)), make([]error, len(subjects))
 	for i, s := range subjects {
-		indices[i], faults[i] = add(&builder, s.net)
+		indices[i], faults[i] = add(&builder, s.net, options)
 	}
 	child, err := builder.Build()
 	if err != nil {
@@ -95,8 +104,8 @@ func checkAll(t *testing.T, subjects []subject) {
 			if faults[i] != nil {
 				t.Fatal(faults[i])
 			}
-			for _, isa := range kernelSets() {
-				t.Run(isa, func(t *testing.T) { s.check(t, kernels{s.net, isa, child, indices[i]}) })
+			for _, isa := range options.ISAs {
+				t.Run(isa, func(t *testing.T) { s.check(t, kernels{s.net, isa, child, indices[i], float32Noise}) })
 			}
 		})
 	}

@@ -21,19 +21,27 @@ import (
 )
 
 var (
-	seeds = flag.String("seeds", "1-15", "the random networks to test: a seed, or first-last")
-	specs = flag.String("specs", "../../testdata/blocks/tour.yaml", "the spec files to test, between commas")
+	seeds       = flag.String("seeds", "1-15", "the random networks to test: a seed, or first-last")
+	narrowSeeds = flag.String("narrow-seeds", "1-7", "likewise, in int8 and bf16")
+	specs       = flag.String("specs", "../../testdata/blocks/tour.yaml", "the spec files to test, between commas")
 )
 
-func TestRandomNetworks(t *testing.T) {
-	bounds := strings.Split(*seeds, "-")
+func seedsOf(t *testing.T, span string) (all []uint64) {
+	bounds := strings.Split(span, "-")
 	first, firstErr := strconv.ParseUint(bounds[0], 10, 64)
 	last, lastErr := strconv.ParseUint(bounds[len(bounds)-1], 10, 64)
 	if err := errors.Join(firstErr, lastErr); err != nil {
 		t.Fatal(err)
 	}
-	var subjects []subject
 	for seed := first; seed <= last; seed++ {
+		all = append(all, seed)
+	}
+	return all
+}
+
+func TestRandomNetworks(t *testing.T) {
+	var subjects []subject
+	for _, seed := range seedsOf(t, *seeds) {
 		subjects = append(subjects, subject{randomspec.Network(seed), checkProperties})
 	}
 	for some := range slices.Chunk(subjects, 25) {
@@ -75,10 +83,10 @@ func onSomeDraw(t *testing.T, faults func(*testing.T, uint64) error) {
 }
 
 // Kernels may be off by tolerance, relative to a tensor's largest value, and by a few times
-// what the oracle is off by when it is given noise like float32's.
+// what the oracle is off by when it is given noise like their own.
 const (
-	tolerance = 1e-4
-	noise     = 2e-6
+	tolerance    = 1e-4
+	float32Noise = 2e-6
 )
 
 func allowance(exact, noisy []float64) float64 {
@@ -95,7 +103,7 @@ func (k kernels) checkOutputs(t *testing.T) {
 	counts := []int{1, 37, 2, 13, 16, 1}
 	tensors, input := randomspec.Weights(k.net, 0), k.inputs(slices.Max(counts), 0)
 	want := oracle.Predict(k.net, oracle.Widen(tensors), input)
-	noisy := oracle.Forward(k.net, oracle.Widen(tensors), oracle.Float64s(input), oracle.Options{Noise: noise}).Output()
+	noisy := oracle.Forward(k.net, oracle.Widen(tensors), oracle.Float64s(input), oracle.Options{Noise: k.noise}).Output()
 	job := trial.Job{Mode: trial.Predict, Weights: tensors}
 	for _, count := range counts {
 		job.Batches = append(job.Batches, trial.Batch{Input: input[:count*k.net.Input.Shape.Size()]})
@@ -142,7 +150,7 @@ func (k kernels) gradientFaults(t *testing.T, seed uint64) error {
 			return pass, gradients.Parameters
 		}
 		pass, want := run(0)
-		noisyPass, noisy := run(noise)
+		noisyPass, noisy := run(k.noise)
 		names := []string{trial.Input}
 		for _, p := range k.net.Parameters() {
 			if p.Trainable {
@@ -166,7 +174,7 @@ func (k kernels) trainingFaults(t *testing.T, seed uint64) error {
 	tensors, batches := randomspec.Weights(k.net, seed), k.batches(seed)
 	drawn := k.gradients(t, tensors, batches, seed) // for the masks, which depend only on the seed and the step
 	exact, noisy := oracle.NewTrainer(k.net, oracle.Widen(tensors)), oracle.NewTrainer(k.net, oracle.Widen(tensors))
-	noisy.Noise = noise
+	noisy.Noise = k.noise
 	job := trial.Job{Mode: trial.Train, Weights: tensors, Rate: k.net.Train.Rates[0], Seed: seed, Options: engine.Options{Threads: 1}}
 	for i, batch := range batches {
 		targets := oracle.Targets{Values: oracle.Float64s(batch.Gradient)}

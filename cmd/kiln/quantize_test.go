@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"kiln/runtime/weights"
+)
+
+const wide = `input: {shape: [2]}
+layers:
+  - dense: {name: first, units: 256, activation: relu}
+  - dense: {name: wide, units: 256, activation: relu}
+  - dense: {name: out, units: 2}
+loss: cross_entropy
+train: {optimizer: adam, lr: 0.003, batch: 16, epochs: 2}
+`
+
+func (w *workspace) quantisedLayers(name string) []string {
+	w.Helper()
+	file, err := weights.Read(w.path(name))
+	w.must(err)
+	return file.Tensors.QuantisedLayers()
+}
+
+func TestQuantize(t *testing.T) {
+	w := newWorkspace(t, map[string]string{"net.yaml": wide, "train.csv": points(1000, 1, 0), "test.csv": points(500, 2, 0), "other.csv": points(400, 3, 0)})
+	w.run("kiln train net.yaml --data train.csv -o w")
+	const quantize = "kiln quantize net.yaml --weights w --data train.csv "
+	figures := w.records(quantize+"--test test.csv --json -o w8", `"name":"wide","int8":true`)[0]
+	for name, key := range map[string]string{"w": "before", "w8": "after"} {
+		if got := w.records("kiln eval net.yaml test.csv --json --weights " + name)[0]["accuracy"]; got != figures[key] || got < 0.95 {
+			t.Errorf("eval of %s gives %v, and quantize %v", name, got, figures[key])
+		}
+	}
+	if share := float64(len(w.read("w8"))) / float64(len(w.read("w"))); share > 0.3 {
+		t.Errorf("the file has %.2f of the size", share)
+	}
+	w.run(quantize+"--test other.csv -o again", "accuracy on 400 test samples", "wide")
+	if w.read("again") != w.read("w8") {
+		t.Error("the test data changed the weights")
+	}
+
+	w.run("kiln build net.yaml --weights w8 -o net")
+	w.run("./net selftest", "generic")
+	w.run("./net info --json", `"precision":"int8"`)
+	w.fail("./net info --weights w", "these weights are float32", "kiln quantize")
+	w.fail("kiln quantize net.yaml --weights w8 --data train.csv -o twice", "w8", "quantised already")
+	w.fail("kiln gen net.yaml --weights w8 --gradcheck -o model", "w8", "needs float32")
+	w.fail(quantize+"-o w", "would overwrite")
+	w.fail(quantize+"--max-loss NaN -o x", "0 or more")
+	for _, line := range []string{
+		"train net.yaml --data train.csv --init w8 -o tuned", "export net.yaml --weights w8 -o net.onnx",
+		"gradcheck net.yaml --weights w8 --explain", "weights set net.yaml --weights w8 -o float",
+	} {
+		w.run("kiln "+line, "w8 is quantised")
+	}
+	if got := w.records("kiln eval net.yaml test.csv --json --weights float")[0]["accuracy"]; math.Abs(got-figures["before"]) > 0.01 {
+		t.Errorf("turned back into float32, the accuracy is %v", got)
+	}
+}
+
+// The layer "coarse" reads a small signal beside a large value that it ignores, and 8 bits cannot hold both.
+const coarse = `input: {shape: [2]}
+layers:
+  - dense: {name: coarse, units: 1, bias: false}
+  - dense: {name: fine, units: 1, bias: false}
+loss: mse
+data: {scale: false, scale_target: false}
+`
+
+func signalBesideNoise(signal, noise float64) string {
+	table, random := []byte("signal,noise,y\n"), rand.New(rand.NewPCG(1, 1))
+	for range 500 {
+		x := signal * random.NormFloat64()
+		table = fmt.Appendf(table, "%f,%f,%f\n", x, noise*random.NormFloat64(), x+0.3*random.NormFloat64())
+	}
+	return string(table)
+}
+
+func TestQuantizeKeepsHarmfulLayersAndRefusesALargeLoss(t *testing.T) {
+	w := newWorkspace(t, map[string]string{"net.yaml": coarse, "train.csv": signalBesideNoise(1, 1000), "larger.csv": signalBesideNoise(10, 1000)})
+	w.run("kiln weights set net.yaml coarse.weight=[1,0] fine.weight=1 -o w")
+	const quantize = "kiln quantize net.yaml --weights w --data train.csv "
+	w.run(quantize+"--all -o w8", "float32, as int8 harms", "rmse on 500 training samples")
+	if got := w.quantisedLayers("w8"); !slices.Equal(got, []string{"fine"}) {
+		t.Errorf("%v are quantised", got)
+	}
+	w.fail(quantize+"--all --test larger.csv -o refused", "refused: not written", "raises the RMSE", "--max-loss is 1")
+	if w.exists("refused") {
+		t.Error("the refused weights were written")
+	}
+	w.run(quantize+"-o none", `no faster: "coarse", "fine"`, "all in float32")
+	w.run("kiln build net.yaml --weights none -o net")
+	w.fail("./net info --weights w8", "these weights are quantised")
+}
+
+func TestBF16(t *testing.T) {
+	w := newWorkspace(t, map[string]string{"net.yaml": wide, "train.csv": points(1000, 1, 0), "test.csv": points(500, 2, 0)})
+	const train = "kiln train net.yaml --data train.csv --test test.csv --json -o w"
+	records := w.records(train + " --precision bf16")
+	if got := records[len(records)-1]["test_accuracy"]; got < 0.95 {
+		t.Errorf("the accuracy is %v", got)
+	}
+	w.run("kiln build net.yaml --weights w --precision bf16 -o net")
+	w.run("./net selftest", "generic")
+	w.run("./net info --json", `"precision":"bf16"`)
+	if output := w.run(train+" --resume", "the precision was bf16"); strings.Count(output, "epoch") != 2 {
+		t.Errorf("it did not start afresh:\n%s", output)
+	}
+	w.fail("kiln build net.yaml --weights w --precision int8 -o net", `"float32","bf16"`)
+}
