@@ -39,7 +39,7 @@ func (b *builder) cutOut(v view, shape spec.Shape) *layer {
 func (b *builder) cutAs(v view, channels, rows, columns int) *layer {
 	_, height, width := v.layer.Shape.CHW()
 	anchor := slices.IndexFunc(v.places.Data, func(place float64) bool { return place != zero })
-	if anchor < 0 || len(v.layer.Shape) == 1 {
+	if anchor < 0 || len(v.layer.Shape) == 1 && rows*columns == 1 {
 		return nil
 	}
 	// along lists the layer's cells on one axis, as the line through the anchor reads them.
@@ -72,7 +72,7 @@ func (b *builder) cutAs(v view, channels, rows, columns int) *layer {
 		}
 		return b.resample(from, selection(ys, height), selection(xs, width))
 	}
-	if rows > 1 {
+	if rows > 1 || len(from.Shape) == 1 {
 		from = b.reshape(from, spec.Shape{from.Shape[0], height, width})
 	}
 	cuts := [2]cut{vertical, horizontal}

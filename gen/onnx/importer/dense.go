@@ -43,6 +43,9 @@ func (n *node) multiply(a, b value) value {
 			tensor.Fail("both of its factors depend on the input, as in attention")
 		}
 	}
+	for rank := len(weight.Shape); rank > 2 && rank <= len(shapeOf(x)) && weight.Shape[0] == 1; rank-- {
+		weight = weight.Reshape(weight.Shape[1:]...)
+	}
 	switch {
 	case len(weight.Shape) == 1:
 		result := n.product(x, axis, weight.Reshape(1, len(weight.Data)), input)

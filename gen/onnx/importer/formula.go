@@ -59,7 +59,10 @@ func (b *builder) standIn(shape []int) view {
 }
 
 func (b *builder) activateView(v view, activation spec.Activation) view {
-	v = b.compact(v)
+	// Values that are only repeated are activated once, before that.
+	if !b.inOrder(v) && !v.covers() {
+		v = b.compact(v)
+	}
 	if l := v.layer; activation.Name == spec.Log && l.Activation.Name == spec.Softmax {
 		return v.with(b.activate(l.from[0], spec.Activation{Name: spec.LogSoftmax}))
 	}
@@ -166,16 +169,15 @@ func (b *builder) combine(op string, x, y view, shape []int) view {
 	}
 	x.places = x.places.Expand(shape)
 	x = b.compact(x)
-	size := len(y.places.Data)
 	if y.places = y.places.Expand(shape); !b.inOrder(x) {
 		y.places = inLayerOrder(x, y.places)
 	}
 	form, plane := x.layer.Shape, x.layer.Shape[1:].Size()
-	isGate := size < form.Size() && plane > 1 && y.follows(func(i int) int { return int(y.places.Data[i-i%plane]) })
+	isGate := plane > 1 && y.follows(func(i int) int { return int(y.places.Data[i-i%plane]) })
 	var other *layer
 	if isGate {
 		y.places = y.places.Reshape(form[0], plane).Take(1, []int{0}, 0)
-		if other = b.arrange(y, form[:1]); op == "Add" {
+		if other = b.arrange(y, form[:1]); op != "Mul" {
 			// Only mul spreads a number over a channel.
 			other = b.then(b.activate(x.layer, linear(0, 1)), spec.Layer{Kind: spec.Mul}, other)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"kiln/gen/onnx/onnxpb"
 	"kiln/gen/onnx/tensor"
+	"kiln/gen/oracle"
 	"kiln/gen/randomspec"
 )
 
@@ -94,6 +95,18 @@ layernorm: {eps: 0.001, activation: log_softmax}`},
 classes: [cat, dog]
 dense: {units: 2, activation: softmax}
 loss: cross_entropy`},
+
+	{"a linear model that needs no standard operator", 1, []int{0, 2}, func(g graph) {
+		g.op("Identity", g.op("ml.LinearRegressor", "x", with{"coefficients": []float32{1, 2}, "intercepts": []float32{3}}))
+	}, `input: {shape: [2]}
+dense: {units: 1}`},
+
+	{"a gate that is expanded first", 13, []int{0, 3, 4, 5}, func(g graph) {
+		gate := g.op("Expand", g.op("GlobalMaxPool", "x"), g.op("Shape", "x"))
+		g.op("Mul", g.op("Sigmoid", gate), "x")
+	}, `input: {shape: [3, 4, 5]}
+global_maxpool: {activation: sigmoid}
+mul: {from: [input, global_maxpool1]}`},
 
 	{"names, and initialisers listed as inputs", 9, []int{4, 3}, func(g graph) {
 		x := "x"
@@ -259,7 +272,8 @@ func TestLayersAgreeWithFolding(t *testing.T) {
 		"any order to dense": func(g graph, x string) {
 			g.op("MatMul", g.op("Flatten", g.op("Transpose", x, with{"perm": []int{0, 3, 2, 1}})), g.random(120, 2))
 		},
-		"dense on each row": func(g graph, x string) { g.op("MatMul", x, g.random(6, 2)) },
+		"weights with a batch": func(g graph, x string) { g.op("MatMul", x, g.random(1, 1, 6, 2)) },
+		"dense on each row":    func(g graph, x string) { g.op("MatMul", x, g.random(6, 2)) },
 		"crop and stride": func(g graph, x string) {
 			g.op("Slice", x, []int{1, 1, 0}, []int{4, -1, 99}, []int{1, 2, 3}, []int{2, 1, 2})
 		},
@@ -335,4 +349,12 @@ func TestEnlarging(t *testing.T) {
 			expectClose(t, predict(g.imported(t, Options{}), 1, 5), c.want)
 		})
 	}
+}
+
+func TestOneValueForEachChannelFillsALargeImage(t *testing.T) {
+	g := newGraph(13, 0, 64)
+	image := g.op("Expand", g.op("Reshape", "x", []int{-1, 64, 1, 1}), []int{1, 64, 30, 40})
+	g.op("MaxPool", image, with{"kernel_shape": []int{30, 40}})
+	x := randomspec.Values(64, 1)
+	expectClose(t, predict(g.imported(t, Options{}), x...), oracle.Float64s(x))
 }

@@ -45,7 +45,9 @@ func decode(path string, raw []byte) (*model, error) {
 	if err := proto.Unmarshal(raw, m.Model); err != nil || m.Graph == nil || len(m.Opsets) == 0 {
 		return nil, fmt.Errorf("%s: not an ONNX model, or one that is damaged or cut short", path)
 	}
-	if opset := opsetOf(m.Opsets, newestOpset); opset < oldestOpset || opset > newestOpset {
+	// skl2onnx declares the oldest opset that it needs, which is 1 if it uses only Identity.
+	usesOpset := slices.ContainsFunc(m.Graph.Nodes, func(n *onnxpb.Node) bool { return isStandard(n.Domain) && n.Op != "Identity" })
+	if opset := opsetOf(m.Opsets, newestOpset); usesOpset && (opset < oldestOpset || opset > newestOpset) {
 		return nil, fmt.Errorf("%s: the model uses opset %d, and kiln reads %d to %d; onnx.version_converter can change it",
 			path, opset, oldestOpset, newestOpset)
 	}
@@ -55,7 +57,7 @@ func decode(path string, raw []byte) (*model, error) {
 func isStandard(domain string) bool { return domain == "" || domain == "ai.onnx" }
 
 func opsetOf(opsets []*onnxpb.Opset, otherwise int) int {
-	for _, opset := range opsets {
+	for _, opset := range slices.Backward(opsets) {
 		if isStandard(opset.Domain) {
 			return int(opset.Version)
 		}

@@ -114,7 +114,9 @@ func vector(values []float64) tensor.Tensor {
 }
 
 func (b *builder) absorbNormalisation(factors, shifts []float64) bool {
-	if !(slices.Min(factors) > 1e-20 && slices.Max(factors) < 1e20) {
+	const mostListed = 4096 // more numbers than this belong in the weights
+	varies := slices.Min(factors) != slices.Max(factors) || slices.Min(shifts) != slices.Max(shifts)
+	if varies && len(factors) > mostListed || !(slices.Min(factors) > 1e-20 && slices.Max(factors) < 1e20) {
 		return false
 	}
 	if b.input.Mean == nil {

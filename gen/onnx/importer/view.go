@@ -55,17 +55,19 @@ func (b *builder) inOrder(v view) bool {
 
 // isPermutation reports whether the view has each of the layer's values once.
 func (b *builder) isPermutation(v view) bool {
-	if len(v.places.Data) != v.layer.Shape.Size() || b.inOrder(v) {
-		return len(v.places.Data) == v.layer.Shape.Size()
-	}
-	seen := make([]bool, len(v.places.Data))
+	return b.inOrder(v) || len(v.places.Data) == v.layer.Shape.Size() && v.covers()
+}
+
+// covers reports whether the view has all of the layer's values, and no padding.
+func (v view) covers() bool {
+	seen := make([]bool, v.layer.Shape.Size())
 	for _, place := range v.places.Data {
-		if place == zero || seen[int(place)] {
+		if place == zero {
 			return false
 		}
 		seen[int(place)] = true
 	}
-	return true
+	return !slices.Contains(seen, false)
 }
 
 // compact returns an equal view that is a permutation, so that its layer can stand for it.
