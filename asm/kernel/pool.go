@@ -127,9 +127,13 @@ func (p Pool) generate(g *generator) {
 				w.outputs[i].value = g.Const(0)
 			}
 		}
+		lost := make([]vec.Value, len(w.outputs))
+		for i := range lost {
+			lost[i] = g.Const(0)
+		}
 		w.each(func(i int, inputs []cell) {
 			for _, input := range inputs {
-				p.include(g, w.outputs[i].value, g.read(p.In, input))
+				p.include(g, w.outputs[i].value, lost[i], g.read(p.In, input))
 			}
 		})
 		if !p.Max {
@@ -141,8 +145,16 @@ func (p Pool) generate(g *generator) {
 	})
 }
 
-func (p Pool) include(g *generator, total, x vec.Value) {
+// longSum is a number of terms whose rounding errors float32 cannot afford.
+const longSum = 1 << 12
+
+func (p Pool) include(g *generator, total, lost, x vec.Value) {
 	switch {
+	case !p.Max && p.Axes[0].Kernel*p.Axes[1].Kernel > longSum: // Kahan's summation
+		x = g.Do(vec.Add, x, lost)
+		sum := g.Do(vec.Add, total, x)
+		g.Update(lost, vec.Sub, x, g.Do(vec.Sub, sum, total))
+		g.Update(total, vec.Move, sum)
 	case !p.Max:
 		g.Update(total, vec.Add, total, x)
 	case g.Assembly: // the instruction keeps a NaN in one operand only

@@ -114,10 +114,10 @@ func (b *Builder) Prefetch(from Address) {
 func (p *Program) removeUnused() {
 	used := make([]bool, p.Values)
 	used[0] = true
+	defined := make([]bool, p.Values)
 	for i := range p.Code { // a later turn of a loop may read what it updates
-		if in := &p.Code[i]; slices.Contains(in.Args[:], in.Dst) {
-			used[in.Dst] = true
-		}
+		dst := p.Code[i].Dst
+		used[dst], defined[dst] = used[dst] || defined[dst], true
 	}
 	kept := len(p.Code)
 	for i := len(p.Code) - 1; i >= 0; i-- {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -56,7 +57,28 @@ func Plan(network *spec.Network, set isa.Set, options Options) (*ir.Program, err
 	if err != nil {
 		return nil, err
 	}
-	return program, passes.Run(program, options.Dump)
+	if err := passes.Run(program, options.Dump); err != nil {
+		return nil, err
+	}
+	return program, checkReach(program)
+}
+
+// checkReach refuses a tensor that a kernel's 32-bit displacements cannot span.
+func checkReach(p *ir.Program) error {
+	const maxWords = 1 << 29
+	for _, op := range slices.Concat(p.Setup, p.Ops) {
+		for _, t := range slices.Concat(op.Reads(), op.Writes()) {
+			words := t.Words(p.ISA) * max(t.Slots, 1)
+			if t.Sampled() {
+				words *= max(op.Schedule.Pool, 1)
+			}
+			if words >= maxWords {
+				layer := slices.Concat(op.Layers, p.Network.Layers)[0]
+				return fmt.Errorf("%v: layer %q needs %d MiB in one array, and the limit is 2048", layer.Position, layer.Name, words>>18)
+			}
+		}
+	}
+	return nil
 }
 
 // Sources returns the files of a network's programs, by name. They export only
