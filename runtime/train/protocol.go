@@ -45,8 +45,9 @@ func Receive(r io.Reader, handle func(Event)) {
 	}
 }
 
-// Main is the whole of a training process. Without held-out or test samples,
-// predict may be nil; otherwise it gives the values that the loss takes.
+// Main is the whole of a training process, whose programs are for this machine's
+// kernel set alone. Without held-out or test samples, predict may be nil;
+// otherwise it gives the values that the loss takes.
 func Main(train, predict []*engine.Program) {
 	encoder := gob.NewEncoder(os.Stdout)
 	r := &run{trainPrograms: train, predictPrograms: predict}

@@ -52,10 +52,6 @@ type state struct {
 }
 
 func (r *run) do(first []byte) error {
-	isa, err := engine.Choose("")
-	if err != nil {
-		return err
-	}
 	if err := r.readData(); err != nil {
 		return err
 	}
@@ -74,7 +70,7 @@ func (r *run) do(first []byte) error {
 		return err
 	}
 	r.training.Store(true)
-	r.emit(Event{Start: r.start(isa, file.Tensors)})
+	r.emit(Event{Start: r.start(file.Tensors)})
 	if finished != nil {
 		return r.conclude(finished.weights, Result{KeptEpoch: finished.KeptEpoch})
 	}
@@ -128,10 +124,10 @@ func (r *run) closeData() {
 	}
 }
 
-func (r *run) start(isa string, first weights.Tensors) *Start {
+func (r *run) start(first weights.Tensors) *Start {
 	start := &Start{
 		Samples: len(r.order.samples), HeldOut: len(r.heldOut), Epochs: r.job.Schedule.Epochs, Batches: r.batches,
-		ISA: isa, Regression: r.objective.regression, Steps: r.Steps, Earlier: r.History,
+		ISA: r.trainPrograms[0].ISA, Regression: r.objective.regression, Steps: r.Steps, Earlier: r.History,
 	}
 	if r.job.Observe {
 		start.HeldOutSamples, start.Weights = r.heldOut, ifTiny(first)
