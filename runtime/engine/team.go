@@ -64,8 +64,18 @@ func (t *team) run(j job, tasks, cycles int) {
 	t.work(0)
 	for i := 1; t.pending.Load() != 0; i++ {
 		if i%spins == 0 {
-			runtime.Gosched()
+			pause(i / spins)
 		}
+	}
+}
+
+// pause makes way for other goroutines and, after some rounds of waiting, for
+// other programs: on a busy machine the worker awaited may be waiting for a core.
+func pause(round int) {
+	const patientRounds = 8
+	runtime.Gosched()
+	if round > patientRounds {
+		yieldCore()
 	}
 }
 
@@ -122,14 +132,14 @@ func (t *team) work(self int) {
 
 func (t *team) help(self int) {
 	w := &t.workers[self]
-	for busy, lastBusy := false, time.Now(); ; busy = false {
+	for idleRounds, lastBusy := 1, time.Now(); ; idleRounds++ {
 		for range spins {
 			if w.hasTasks() {
 				t.work(self)
-				busy = true
+				idleRounds = 0
 			}
 		}
-		if now := time.Now(); busy || t.pending.Load() != 0 {
+		if now := time.Now(); idleRounds == 0 || t.pending.Load() != 0 {
 			lastBusy = now
 		} else if now.Sub(lastBusy) > idleTime {
 			w.awake.Store(false)
@@ -137,8 +147,8 @@ func (t *team) help(self int) {
 				return
 			}
 		}
-		if !busy {
-			runtime.Gosched()
+		if idleRounds > 0 {
+			pause(idleRounds)
 		}
 	}
 }

@@ -5,3 +5,5 @@ package engine
 const hasHugePages = false
 
 func adviseHugePages([]byte) {}
+
+func yieldCore() {}
