@@ -54,6 +54,17 @@ func depthwiseWindow(p *problem) geometry {
 	return g
 }
 
+// pairedWindow has filters for half a vector or fewer, in rows of odd and even length.
+func pairedWindow(p *problem) geometry {
+	g := square(p.between(1, 3), 1, p.between(1, 3), p.pick(1, 3, 4), p.sweep(1, p.Lanes/2-1, p.Lanes/2))
+	g.slide(1, p.sweep(16, 17, 31, 66), p.pick(3, 4, 5), p.pick(1, 1, 2), 1, p.between(0, 1))
+	if p.number%5 == 4 {
+		g.Axes[1][0].Stride, g.Axes[1][0].Dilation = 1, 2
+		g.Axes[1] = g.Axes[1][0].Phases()
+	}
+	return g
+}
+
 func wideWindow(p *problem) geometry {
 	p.counts = []int{1, 2}
 	return square(p.sweep(37, 2), p.sweep(41, 1031), 2, 9, 17)
@@ -62,7 +73,10 @@ func wideWindow(p *problem) geometry {
 // phasedWindow is the gradient of a strided window: each phase takes some of
 // the taps, backwards, and a phase may have none.
 func phasedWindow(p *problem) geometry {
-	g := []func(*problem) geometry{plainWindow, depthwiseWindow, plainWindow, groupedWindow}[p.number%4](p)
+	return p.inPhases([]func(*problem) geometry{plainWindow, depthwiseWindow, plainWindow, groupedWindow}[p.number%4](p))
+}
+
+func (p *problem) inPhases(g geometry) geometry {
 	for axis := range g.Axes {
 		step, taps := p.between(1+axis, 3), p.between(1, 4)
 		g.Axes[axis], g.taps[axis] = nil, taps
@@ -126,7 +140,7 @@ func (g geometry) links(axis int) [][]link {
 	return links
 }
 
-// products returns a function that visits the input and the weight of each product of an output.
+// products returns a function that visits each tap of an output, with its first channel's input and weight.
 func (g geometry) products() func(out position, visit func(input, weight position)) {
 	rows, columns := g.links(0), g.links(1)
 	return func(out position, visit func(input, weight position)) {
@@ -136,20 +150,27 @@ func (g geometry) products() func(out position, visit func(input, weight positio
 		}
 		for _, y := range rows[out[1]] {
 			for _, x := range columns[out[2]] {
-				for c := range g.Channels {
-					visit(position{out[0], y.input, x.input, first + c}, position{y.tap, x.tap, c, out[3]})
-				}
+				visit(position{out[0], y.input, x.input, first}, position{y.tap, x.tap, 0, out[3]})
 			}
 		}
 	}
 }
 
 func (p *problem) convolution(g geometry, in *array, end sink) kernel.Conv {
-	weights, products := p.array("weights", g.weightSize(), ir.Panels), g.products()
+	return p.convolutionBy(g, in, p.array("weights", g.weightSize(), ir.Panels), end, func(a, b float64) float64 { return a * b })
+}
+
+func (p *problem) convolutionBy(g geometry, in, weights *array, end sink, multiply func(a, b float64) float64) kernel.Conv {
+	products := g.products()
 	p.solve = func() {
 		p.each(g.outSize(), func(out position) {
 			sum := 0.0
-			products(out, func(input, weight position) { sum += in.get(input) * weights.get(weight) })
+			products(out, func(input, weight position) {
+				x, w := in.want[in.index(input):], weights.want[weights.index(weight):]
+				for c := range g.Channels {
+					sum += multiply(x[c*in.Stride[3]], w[c*weights.Stride[2]])
+				}
+			})
 			end.take(out, sum)
 		})
 	}
@@ -203,12 +224,17 @@ func (p *problem) correlation(g geometry, in *array) kernel.WeightGradient {
 	p.solve = func() {
 		size := g.weightSize()
 		sums := make([]float64, ir.Count(size))
-		sum := func(at position) *float64 { return &sums[((at[0]*size[1]+at[1])*size[2]+at[2])*size[3]+at[3]] }
+		from := func(at position) []float64 { return sums[((at[3]*size[0]+at[0])*size[1]+at[1])*size[2]+at[2]:] }
 		p.each(g.outSize(), func(out position) {
 			d := delta.get(out)
-			products(out, func(input, weight position) { *sum(weight) += in.get(input) * d })
+			products(out, func(input, weight position) {
+				x, sum := in.want[in.index(input):], from(weight)
+				for c := range g.Channels {
+					sum[c] += x[c*in.Stride[3]] * d
+				}
+			})
 		})
-		p.each(size, func(at position) { end.take(at, *sum(at)) })
+		p.each(size, func(at position) { end.take(at, from(at)[0]) })
 	}
 	return kernel.WeightGradient{Window: g.Window, In: in.View, Delta: delta.View, Accumulates: accumulates, Ending: end.Ending}
 }

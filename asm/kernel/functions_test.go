@@ -24,13 +24,23 @@ var functions = []struct {
 	{(*expr.Expr).Log, math.Log, 1e-37, 1e38, []float64{1}, 4e-7, 0},
 	{(*expr.Expr).Log, math.Log, 0.5, 2, []float64{math.NaN()}, 4e-7, 0},
 	{(*expr.Expr).Log1p, math.Log1p, -0.5, 1, []float64{0, 1e-20, math.NaN()}, 4e-7, 0},
-	{(*expr.Expr).Sigmoid, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, -87, 20, limits, 5e-7, 1e-37},
+	{(*expr.Expr).Sigmoid, sigmoid, -4, 20, limits, 5e-7, 1e-37},
+	{(*expr.Expr).Sigmoid, sigmoid, -87, -4, nil, 5e-6, 0}, // OverSigmoid trades digits of the tail for speed
 	{(*expr.Expr).Tanh, math.Tanh, -10, 10, limits, 5e-7, 0},
 	{(*expr.Expr).Tanh, math.Tanh, 1e-30, 1, nil, 5e-7, 0},
 	{(*expr.Expr).Normal, func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }, -7, 7, limits, 0, 3e-7},
+	{(*expr.Expr).Round, math.RoundToEven, -300, 300, []float64{-2.5, -1.5, -0.5, 0.5, 1.5, 2.5}, 0, 0},
+	{leaky, func(x float64) float64 { return max(x, x/4) }, -1, 1, limits, 0, 0},
 	{(*expr.Expr).Sqrt, math.Sqrt, 1e-37, 1e38, limits, 1e-7, 0},
 	{(*expr.Expr).Abs, math.Abs, -1, 1, limits, 0, 0},
 }
+
+// leaky stands for the functions that compare and choose.
+func leaky(x *expr.Expr) *expr.Expr {
+	return x.KeepNaN(x.Mul(x.IfPositive(expr.Const(1), expr.Const(0.25))))
+}
+
+func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 func accuracy(p *problem) {
 	f, size := functions[p.number], ir.Size{0, 1, 1, 50_001}

@@ -31,7 +31,7 @@ type family struct {
 	pose               func(*problem)
 }
 
-var families = []family{
+var floatFamilies = []family{
 	{"dense", 28, 7, dense},
 	{"register tile", 34, 7, registerTile},
 	{"conv", 28, 7, conv(plainWindow)},
@@ -39,6 +39,7 @@ var families = []family{
 	{"depthwise conv", 14, 4, conv(depthwiseWindow)},
 	{"conv in phases", 14, 4, conv(phasedWindow)},
 	{"repeated conv", 9, 3, conv(repeatedWindow)},
+	{"conv in pairs of columns", 12, 0, conv(pairedWindow)},
 	{"conv beyond the cache", 3, 3, largeConv},
 	{"weight gradient", 28, 7, weightGradient(plainWindow)},
 	{"grouped weight gradient", 8, 3, weightGradient(groupedWindow)},
@@ -46,6 +47,7 @@ var families = []family{
 	{"weight gradient in bands", 2, 1, weightGradient(wideWindow)},
 	{"winograd", 21, 7, winograd(tiledWindow)},
 	{"winograd beyond the cache", 2, 1, winograd(deepTiledWindow)},
+	{"winograd on raw weights", 14, 4, rawWinograd},
 	{"winograd gradient", 21, 7, winogradGradient(tiledWindow)},
 	{"winograd gradient beyond the cache", 2, 1, winogradGradient(deepTiledWindow)},
 	{"pool", 28, 8, pool},
@@ -56,6 +58,17 @@ var families = []family{
 	{"transpose", 28, 4, transpose},
 	{"spills", 3, 1, spills},
 	{"function", len(functions), len(functions), accuracy},
+}
+
+// familiesOf leaves float32 to the sets that the others only add to.
+func familiesOf(set isa.Set) []family {
+	switch {
+	case set.BF16:
+		return bfloat16Families
+	case set.VNNI:
+		return integerFamilies
+	}
+	return slices.Concat(floatFamilies, integerFamilies)
 }
 
 // TestKernels holds every family against plain float64 loops, with each buffer
@@ -93,12 +106,12 @@ func (c testCase) check(t *testing.T, run func(guard.Request) (guard.Response, e
 	for _, samples := range c.counts {
 		p := c.problem(samples)
 		p.solve()
-		arrays := map[string][]float32{}
+		arrays := map[string][]uint32{}
 		for _, a := range p.arrays {
 			arrays[a.Name] = a.memory
 		}
 		if c.scratch > 0 {
-			arrays[guard.Scratch] = make([]float32, c.scratch)
+			arrays[guard.Scratch] = make([]uint32, c.scratch)
 		}
 		for _, side := range guard.Sides {
 			response, err := run(guard.Request{Calls: c.calls, Samples: samples, Arrays: arrays, Side: side})
@@ -122,7 +135,7 @@ type program struct {
 
 func (p *program) addCases(t *testing.T, set isa.Set) (cases []testCase) {
 	assembly, plain := amd64.NewFile(set.Name), &portable.File{}
-	for _, f := range families {
+	for _, f := range familiesOf(set) {
 		count, add := f.portable, plain.Add
 		if set.Assembly {
 			count, add = f.assembly, assembly.Add

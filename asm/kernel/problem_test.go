@@ -79,11 +79,12 @@ type array struct {
 	ir.Tensor
 	kernel.View
 	*problem
-	memory  []float32
-	want    []float64
-	free    []bool                     // words that may end with any value
-	written bool                       // otherwise it must not change at all
-	allowed func(want float64) float64 // the error, if not the problem's precision
+	memory   []uint32
+	want     []float64
+	free     []bool                     // words that may end with any value
+	integers bool                       // its words are int32, and must be exact
+	written  bool                       // otherwise it must not change at all
+	allowed  func(want float64) float64 // the error, if not the problem's precision
 }
 
 func (p *problem) array(name string, size ir.Size, layout ir.Layout) *array {
@@ -100,9 +101,9 @@ func (p *problem) place(t ir.Tensor) *array {
 	if t.Sampled() {
 		words *= p.samples
 	}
-	a.memory, a.want, a.free = make([]float32, words), make([]float64, words), make([]bool, words)
+	a.memory, a.want, a.free = make([]uint32, words), make([]float64, words), make([]bool, words)
 	for i := range words {
-		a.memory[i], a.want[i] = float32(math.NaN()), math.NaN()
+		a.memory[i], a.want[i] = math.Float32bits(float32(math.NaN())), math.NaN()
 	}
 	a.fill(func() float64 { return 2*p.values.Float64() - 1 })
 	return a
@@ -123,7 +124,17 @@ func (a *array) fill(next func() float64) {
 
 func (a *array) put(at position, x float64) {
 	i := a.index(at)
-	a.memory[i], a.want[i] = float32(x), float64(float32(x))
+	if a.memory[i] = math.Float32bits(float32(x)); a.integers {
+		a.memory[i] = uint32(int64(x))
+	}
+	a.want[i] = a.value(a.memory[i])
+}
+
+func (a *array) value(word uint32) float64 {
+	if a.integers {
+		return float64(int32(word))
+	}
+	return float64(math.Float32frombits(word))
 }
 
 func (a *array) index(at position) int {
@@ -163,7 +174,7 @@ func (a *array) repeated() kernel.View {
 	return view
 }
 
-func (a *array) compare(got []float32) error {
+func (a *array) compare(got []uint32) error {
 	largest := 1.0
 	for _, x := range a.want {
 		if math.Abs(x) > largest && !math.IsInf(x, 0) {
@@ -171,10 +182,10 @@ func (a *array) compare(got []float32) error {
 		}
 	}
 	for i, want := range a.want {
-		x, allowed := float64(got[i]), 0.0
+		x, allowed := a.value(got[i]), 0.0
 		if a.allowed != nil {
 			allowed = a.allowed(want)
-		} else if a.written {
+		} else if a.written && !a.integers {
 			allowed = a.precision * largest
 		}
 		near := math.Abs(x-want) <= allowed && !math.IsInf(want, 0)
@@ -197,7 +208,9 @@ func (p *problem) output(name string, size ir.Size, layout ir.Layout) *array {
 	if layout == ir.Pixels && p.pick(0, 0, 1) == 1 {
 		t.Halo = [2][2]int{{p.between(0, 1), 0}, {p.between(0, 1), p.between(0, 2)}}
 	}
-	return p.place(t)
+	a := p.place(t)
+	a.Far = p.coin()
+	return a
 }
 
 func stores(writes ...kernel.Write) kernel.Ending { return kernel.Ending{Stores: writes} }

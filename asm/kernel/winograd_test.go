@@ -61,3 +61,17 @@ func winogradGradient(window func(*problem) geometry) func(*problem) {
 		p.run(kernel.WinogradGradient{WeightGradient: p.correlation(g, p.input(g)), Tiling: g.tiling})
 	}
 }
+
+// rawWinograd has few enough tiles to sum in registers, or more, and channels
+// on either side of the number that it transforms at a time.
+func rawWinograd(p *problem) {
+	g := tiledWindow(p)
+	if g.Channels = p.pick(1, 31, 32, 33, 67); p.number%2 == 0 {
+		p.schedule.Pool = 1
+		for axis, outputs := range g.tiling.Outputs {
+			g.slide(axis, outputs+axis*p.between(0, 1), g.taps[axis], 1, 1, 0)
+		}
+	}
+	p.precision, p.counts = winogradPrecision, []int{1, 4}
+	p.run(kernel.Winograd{Conv: p.convolution(g, p.input(g), p.anyEnding(kernel.Result, g.outSize())), Tiling: g.tiling, Raw: true})
+}

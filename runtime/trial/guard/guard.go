@@ -30,8 +30,8 @@ const moat = 1 << 20
 
 // Run calls work with guarded copies of arrays, and copies them back. A fault on
 // the calling goroutine becomes an error that says which array was overrun.
-func Run(arrays map[string][]float32, side Side, work func(map[string][]float32)) (err error) {
-	guarded, page := map[string][]float32{}, os.Getpagesize()
+func Run[T float32 | uint32](arrays map[string][]T, side Side, work func(map[string][]T)) (err error) {
+	guarded, page := map[string][]T{}, os.Getpagesize()
 	for name, values := range arrays {
 		size := (4*len(values) + page - 1) / page * page
 		memory, failed := syscall.Mmap(-1, 0, moat+size+moat, syscall.PROT_NONE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
@@ -46,7 +46,7 @@ func Run(arrays map[string][]float32, side Side, work func(map[string][]float32)
 		if side == End {
 			first += size - 4*len(values)
 		}
-		guarded[name] = unsafe.Slice((*float32)(unsafe.Pointer(&memory[first])), len(values))
+		guarded[name] = unsafe.Slice((*T)(unsafe.Pointer(&memory[first])), len(values))
 		copy(guarded[name], values)
 	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
@@ -62,7 +62,7 @@ func Run(arrays map[string][]float32, side Side, work func(map[string][]float32)
 	return nil
 }
 
-func blame(cause any, arrays map[string][]float32) error {
+func blame[T any](cause any, arrays map[string][]T) error {
 	if fault, ok := cause.(interface{ Addr() uintptr }); ok {
 		for name, values := range arrays {
 			word := int(fault.Addr()-uintptr(unsafe.Pointer(&values[0]))) / 4

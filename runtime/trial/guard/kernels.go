@@ -9,6 +9,7 @@ import (
 	"math"
 	"reflect"
 	"runtime"
+	"unsafe"
 )
 
 // Scratch names the array that holds nothing but NaNs when each part of a kernel starts.
@@ -18,8 +19,8 @@ const Scratch = "scratch"
 type Request struct {
 	Calls   []Call
 	Samples int
-	Arrays  map[string][]float32
-	Side    Side // End also runs the parts last first
+	Arrays  map[string][]uint32 // as bits, which gob leaves alone
+	Side    Side                // End also runs the parts last first
 }
 
 // Call is a kernel, and the array that each of its arguments points to.
@@ -30,7 +31,7 @@ type Call struct {
 
 // Response holds the arrays as the kernels left them.
 type Response struct {
-	Arrays map[string][]float32
+	Arrays map[string][]uint32
 	Error  string
 }
 
@@ -46,7 +47,7 @@ func Serve(kernels []any, in io.Reader, out io.Writer) error {
 			return err
 		}
 		flushed := flushesSubnormals() // only after a fault
-		err := Run(r.Arrays, r.Side, func(arrays map[string][]float32) {
+		err := Run(r.Arrays, r.Side, func(arrays map[string][]uint32) {
 			for _, call := range r.Calls {
 				r.run(reflect.ValueOf(kernels[call.Kernel]), call, arrays)
 			}
@@ -63,10 +64,10 @@ func Serve(kernels []any, in io.Reader, out io.Writer) error {
 	}
 }
 
-func (r Request) run(kernel reflect.Value, call Call, arrays map[string][]float32) {
+func (r Request) run(kernel reflect.Value, call Call, arrays map[string][]uint32) {
 	var args []reflect.Value
 	for _, name := range call.Args {
-		args = append(args, reflect.ValueOf(&arrays[name][0]))
+		args = append(args, reflect.ValueOf((*float32)(unsafe.Pointer(&arrays[name][0]))))
 	}
 	for part := range call.Parts {
 		if r.Side == End {
@@ -74,7 +75,7 @@ func (r Request) run(kernel reflect.Value, call Call, arrays map[string][]float3
 		}
 		scratch := arrays[Scratch]
 		for i := range scratch {
-			scratch[i] = float32(math.NaN())
+			scratch[i] = math.Float32bits(float32(math.NaN()))
 		}
 		kernel.Call(append(args, reflect.ValueOf(r.Samples), reflect.ValueOf(part)))
 	}
