@@ -1,6 +1,7 @@
 package data
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -145,6 +146,21 @@ func TestDamagedMetadataIsRefused(t *testing.T) {
 		_, err := Load(map[string]string{MetadataKey: text}, Options{Shape: []int{2}, Outputs: 3})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func BenchmarkAugment(b *testing.B) {
+	for name, a := range map[string]Augment{"shift": {Shift: 2, Flip: true}, "rotate": {Rotate: 10}, "noise": {Brightness: 0.1, Noise: 0.1}} {
+		for _, shape := range [][]int{{1, 28, 28}, {3, 32, 32}} {
+			b.Run(fmt.Sprint(name, shape), func(b *testing.B) {
+				o := Options{Shape: shape, Augment: a}
+				set, dst := rampSet(o), make([]float32, Size(shape))
+				set.Fit(nil, o)
+				for epoch := 0; b.Loop(); epoch++ {
+					set.Augmented(0, 0, epoch, dst)
+				}
+			})
 		}
 	}
 }
