@@ -29,14 +29,14 @@ func probe(t testing.TB, experiment string, specs map[string]string) (figures ma
 		generated := sources(t, net, compile.Predict, name)
 		if net.Train != nil {
 			maps.Copy(generated, sources(t, net, compile.Train, name))
-			trainers = name + ".TrainPrograms"
+			trainers = name + "Network.TrainPrograms"
 		}
 		for file, source := range generated {
 			files[name+"/"+file] = source
 		}
 		tensors[name] = randomspec.Weights(net, 1)
-		imports += fmt.Sprintf("import %q\n", "kiln/"+name)
-		entries += fmt.Sprintf("{name: %[1]q, predict: %[1]s.PredictPrograms, train: %s},\n", name, trainers)
+		imports += fmt.Sprintf("import %sNetwork %q\n", name, "kiln/"+name)
+		entries += fmt.Sprintf("{name: %[1]q, predict: %[1]sNetwork.PredictPrograms, train: %s},\n", name, trainers)
 	}
 	files["networks.go"] = fmt.Appendf(nil, "package main\n%svar networks = []network{\n%s}\n", imports, entries)
 	folder := os.DirFS("testdata/probe")
