@@ -59,5 +59,5 @@ func (r *Result) Table() string {
 		}
 		details += "\n" + summary.Align(rows, 2)
 	}
-	return text + summary.Align(rates, 2) + details + "\nShares of the peak count the operations of direct convolution, so Winograd can pass 100%.\n"
+	return text + summary.Align(rates, 2) + details + "\nShares count the operations of direct convolution, so Winograd, bf16 and int8 can pass 100% of the float32 peak.\n"
 }

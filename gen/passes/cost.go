@@ -7,6 +7,7 @@ import (
 	"kiln/asm/isa"
 	"kiln/asm/kernel"
 	"kiln/gen/ir"
+	"kiln/runtime/engine"
 )
 
 // maxPool is the most samples that a kernel takes together.
@@ -79,15 +80,20 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 // The more there are, the further they come.
 func weightRate(p *ir.Program) float64 {
 	const l3Words = 4 << 20
-	words := 0
-	for _, b := range p.Bindings {
-		words += b.Tensor.Words(p.ISA)
-	}
-	switch {
+	switch words := weightWords(p); {
 	case words > l3Words:
 		return kernel.MemoryWordsPerCycle / 2
 	case words > kernel.L2Words/4:
 		return kernel.MemoryWordsPerCycle
 	}
 	return 2 * kernel.MemoryWordsPerCycle
+}
+
+func weightWords(p *ir.Program) (words int) {
+	for _, b := range p.Bindings {
+		if b.Role == engine.Parameter {
+			words += b.Tensor.Words(p.ISA)
+		}
+	}
+	return words
 }

@@ -26,7 +26,7 @@ func divide(p *ir.Program) {
 		op.Cycles = cycles(p.ISA, op, pool)
 		// With many weights and few rows, each core had better keep some of the weights.
 		heavy := words > kernel.L2Words/2 && rows*p.Samples < 256
-		alone := p.Samples == 1 && op.Cycles > 2*partCycles
+		alone := p.Samples == 1 && op.Cycles > 8*partCycles
 		op.BySample = op.Sampled() && !sumsWholeBatch(op) && (op.Host != nil || op.Space[0] != 0 || !heavy && !alone)
 		if !op.BySample {
 			op.Schedule = parts(p, op, totalCycles(p, op))
@@ -54,7 +54,7 @@ func dividePrediction(p *ir.Program) {
 			p.Samples *= 2
 		}
 		if total >= engine.CooperateCycles {
-			op.Schedule = parts(p, op, max(op.Cycles, float64(words)/kernel.MemoryWordsPerCycle))
+			op.Schedule = parts(p, op, op.Cycles)
 		}
 	}
 }
@@ -79,11 +79,11 @@ func totalCycles(p *ir.Program, op *ir.Op) float64 {
 
 func parts(p *ir.Program, op *ir.Op, cycles float64) kernel.Schedule {
 	const rowsPerPart, filtersPerTransform = 24, 128
+	words, rows := weightUse(p.ISA, op)
 	s := kernel.Schedule{Parts: 1}
-	for s.Parts < maxParts && cycles >= float64(2*s.Parts*partCycles) {
+	for s.Parts < maxParts && max(cycles, float64(words)/kernel.MemoryWordsPerCycle) >= float64(2*s.Parts*partCycles) {
 		s.Parts *= 2
 	}
-	words, rows := weightUse(p.ISA, op)
 	if rows == 0 {
 		_, transposes := op.Core.(kernel.Transpose)
 		s.ByChannel = !transposes && (!op.Sampled() || op.Space[1]*op.Space[2] == 1)

@@ -3,21 +3,14 @@ package passes
 import (
 	"slices"
 
+	"kiln/asm/kernel"
 	"kiln/gen/ir"
 )
-
-// soloCycles is the cost of a training step below which moving the weights
-// between cores would take longer than a second core saves.
-const soloCycles = 60_000
 
 // schedule groups operations into phases, between which the workers meet.
 func schedule(p *ir.Program) {
 	groups := phaseGroups(p.Ops)
-	total := 0.0
-	for _, op := range p.Ops {
-		total += totalCycles(p, op)
-	}
-	solo := total < soloCycles && p.Mode != ir.Predict
+	solo := p.Mode != ir.Predict && !worthSharing(p, len(groups))
 	p.Ops = slices.Concat(groups...)
 	for _, ops := range groups {
 		phase := &ir.Phase{Stages: []*ir.Stage{{Ops: ops}}}
@@ -41,6 +34,17 @@ func schedule(p *ir.Program) {
 		}
 		p.Phases = append(p.Phases, phase)
 	}
+}
+
+// worthSharing reports whether a second core saves a training step more time
+// than the meetings take, and the weights' moves between the cores' caches.
+func worthSharing(p *ir.Program, phases int) bool {
+	const meetingCycles, cyclesPerWord = 25_000, 2
+	total := 0.0
+	for _, op := range p.Ops {
+		total += totalCycles(p, op)
+	}
+	return total > float64(phases*meetingCycles+cyclesPerWord*min(weightWords(p), 2*kernel.L2Words))
 }
 
 // phaseGroups keeps the operations that go by samples in order, and puts each
