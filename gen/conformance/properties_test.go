@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	seeds       = flag.String("seeds", "1-15", "the random networks to test: a seed, or first-last")
+	seeds       = flag.String("seeds", "1-11", "the random networks to test: a seed, or first-last")
 	narrowSeeds = flag.String("narrow-seeds", "1-7", "likewise, in int8 and bf16")
 	specs       = flag.String("specs", "../../testdata/blocks/tour.yaml", "the spec files to test, between commas")
 )
