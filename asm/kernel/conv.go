@@ -107,7 +107,7 @@ func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair
 	p := c.product(y, x)
 	p.b.base = g.at(c.Weights, point{repeat[0].Plus(y.FirstTap), repeat[1].Plus(x.FirstTap)})
 	p.prepare = func(cells []cell) { g.prefetchFar(c.Ending, placed(cells)) }
-	if p.b.column*r[3].size > L2Words && p.b.column*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1 {
+	if c.Weights.Far && r[0].size*r[1].size*r[2].size > 1 && p.b.column*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1 {
 		p.stream = nextPanel
 	}
 	g.groups(c.Window, r, func(r region, channel vec.Index) {

@@ -109,7 +109,7 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 
 func (m products) multiplyTransformed(t tile) {
 	p := m.product(m.Set)
-	if m.streams(m.Filters) {
+	if m.Weights.Far {
 		p.stream = m.Weights.Stride[1] // the next point's
 	}
 	m.Loop(m.Tiling.points(), func(i vec.Index) {

@@ -72,6 +72,10 @@ func (w *writer) callKernel(op *ir.Op) (parts int) {
 	fmt.Fprintf(&w.functions, "%s(\n", w.kernels.name(op, code))
 	for _, buffer := range code.Buffers {
 		scope, offset, stride, name := "Scratch", 0, 0, ""
+		within, inside := buffer.(ir.Within)
+		if inside {
+			buffer = within.Tensor
+		}
 		switch b := buffer.(type) {
 		case kernel.Scratch:
 		case ir.AllSlots:
@@ -87,7 +91,7 @@ func (w *writer) callKernel(op *ir.Op) (parts int) {
 		if name != "" {
 			name = " // " + strconv.Quote(name)
 		}
-		fmt.Fprintf(&w.functions, "f.At(engine.%s, %d, %d),%s\n", scope, offset, stride, name)
+		fmt.Fprintf(&w.functions, "f.At(engine.%s, %d, %d),%s\n", scope, offset+within.Words, stride, name)
 	}
 	w.functions.WriteString("f.Samples, part)\n")
 	return code.Parts

@@ -39,6 +39,7 @@ type Tensor struct {
 	PerWord int    // if above 1, so many channels of Pixels share a word
 	Zero    uint32 // the word that fills the halo
 
+	Cold bool // weights that the rest of the network pushes out of the cache
 	Kept bool // something outside the program reads or writes it
 	// Slots is not 0 for a sum that tasks build side by side, each in a copy of
 	// its own. The one operation that reads it gets the total and clears the copies.
@@ -53,6 +54,8 @@ type Alias struct {
 	Of     *Tensor
 	Origin [4]int
 	Steps  [4][4]int // how far a step on each axis moves in Of
+	// Rebased gives kernels a pointer to the origin, so that their code does not depend on it.
+	Rebased bool
 }
 
 // Root returns the tensor that owns t's memory.
@@ -75,7 +78,20 @@ var Unit = [4][4]int{{0: 1}, {1: 1}, {2: 1}, {3: 1}}
 // Aliased returns a view of t. Its layout says only which way its vectors run,
 // and whether their spare lanes may be touched.
 func (t *Tensor) Aliased(size Size, layout Layout, origin [4]int, steps [4][4]int) *Tensor {
-	return &Tensor{Name: t.Name, Size: size, Layout: layout, Alias: &Alias{t, origin, steps}}
+	return &Tensor{Name: t.Name, Size: size, Layout: layout, Alias: &Alias{Of: t, Origin: origin, Steps: steps}}
+}
+
+// Rows returns a view of some of the tensor's rows.
+func (t *Tensor) Rows(first, count int) *Tensor {
+	view := t.Aliased(t.Size, t.Layout, [4]int{1: first}, Unit)
+	view.Size[1], view.PerWord, view.Alias.Rebased = count, t.PerWord, true
+	return view
+}
+
+// Within is a buffer that starts some words into a tensor.
+type Within struct {
+	*Tensor
+	Words int
 }
 
 // ColumnsLast exchanges the tensor's last two axes.
@@ -106,6 +122,10 @@ func (t *Tensor) View(set isa.Set) kernel.View {
 		for own, step := range t.Alias.Steps {
 			view.Stride[own] += step[axis] * stride
 		}
+	}
+	if t.Alias.Rebased {
+		shift := t.Alias.Origin[1] * of.Stride[1]
+		view.Buffer, view.Offset = Within{t.Root(), shift}, view.Offset-shift
 	}
 	return view
 }
@@ -146,5 +166,5 @@ func (t *Tensor) far(set isa.Set) bool {
 	if t.Sampled() {
 		return t.Scope == engine.Whole && t.Words(set) >= kernel.L1Words/4
 	}
-	return t.Words(set) > kernel.L2Words
+	return t.Cold || t.Words(set) > kernel.L2Words
 }

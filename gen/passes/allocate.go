@@ -37,6 +37,7 @@ type tenant struct {
 // memory that tensors alive at other times use too.
 func allocate(p *ir.Program) {
 	tensors, extents := findExtents(p)
+	crowded := weightWords(p) > 2*kernel.L2Words
 	var whole, worker []tenant
 	for _, t := range tensors {
 		e, words := extents[t], t.Words(p.ISA)
@@ -47,6 +48,7 @@ func allocate(p *ir.Program) {
 			p.WeightWords += t.Slots * t.SlotWords(p.ISA)
 		case !t.Sampled():
 			t.Scope, t.Offset = engine.Weights, p.WeightWords
+			t.Cold = crowded && words > 4*kernel.L1Words
 			p.WeightWords += inLines(words)
 		case t.Kept:
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, interval{0, math.MaxInt}})

@@ -55,6 +55,9 @@ func dividePrediction(p *ir.Program) {
 		}
 		if total >= engine.CooperateCycles {
 			op.Schedule = parts(p, op, op.Cycles)
+		} else if _, rows := weightUse(p.ISA, op); rows == 1 && words > kernel.L2Words/2 {
+			// The engine takes parts in alternating order, which keeps some of them in cache.
+			op.Schedule = kernel.Schedule{Parts: ceilDiv(words, kernel.L2Words/3), ByChannel: true}
 		}
 	}
 }

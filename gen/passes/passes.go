@@ -21,6 +21,7 @@ var passes = []struct {
 	{"prune", prune},
 	{"hoist", hoist},
 	{"fold", fold},
+	{"band", band},
 	{"divide", divide},
 	{"recompute", recompute},
 	{"prune", prune},

@@ -1,13 +1,14 @@
 package bench
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"kiln/runtime/engine"
 )
 
-// StepTiming is the processor time that one sample spends in a step.
+// StepTiming is the processor time that one sample spends in the steps of one layer and kind.
 type StepTiming struct {
 	Layer, What string
 	Operations  int
@@ -41,7 +42,12 @@ func profile(program *engine.Program, observe func(engine.Observer), samples int
 	}
 	for _, step := range steps {
 		seconds := time.Duration(max(1, spent[step].Load())).Seconds() / float64(calls*samples)
-		timing.Steps = append(timing.Steps, StepTiming{step.Layer, step.What, step.Operations, seconds})
+		i := slices.IndexFunc(timing.Steps, func(t StepTiming) bool { return t.Layer == step.Layer && t.What == step.What })
+		if i < 0 {
+			i, timing.Steps = len(timing.Steps), append(timing.Steps, StepTiming{Layer: step.Layer, What: step.What})
+		}
+		timing.Steps[i].Operations += step.Operations
+		timing.Steps[i].Sample += seconds
 	}
 	return timing
 }

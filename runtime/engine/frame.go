@@ -27,6 +27,9 @@ type Frame struct {
 
 	memory   [scopes][]float32
 	position [scopes]int
+	// reversed alternates, so that a run starts with the weights that the last
+	// one left in cache. In one order, weights a little too large would all miss.
+	reversed bool
 	observer Observer
 	batch    Batch
 	update   Update
@@ -67,6 +70,9 @@ func (f *Frame) runPart(step *Step, part int) {
 
 func (f *Frame) runStep(step *Step) {
 	for part := range step.Parts {
+		if f.reversed {
+			part = step.Parts - 1 - part
+		}
 		f.runPart(step, part)
 	}
 }

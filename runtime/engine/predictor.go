@@ -29,6 +29,7 @@ type crew struct {
 	dst, src  []float32
 	shard     int
 	step      *Step // if set, the tasks are its parts, on the first frame's samples
+	governor  governor
 	inUse     sync.Mutex
 }
 
@@ -99,6 +100,7 @@ func (p *Predictor) Forward(dst, src []float32) error {
 
 func (p *Predictor) runShard(f *Frame, dst, src []float32, first, samples int, run func(*Frame, *Step)) {
 	f.memory[Destination], f.memory[Source], f.observer = dst, src, p.observer
+	f.reversed = !f.reversed && p.observer == nil
 	f.runShard(&p.program.Phases[0], first, samples, run)
 	f.memory[Destination], f.memory[Source] = nil, nil
 }
@@ -113,9 +115,14 @@ func (c *crew) frame(worker int) *Frame {
 func (c *crew) forward(dst, src []float32, samples int) {
 	p, program := c.predictor, c.predictor.program
 	if 2*samples <= p.threads && samples <= program.Samples && program.Cycles >= CooperateCycles {
-		p.runShard(c.frame(0), dst, src, 0, samples, func(_ *Frame, step *Step) {
-			c.step = step
-			c.run(c, step.Parts, CooperateCycles)
+		c.governor.run(program.Cycles, func(share bool) {
+			p.runShard(c.frame(0), dst, src, 0, samples, func(f *Frame, step *Step) {
+				if c.step = step; share {
+					c.run(c, step.Parts, CooperateCycles)
+				} else {
+					f.runStep(step)
+				}
+			})
 		})
 		c.step = nil
 		return

@@ -26,13 +26,14 @@ type Update struct {
 
 // Trainer runs a program forward and backward. One goroutine may use it at a time.
 type Trainer struct {
-	program *Program
-	frames  []*Frame
-	team    *team
-	phases  []phaseJob
-	batch   Batch
-	update  Update
-	observe Observer
+	program  *Program
+	frames   []*Frame
+	team     *team
+	governor governor
+	phases   []phaseJob
+	batch    Batch
+	update   Update
+	observe  Observer
 }
 
 // phaseJob is a phase as tasks.
@@ -120,9 +121,15 @@ func (t *Trainer) begin(batch Batch, update Update) {
 // Step trains on one batch. Its result does not depend on the number of threads.
 func (t *Trainer) Step(batch Batch, update Update) {
 	t.begin(batch, update)
-	for i := range t.phases {
-		t.team.run(&t.phases[i], t.phases[i].tasks(), t.phases[i].Cycles)
-	}
+	t.governor.run(t.program.Cycles*t.program.Samples, func(share bool) {
+		for i := range t.phases {
+			cycles := 0
+			if share {
+				cycles = t.phases[i].Cycles
+			}
+			t.team.run(&t.phases[i], t.phases[i].tasks(), cycles)
+		}
+	})
 }
 
 // Observe sets an observer, which workers call concurrently, or with nil removes it.
