@@ -1,0 +1,60 @@
+name: inverted
+input: {shape: [3, 112, 112]}
+layers:
+  - conv: {filters: 16, kernel: 3, stride: 2, padding: 1, bias: false}
+  - batchnorm: {name: b0, activation: silu}
+  - conv: {filters: 64, kernel: 1, bias: false}
+  - batchnorm: {activation: silu}
+  - conv: {filters: 64, kernel: 3, stride: 2, padding: 1, groups: 64, bias: false}
+  - batchnorm: {name: d1, activation: silu}
+  - conv: {filters: 24, kernel: 1, bias: false}
+  - batchnorm: {name: b1}
+  - conv: {filters: 96, kernel: 1, bias: false}
+  - batchnorm: {activation: silu}
+  - conv: {filters: 96, kernel: 3, stride: 1, padding: 1, groups: 96, bias: false}
+  - batchnorm: {name: d2, activation: silu}
+  - conv: {filters: 24, kernel: 1, bias: false}
+  - batchnorm: {name: p2}
+  - add: {name: b2, from: [p2, b1]}
+  - conv: {filters: 96, kernel: 1, bias: false}
+  - batchnorm: {activation: silu}
+  - conv: {filters: 96, kernel: 5, stride: 2, padding: 2, groups: 96, bias: false}
+  - batchnorm: {name: d3, activation: silu}
+  - global_avgpool
+  - dense: {units: 12, activation: relu}
+  - dense: {name: g3, units: 96, activation: sigmoid}
+  - mul: {from: [d3, g3]}
+  - conv: {filters: 40, kernel: 1, bias: false}
+  - batchnorm: {name: b3}
+  - conv: {filters: 160, kernel: 1, bias: false}
+  - batchnorm: {activation: silu}
+  - conv: {filters: 160, kernel: 5, stride: 1, padding: 2, groups: 160, bias: false}
+  - batchnorm: {name: d4, activation: silu}
+  - global_avgpool
+  - dense: {units: 20, activation: relu}
+  - dense: {name: g4, units: 160, activation: sigmoid}
+  - mul: {from: [d4, g4]}
+  - conv: {filters: 40, kernel: 1, bias: false}
+  - batchnorm: {name: p4}
+  - add: {name: b4, from: [p4, b3]}
+  - conv: {filters: 160, kernel: 1, bias: false}
+  - batchnorm: {activation: silu}
+  - conv: {filters: 160, kernel: 3, stride: 2, padding: 1, groups: 160, bias: false}
+  - batchnorm: {name: d5, activation: silu}
+  - conv: {filters: 80, kernel: 1, bias: false}
+  - batchnorm: {name: b5}
+  - conv: {filters: 320, kernel: 1, bias: false}
+  - batchnorm: {activation: silu}
+  - conv: {filters: 320, kernel: 5, stride: 1, padding: 2, groups: 320, bias: false}
+  - batchnorm: {name: d6, activation: silu}
+  - global_avgpool
+  - dense: {units: 40, activation: relu}
+  - dense: {name: g6, units: 320, activation: sigmoid}
+  - mul: {from: [d6, g6]}
+  - conv: {filters: 80, kernel: 1, bias: false}
+  - batchnorm: {name: p6}
+  - add: {name: b6, from: [p6, b5]}
+  - global_avgpool
+  - dense: {units: 10}
+loss: cross_entropy
+train: {optimizer: adam, lr: 0.001, batch: 24, epochs: 2}
