@@ -3,6 +3,7 @@ package conformance
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -54,19 +55,24 @@ func TestRandomNetworksInInt8(t *testing.T) {
 }
 
 // roundedOutputs holds each sample to float32's tolerance, unless one of its
-// values lies so near a tie between two steps that noise moves its outputs.
+// values lies so near a tie between two steps that noise rounds it the other way.
 func roundedOutputs(net *spec.Network, tensors weights.Tensors) func(*testing.T, kernels) {
 	const most = 37
 	input, size := randomspec.Values(most*net.Input.Shape.Size(), 0), net.Output().Shape.Size()
-	run := func(noise float64) []float64 {
-		return oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(input), oracle.Options{Noise: noise}).Output()
+	run := func(noise float64) *oracle.Pass {
+		return oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(input), oracle.Options{Noise: noise})
 	}
-	want, up, down := run(0), run(float32Noise), run(-float32Noise)
-	of := func(values []float64, sample int) []float64 { return values[sample*size:][:size] }
-	allowed := slices.Repeat([]float64{2 * tolerance * peak(want)}, most)
-	for i, strict := range allowed {
-		if near("", of(up, i), of(want, i), strict/2) != nil || near("", of(down, i), of(want, i), strict/2) != nil {
-			allowed[i] = max(allowance(want, up), allowance(want, down))
+	exact := run(0)
+	want, of := exact.Output(), func(values []float64, sample int) []float64 { return values[sample*size:][:size] }
+	allowed, flipped := slices.Repeat([]float64{tolerance * peak(want)}, most), allowance(want, run(100*float32Noise).Output())
+	for _, noisy := range []*oracle.Pass{run(float32Noise), run(-float32Noise)} {
+		for layer, sums := range exact.Sums {
+			strict := tolerance / 3 * peak(sums)
+			for i, sum := range sums {
+				if layer.Int8 && math.Abs(noisy.Sums[layer][i]-sum) > strict {
+					allowed[i/layer.Shape.Size()] = flipped
+				}
+			}
 		}
 	}
 	return func(t *testing.T, k kernels) {

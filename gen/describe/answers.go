@@ -20,7 +20,7 @@ const (
 
 // Narrow numbers are allowed a few times what noise in every layer does to the oracle's own answers.
 const (
-	int8Noise  = 5e-6 // rounds the other way every input that float32's errors could
+	int8Noise  = 5e-6 // flips every rounding that float32's errors could
 	bf16Noise  = 0x1p-8
 	margin     = 5
 	leastMoves = 8 // outputs to see disturbed, lest all of them move little by chance
@@ -36,10 +36,14 @@ func Answers(net *spec.Network, tensors weights.Tensors, bf16 bool) ([]model.Ans
 	exact := q.outputs(0)
 	allowed := model.Answer{Tolerance: tolerance}
 	if tensors.QuantisedLayers() != nil {
-		allowed.Tolerance += margin * q.moved(exact, int8Noise)
+		moved := q.moved(exact, int8Noise)
+		if moved < 3*tolerance { // later roundings can hide a few flips, and yet not the kernels' own
+			moved = max(moved, q.moved(exact, 40*int8Noise))
+		}
+		allowed.Tolerance += margin * moved
 	}
 	if bf16 {
-		allowed.BF16Tolerance = allowed.Tolerance + margin*q.moved(exact, bf16Noise)
+		allowed.BF16Tolerance = tolerance + margin*q.moved(exact, bf16Noise)
 	}
 	answers := slices.Repeat([]model.Answer{allowed}, len(exact))
 	for i, output := range exact {

@@ -15,7 +15,7 @@ import (
 type Answer struct {
 	Seed          uint64
 	Tolerance     float64   // as a share of the largest output
-	BF16Tolerance float64   // in its place, for kernels that multiply in bfloat16
+	BF16Tolerance float64   // if larger, for kernels that multiply in bfloat16
 	Output        []float32 // an Excerpt
 }
 
