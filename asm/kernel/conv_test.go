@@ -162,6 +162,7 @@ func (p *problem) convolution(g geometry, in *array, end sink) kernel.Conv {
 
 func (p *problem) convolutionBy(g geometry, in, weights *array, end sink, multiply func(a, b float64) float64) kernel.Conv {
 	products := g.products()
+	weights.Far = weights.Far || p.pick(0, 0, 1) == 1
 	p.solve = func() {
 		p.each(g.outSize(), func(out position) {
 			sum := 0.0

@@ -51,6 +51,7 @@ var floatFamilies = []family{
 	{"winograd gradient", 21, 7, winogradGradient(tiledWindow)},
 	{"winograd gradient beyond the cache", 2, 1, winogradGradient(deepTiledWindow)},
 	{"pool", 28, 8, pool},
+	{"long mean", 2, 1, longMean},
 	{"pool gradient", 28, 8, poolGradient},
 	{"map", 28, 7, elementwise},
 	{"map over weights", 7, 3, update},

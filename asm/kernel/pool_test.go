@@ -79,6 +79,21 @@ func pool(p *problem) {
 	}
 }
 
+// longMean adds one value so often that a plain float32 sum would drift.
+func longMean(p *problem) {
+	const rows, columns, value = 151, 149, 0.9
+	size := ir.Size{0, 1, 1, p.sweep(p.Lanes+1, 1)}
+	in, end := p.array("in", ir.Size{0, rows, columns, size[3]}, ir.Pixels), p.stored(kernel.Result, size, ir.Pixels)
+	in.fill(func() float64 { return value })
+	g := kernel.Pooling{Channels: size[3]}
+	for axis, n := range []int{rows, columns} {
+		g.Axes[axis] = kernel.PoolAxis{In: n, Out: 1, Kernel: n, Stride: n, Dilation: 1}
+	}
+	p.counts, p.precision = []int{2}, 3e-7
+	p.run(kernel.Pool{Pooling: g, In: in.View, Ending: end.Ending})
+	p.solve = func() { p.each(size, func(at position) { end.take(at, value) }) }
+}
+
 func poolGradient(p *problem) {
 	g := p.pooling()
 	maxima, delta := p.output("maxima", g.out, ir.Pixels), p.output("delta", g.out, ir.Pixels)

@@ -49,6 +49,7 @@ func winograd(window func(*problem) geometry) func(*problem) {
 		transform := kernel.WinogradWeights{
 			Tiling: g.tiling, Channels: g.Channels, Filters: g.Filters, From: direct.Weights, Ending: stores(transformed.takes(kernel.Result)),
 		}
+		transformed.Far = direct.Weights.Far
 		direct.Weights, p.precision = transformed.View, winogradPrecision
 		p.run(transform, kernel.Winograd{Conv: direct, Tiling: g.tiling})
 	}

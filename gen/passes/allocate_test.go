@@ -1,6 +1,7 @@
 package passes_test
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -157,6 +158,11 @@ func (r rehearsal) checkHalos() error {
 	return nil
 }
 
+func rehearse(p *ir.Program) error {
+	r := rehearsal{p, map[piece]place{}, map[piece]string{}}
+	return errors.Join(r.run(), r.checkHalos())
+}
+
 func TestTensorsAliveTogetherNeverOverlap(t *testing.T) {
 	var networks []*spec.Network
 	for _, name := range []string{"specs/lenet5", "specs/mlp", "specs/mobilenet", "specs/resnet8", "blocks/tour"} {
@@ -172,11 +178,8 @@ func TestTensorsAliveTogetherNeverOverlap(t *testing.T) {
 	for i, net := range networks {
 		for _, mode := range []ir.Mode{ir.Predict, ir.Train, ir.Gradients} {
 			set := []isa.Set{isa.AVX512, isa.AVX2, isa.Generic}[i%3]
-			r := rehearsal{plan(t, net, set, mode), map[piece]place{}, map[piece]string{}}
-			for _, err := range []error{r.run(), r.checkHalos()} {
-				if err != nil {
-					t.Errorf("%s, %s, mode %d: %v", net.Name, set.Name, mode, err)
-				}
+			if err := rehearse(plan(t, net, set, mode)); err != nil {
+				t.Errorf("%s, %s, mode %d: %v", net.Name, set.Name, mode, err)
 			}
 		}
 	}

@@ -1,0 +1,38 @@
+package engine
+
+import (
+	"slices"
+	"testing"
+	"time"
+)
+
+func (g *governor) shares(cycles, turns int) (shared []bool) {
+	for range turns {
+		g.run(cycles, func(share bool) { shared = append(shared, share) })
+	}
+	return shared
+}
+
+// The times are made up: one real turn cannot move a median.
+func TestGovernorTriesBothWaysAndKeepsTheFaster(t *testing.T) {
+	for _, alone := range []bool{false, true} {
+		for faster := range 2 {
+			g := governor{alone: alone}
+			want := slices.Concat(slices.Repeat([]bool{!alone}, trialTurns), slices.Repeat([]bool{alone}, trialTurns))
+			got := g.shares(1, 2*trialTurns-1)
+			for i := range trialTurns {
+				g.times[faster][i], g.times[1-faster][i] = time.Minute, time.Hour
+			}
+			want = append(want, slices.Repeat(want[faster*trialTurns:][:1], periodTurns-len(want))...)
+			if got = append(got, g.shares(1, periodTurns-len(got))...); !slices.Equal(got, want) {
+				t.Errorf("alone=%v, and way %d is faster: it shared on %v", alone, faster, got[:3*trialTurns])
+			}
+		}
+	}
+}
+
+func TestLongWorkIsAlwaysShared(t *testing.T) {
+	if slices.Contains(new(governor).shares(governedCycles+1, 2*periodTurns), false) {
+		t.Error("it ran alone")
+	}
+}
