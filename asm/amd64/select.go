@@ -145,6 +145,8 @@ func (f *function) load(in *instr, dst operand.Op) {
 	case in.Op != vec.Load || in.Imm == 0:
 		from, word := f.source(in)
 		f.move(from, word, dst)
+	case in.Imm == 4 || in.Imm == 8:
+		f.VMOVUPS(f.address(in), low(dst, wordBytes*in.Imm))
 	case f.set.EVEX:
 		f.VMOVUPS_Z(f.address(in), f.mask(in.Imm, nil), dst)
 	default:

@@ -32,7 +32,7 @@ func (c Conv) Cycles(set isa.Set, pool int) (total float64) {
 	c.phases(func(y, x Axis) {
 		x, _ = c.paired(set, y, x)
 		_, cycles := c.product(y, x).bestTile(set, [4]int{pool, y.Count, x.Count, c.Filters})
-		total += cycles * float64(c.Groups*max(y.Repeat, 1)*max(x.Repeat, 1))
+		total += cycles * c.density(set) * float64(max(y.Repeat, 1)*max(x.Repeat, 1))
 	})
 	return total / float64(pool)
 }
@@ -105,13 +105,14 @@ func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair
 		return cells
 	}
 	p := c.product(y, x)
-	p.b.base = g.at(c.Weights, point{repeat[0].Plus(y.FirstTap), repeat[1].Plus(x.FirstTap)})
-	p.prepare = func(cells []cell) { g.prefetchFar(c.Ending, placed(cells)) }
+	p.prepare = func(cells []cell) { g.prefetchFar(c.Ending, placed(cells), 0) }
 	if c.Weights.Far && r[0].size*r[1].size*r[2].size > 1 && p.b.column*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1 {
 		p.stream = nextPanel
 	}
-	g.groups(c.Window, r, func(r region, channel vec.Index) {
-		p.a.base = g.at(c.In, point{1: vec.At(y.Origin), 2: vec.At(x.Origin), 3: channel})
+	g.groups(c.Window, r, func(r region, start vec.Index, channels span) {
+		p.depth[2] = channels.size
+		p.a.base = g.at(c.In, point{1: vec.At(y.Origin), 2: vec.At(x.Origin), 3: start.Add(channels.first, 1)})
+		p.b.base = g.at(c.Weights, point{repeat[0].Plus(y.FirstTap), repeat[1].Plus(x.FirstTap), channels.first})
 		g.multiply(p, r, func(cells []cell) { g.finish(c.Ending, placed(cells)) })
 	})
 }

@@ -12,6 +12,9 @@ import (
 type Ending struct {
 	Stores []Write // every value is computed before any is stored
 	Sums   []Write // added to To, which has one value for each channel
+	// Channels, if set, is how many there are. Where they fill half a vector, a
+	// long ending takes two positions at once.
+	Channels int
 }
 
 // Write pairs a value with its destination.
@@ -78,8 +81,11 @@ func (g *generator) cells(r region) []cell {
 }
 
 func (g *generator) lanesOf(v View, c cell) int {
-	if v.Exact {
+	switch {
+	case v.Exact:
 		return c.lanes
+	case v.Half && c.pair == 0:
+		return g.Lanes / 2
 	}
 	return g.Lanes
 }
@@ -88,7 +94,7 @@ func (g *generator) read(v View, c cell) vec.Value {
 	if v.Stride[3] == 0 {
 		return g.Broadcast(g.at(v, c.at))
 	}
-	if c.pair != 0 {
+	if g.apart(v, c) {
 		first, second := c.halves()
 		return g.lowHalves(g.read(v, first), g.read(v, second))
 	}
@@ -96,7 +102,7 @@ func (g *generator) read(v View, c cell) vec.Value {
 }
 
 func (g *generator) write(v View, c cell, value vec.Value) {
-	if c.pair != 0 {
+	if g.apart(v, c) {
 		first, second := c.halves()
 		g.write(v, first, value)
 		g.write(v, second, g.highHalf(value))
@@ -108,11 +114,15 @@ func (g *generator) write(v View, c cell, value vec.Value) {
 }
 
 // finish applies an ending to cells.
-func (g *generator) finish(e Ending, cells []cell) { g.finishKnowing(e, cells, nil) }
+func (g *generator) finish(e Ending, cells []cell) {
+	pairs, singles := g.pairUp(e, cells)
+	g.finishKnowing(e, pairs, nil)
+	g.finishKnowing(e, singles, nil)
+}
 
 func (g *generator) finishKnowing(e Ending, cells []cell, across map[*expr.Expr]vec.Value) {
 	held := 0 // results that wait in registers
-	if cells[0].value != 0 {
+	if len(cells) > 0 && cells[0].value != 0 {
 		held = len(cells)
 	}
 	sums := make([]vec.Value, len(e.Sums))
@@ -148,14 +158,15 @@ func (g *generator) finishKnowing(e Ending, cells []cell, across map[*expr.Expr]
 	}
 }
 
-// prefetchFar asks for the memory that an ending will touch, if it is far.
-func (g *generator) prefetchFar(e Ending, cells []cell) {
+// prefetchFar asks for the memory that an ending will touch, or for what lies
+// some words past it, if that is far.
+func (g *generator) prefetchFar(e Ending, cells []cell, ahead int) {
 	var far []View
 	for _, v := range e.views() {
 		if v.Far && v.PerWord <= 1 && !slices.Contains(far, v) {
 			far = append(far, v)
 			for _, c := range cells {
-				g.Prefetch(g.at(v, c.at))
+				g.Prefetch(g.at(v, c.at).Plus(ahead))
 			}
 		}
 	}

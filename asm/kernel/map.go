@@ -16,6 +16,9 @@ type Map struct {
 // unrolledNodes bounds the operations in one turn of an elementwise loop.
 const unrolledNodes = 96
 
+// streamAhead is how many words ahead a loop over far memory fetches.
+const streamAhead = 1024
+
 func (m Map) generate(g *generator) {
 	var across []*expr.Expr
 	nodes := expr.Nodes(m.Ending.values()...)
@@ -35,9 +38,14 @@ func (m Map) generate(g *generator) {
 	space[3].size = g.width(m.Ending, m.Size[3])
 	unroll := max(min(4, g.Lanes), min(8, unrolledNodes/len(nodes)))
 	g.positions(space, [4]int{1, 1, 1, g.Lanes}, func(r region) {
-		columns := evenly(r[2].size, unroll)
+		columns := min(r[2].size, unroll)
 		tile := [4]int{1, 1, columns, evenly(g.Vectors(r[3].size), unroll/columns) * g.Lanes}
-		finish := func(r region) { g.blocks(r, tile, func(r region) { g.finish(m.Ending, g.cells(r)) }) }
+		finish := func(r region) {
+			g.blocks(r, tile, func(r region) {
+				g.prefetchFar(m.Ending, g.cells(r), streamAhead)
+				g.finish(m.Ending, g.cells(r))
+			})
+		}
 		if m.inPanels() {
 			r.cut(g.Tiles, 3, tile[3], finish)
 		} else {

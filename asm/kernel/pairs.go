@@ -3,6 +3,7 @@ package kernel
 import (
 	"slices"
 
+	"kiln/asm/expr"
 	"kiln/asm/isa"
 	"kiln/asm/vec"
 )
@@ -13,18 +14,30 @@ import (
 // the weights shifted along.
 
 // paired returns the axis of the pairs of x's outputs, if pairing them saves work.
-func (c Conv) paired(set isa.Set, y, x Axis) (pairs Axis, ok bool) {
+func (w Window) paired(set isa.Set, in View, y, x Axis) (pairs Axis, ok bool) {
 	const fewest = 8 // pairs in a row, to pay for arranging the weights
-	if c.Depthwise || c.Groups > 1 || 2*c.Filters > set.Lanes || x.Count < 2*fewest || x.Repeat > 1 || x.Stride%x.Dilation != 0 {
-		return x, false
-	}
-	if slices.ContainsFunc(c.Ending.Stores, func(w Write) bool { return w.To.PerWord > 1 }) {
+	if w.Groups > 1 || 2*w.Filters > set.Lanes || x.Count < 2*fewest || x.Repeat > 1 || x.Stride%x.Dilation != 0 {
 		return x, false
 	}
 	pairs = x
-	pairs.Count, pairs.Step, pairs.Stride, pairs.Taps = x.Count/2, 2*x.Step, 2*x.Stride, x.Taps+x.Stride/x.Dilation
-	pairs.FirstTap, pairs.TapStep = 0, 1
-	return pairs, pairs.Taps < 2*x.Taps && y.Taps*pairs.Taps*c.Channels*set.Lanes <= 4*L1Words
+	pairs.Count, pairs.Step, pairs.Stride, pairs.FirstTap, pairs.TapStep = x.Count/2, 2*x.Step, 2*x.Stride, 0, 1
+	if w.Depthwise { // one load must hold both inputs
+		ok = in.Half && x.Stride == 1 && x.Taps > 0
+	} else {
+		pairs.Taps += x.Stride / x.Dilation
+		ok = pairs.Taps < 2*x.Taps
+	}
+	if !ok || y.Taps*pairs.Taps*w.Channels*set.Lanes > 4*L1Words {
+		return x, false
+	}
+	return pairs, true
+}
+
+func (c Conv) paired(set isa.Set, y, x Axis) (Axis, bool) {
+	if c.Ending.narrow() {
+		return x, false
+	}
+	return c.Window.paired(set, c.In, y, x)
 }
 
 // inPairs returns the convolution and its axis as the product sees them, after
@@ -61,4 +74,63 @@ func (c cell) halves() (first, second cell) {
 	second = first
 	second.at[2] = c.at[2].Plus(c.pair)
 	return first, second
+}
+
+func (e Ending) narrow() bool {
+	return slices.ContainsFunc(e.Stores, func(w Write) bool { return w.To.PerWord > 1 })
+}
+
+// pairUp joins neighbouring cells, if that saves an ending more than the joining costs.
+func (g *generator) pairUp(e Ending, cells []cell) (pairs, singles []cell) {
+	const longEnding = 24
+	if e.Channels == 0 || 2*e.Channels > g.Lanes || cells[0].pair != 0 || e.narrow() || len(expr.Nodes(e.values()...)) < longEnding {
+		return nil, cells
+	}
+	for len(cells) > 0 {
+		c := cells[0]
+		if len(cells) > 1 {
+			c.pair = cells[1].at[2].Const - c.at[2].Const
+		}
+		if _, second := c.halves(); c.pair == 0 || second.at != cells[1].at {
+			singles, cells = append(singles, cells[0]), cells[1:]
+			continue
+		}
+		if c.value != 0 {
+			c.value = g.lowHalves(c.value, cells[1].value)
+		}
+		pairs, cells = append(pairs, c), cells[2:]
+	}
+	return pairs, singles
+}
+
+// apart reports whether a cell is a pair whose halves are not together in a view.
+func (g *generator) apart(v View, c cell) bool {
+	return c.pair != 0 && (!v.Half || v.Exact || c.pair*v.Stride[2] != g.Lanes/2)
+}
+
+// sumInPairs is WeightGradient.sum on the pairs of whole rows. A tap's gradient
+// is then the first half of its own sum, and the second half of a later tap's.
+func (w WeightGradient) sumInPairs(g *generator, pairs Axis, r, positions region) {
+	x := w.Axes[1][0]
+	perTap := w.Channels * g.Lanes
+	sums := View{Buffer: Scratch{}, Stride: [4]int{pairs.Taps * perTap, perTap, g.Lanes}}
+	g.scratchAt(0, r[0].size*sums.Stride[0])
+
+	wide, taps, some := w, r, positions
+	wide.Axes[1], wide.Delta.Stride[2] = []Axis{pairs}, g.Lanes
+	taps[1].size, some[2].size = pairs.Taps, pairs.Count
+	wide.sum(g, taps, some, func(cells []cell) {
+		for _, c := range cells {
+			g.Store(g.at(sums, c.at), c.value)
+		}
+	})
+	finish := func(cells []cell) {
+		for i, c := range cells {
+			later := g.highHalf(g.Load(g.at(sums, c.at.plus(point{1: vec.At(pairs.Taps - x.Taps)}))))
+			cells[i].value = g.Do(vec.Add, g.Do(vec.Add, c.value, g.Load(g.at(sums, c.at))), later)
+		}
+		g.finish(w.Ending, cells)
+	}
+	positions[2] = span{vec.At(2 * pairs.Count), x.Count % 2} // an odd last column, or nothing
+	w.sum(g, r, positions, finish)
 }

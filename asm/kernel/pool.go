@@ -22,10 +22,10 @@ type Pooling struct {
 	SkipPadding bool // the mean is over cells of the image only
 }
 
-// Tiles reports whether every cell of the image is in exactly one window.
+// Tiles reports whether the windows follow each other with no gap or overlap.
 func (p Pooling) Tiles() bool {
 	for _, a := range p.Axes {
-		if a.Dilation != 1 || a.Stride != a.Kernel && a.Out > 1 || a.Out*a.Kernel < a.Before+a.In {
+		if a.Dilation != 1 || a.Stride != a.Kernel && a.Out > 1 {
 			return false
 		}
 	}
@@ -67,7 +67,8 @@ type poolWindow struct {
 	each    func(body func(vector int, inputs []cell)) // visits the cells in row order, a few at a time
 }
 
-func (p Pooling) windows(g *generator, channels int, body func(poolWindow)) {
+// windows calls body for each window, and then after for the whole sample.
+func (p Pooling) windows(g *generator, channels int, body func(poolWindow), after func(region)) {
 	const unrolledTaps, unrolledVectors = 4, 4
 	g.schedule.ByChannel = true
 	g.positions(whole([4]int{3: channels}), [4]int{3: g.Lanes}, func(r region) {
@@ -94,6 +95,7 @@ func (p Pooling) windows(g *generator, channels int, body func(poolWindow)) {
 				}
 			})
 		}
+		after(r)
 	})
 }
 
@@ -142,7 +144,7 @@ func (p Pool) generate(g *generator) {
 			}
 		}
 		g.finish(p.Ending, w.outputs)
-	})
+	}, func(region) {})
 }
 
 // longSum is a number of terms whose rounding errors float32 cannot afford.
@@ -166,7 +168,8 @@ func (p Pool) include(g *generator, total, lost, x vec.Value) {
 
 // PoolGradient hands each window's delta to its cells: all of it to the first
 // maximum, or an equal share to each. The ending runs at each cell of each
-// window, so it must add to a total unless the windows tile the image.
+// window, so it must add to a total unless the windows tile. If they do, it
+// runs at the cells past the last window too.
 type PoolGradient struct {
 	Pooling
 	In, Out View // for Max
@@ -193,5 +196,24 @@ func (p PoolGradient) generate(g *generator) {
 			}
 			g.finish(p.Ending, inputs)
 		})
-	})
+	}, func(sample region) { p.uncovered(g, sample) })
+}
+
+func (p PoolGradient) uncovered(g *generator, sample region) {
+	if !p.Tiles() {
+		return
+	}
+	var covered, rest [2]span
+	for i, a := range p.Axes {
+		covered[i].size = min(a.In, a.Out*a.Kernel-a.Before)
+		rest[i] = span{vec.At(covered[i].size), a.In - covered[i].size}
+	}
+	for _, box := range [][2]span{{covered[0], rest[1]}, {rest[0], {size: p.Axes[1].In}}} {
+		sample[1], sample[2] = box[0], box[1]
+		g.blocks(sample, [4]int{1, 1, 1, g.Lanes}, func(r region) {
+			cells := g.cells(r)
+			cells[0].value = g.Const(0)
+			g.finish(p.Ending, cells)
+		})
+	}
 }

@@ -30,37 +30,51 @@ func (w WeightGradient) Cycles(set isa.Set) float64 {
 	if p.depth[1]*p.depth[2] >= manyPositions {
 		p.depth[0] = 1
 		_, cycles := p.bestTile(set, size)
-		return cycles * float64(w.Groups)
+		return cycles * w.density(set)
 	}
 	_, cycles := p.bestTile(set, size)
-	return cycles * float64(w.Groups) / typicalSamples
+	return cycles * w.density(set) / typicalSamples
 }
 
 // manyPositions are enough for one sample to pay for a pass over the weights.
 const manyPositions = 64
 
 func (w WeightGradient) generate(g *generator) {
-	p, size := w.product()
-	size[3] = g.Padded(w.Groups * w.Filters)
-	p.prepare = func(cells []cell) { g.prefetchFar(w.Ending, cells) }
+	y, x := w.Axes[0][0], w.Axes[1][0]
+	pairs, paired := w.paired(g.Set, w.In, y, x)
+	paired = paired && w.Delta.Half
 	g.schedule.ByChannel = true
-	g.parts(whole(size), [4]int{3: g.filterGrain(w.Window)}, func(r region) {
+	g.parts(whole([4]int{y.Taps, x.Taps, w.Channels, g.Padded(w.Groups * w.Filters)}), [4]int{3: g.filterGrain(w.Window)}, func(r region) {
 		sum := func(positions region) {
-			g.groups(w.Window, r, func(r region, channel vec.Index) {
-				from, p := positions.origin(), p
-				p.depth = [3]int{positions[0].size, positions[1].size, positions[2].size}
-				p.b.base = g.at(w.Delta, from)
-				p.a.base = g.at(w.In, point{1: vec.At(w.Axes[0][0].Origin), 2: vec.At(w.Axes[1][0].Origin), 3: channel})
-				p.a.base = p.a.at(point{}, from)
-				g.multiply(p, r, func(cells []cell) { g.finish(w.Ending, cells) })
-			})
+			if paired {
+				w.sumInPairs(g, pairs, r, positions)
+			} else {
+				w.sum(g, r, positions, func(cells []cell) { g.finish(w.Ending, cells) })
+			}
 		}
-		positions := whole([4]int{0, p.depth[1], p.depth[2]})
-		if !w.Accumulates || p.depth[1]*p.depth[2] < manyPositions {
+		positions := whole([4]int{0, y.Count, x.Count})
+		if !w.Accumulates || y.Count*x.Count < manyPositions {
 			sum(positions)
 			return
 		}
 		rows, columns := band(positions, 4*(w.Channels+r[3].size))
+		if paired {
+			columns = 0
+		}
 		g.samples(positions, 1, func(sample region) { g.blocks(sample, [4]int{1: rows, 2: columns}, sum) })
+	})
+}
+
+// sum computes a region of the gradient over some positions.
+func (w WeightGradient) sum(g *generator, r, positions region, finish func([]cell)) {
+	p, _ := w.product()
+	p.depth = [3]int{positions[0].size, positions[1].size, positions[2].size}
+	p.b.base = g.at(w.Delta, positions.origin())
+	p.prepare = func(cells []cell) { g.prefetchFar(w.Ending, cells, 0) }
+	g.groups(w.Window, r, func(r region, start vec.Index, channels span) {
+		r[2] = channels
+		p.a.base = g.at(w.In, point{1: vec.At(w.Axes[0][0].Origin), 2: vec.At(w.Axes[1][0].Origin), 3: start})
+		p.a.base = p.a.at(point{}, positions.origin())
+		g.multiply(p, r, finish)
 	})
 }

@@ -1,6 +1,9 @@
 package kernel
 
-import "kiln/asm/vec"
+import (
+	"kiln/asm/isa"
+	"kiln/asm/vec"
+)
 
 // Axis describes a correlation along one axis of an image. Output i, placed at
 // First + i*Step, is the sum over t of
@@ -47,6 +50,9 @@ type Window struct {
 	Groups            int
 	Channels, Filters int  // of one group
 	Depthwise         bool // each filter reads its own channel; Channels and Groups are 1
+	// Within, if set, is the channels and filters of smaller groups inside each
+	// group. Weights between those are zero, and need not be computed.
+	Within [2]int
 }
 
 func (w Window) phases(body func(y, x Axis)) {
@@ -69,13 +75,51 @@ func (w Window) inputOf(in View, y, x Axis) (outputs, taps [3]int, column int) {
 }
 
 // groups calls body for each group that a region's last axis covers, with the
-// region narrowed to it, and the input channel that the group starts at.
-func (g *generator) groups(w Window, r region, body func(r region, channel vec.Index)) {
+// region narrowed to it, the input channel that the group starts at, and the
+// channels of the group that the region's filters read.
+func (g *generator) groups(w Window, r region, body func(r region, start vec.Index, channels span)) {
+	group := func(r region, start vec.Index) {
+		all := r[3]
+		for _, b := range w.blocks(g.Set, all.size) {
+			r[3] = span{all.first.Plus(b.filter), b.filters}
+			body(r, start, span{vec.At(b.channel), b.channels})
+		}
+	}
 	if w.Groups == 1 {
-		body(r, vec.Index{})
+		group(r, vec.Index{})
 		return
 	}
-	r.cut(g.Tiles, 3, w.Filters, func(r region) { body(r, r[3].first.Over(w.Filters).Times(w.Channels)) })
+	r.cut(g.Tiles, 3, w.Filters, func(r region) { group(r, r[3].first.Over(w.Filters).Times(w.Channels)) })
+}
+
+// block is a range of a group's filters, and the channels that they read.
+type block struct{ filter, filters, channel, channels int }
+
+// blocks covers a group's nonzero weights with whole vectors of filters.
+func (w Window) blocks(set isa.Set, filters int) (blocks []block) {
+	const most = 16 // each has code of its own
+	if w.Within[1] == 0 {
+		return []block{{0, filters, 0, w.Channels}}
+	}
+	width := ceilDiv(set.Vectors(filters), most) * set.Lanes
+	for filter := 0; filter < filters; filter += width {
+		first, last := filter/w.Within[1], (min(filter+width, w.Filters)-1)/w.Within[1]
+		b := block{filter, min(width, filters-filter), first * w.Within[0], (last + 1 - first) * w.Within[0]}
+		if n := len(blocks) - 1; n >= 0 && blocks[n].channel == b.channel && blocks[n].channels == b.channels {
+			blocks[n].filters += b.filters
+		} else {
+			blocks = append(blocks, b)
+		}
+	}
+	return blocks
+}
+
+// density returns the share of the weights that is computed, times the groups.
+func (w Window) density(set isa.Set) (share float64) {
+	for _, b := range w.blocks(set, w.Filters) {
+		share += float64(w.Groups*b.filters*b.channels) / float64(w.Filters*w.Channels)
+	}
+	return share
 }
 
 // filterGrain returns the filters that a part must hold a multiple of.
@@ -84,6 +128,9 @@ func (g *generator) filterGrain(w Window) int {
 		return w.Filters
 	}
 	vectors := g.Vectors(w.Filters)
+	if w.Within[1] > 0 {
+		return vectors * g.Lanes
+	}
 	return g.Lanes * max(1, min(4, vectors/2))
 }
 

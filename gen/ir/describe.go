@@ -51,7 +51,7 @@ func (op *Op) Describe(set isa.Set) kernel.Descriptor {
 }
 
 func (op *Op) ending(set isa.Set) kernel.Ending {
-	var ending kernel.Ending
+	ending := kernel.Ending{Channels: op.Space[3]}
 	var clears []kernel.Write
 	view := func(t *Tensor) kernel.View {
 		v := t.View(set)

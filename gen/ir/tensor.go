@@ -22,7 +22,7 @@ type Layout uint8
 
 // The layouts.
 const (
-	Pixels Layout = iota // each position's channels together, padded to whole vectors
+	Pixels Layout = iota // each position's channels together, padded to whole vectors or to half of one
 	Planes               // each channel's image together; vectors run along rows
 	Packed               // as Pixels, with no padding
 	Panels               // weights: all the taps and channels of one vector of filters together
@@ -110,6 +110,7 @@ func (t *Tensor) Reach(axis, first, last int) {
 // View returns the tensor's strides, and its offset from the start of its root.
 func (t *Tensor) View(set isa.Set) kernel.View {
 	view := kernel.View{Buffer: t.Root(), Exact: t.Layout == Planes || t.Layout == Packed, PerWord: t.PerWord, Far: t.Root().far(set)}
+	view.Half = t.Layout == Pixels && t.Root().half(set)
 	if t.Alias == nil {
 		view.Stride = t.strides(set)
 		view.Offset = t.Halo[0][0]*view.Stride[1] + t.Halo[1][0]*view.Stride[2]
@@ -154,11 +155,18 @@ func (t *Tensor) strides(set isa.Set) [4]int {
 	case Planes:
 		return [4]int{pitch * rows * columns, columns, 1, rows * columns}
 	case Pixels:
-		if pitch = set.Padded(pitch) / max(t.PerWord, 1); pitch%conflictWords == 0 {
+		if t.half(set) {
+			pitch = set.Lanes / 2
+		} else if pitch = set.Padded(pitch) / max(t.PerWord, 1); pitch%conflictWords == 0 {
 			pitch += kernel.LineWords
 		}
 	}
 	return [4]int{rows * columns * pitch, columns * pitch, pitch, 1}
+}
+
+// half reports whether each position of an image takes only half a vector.
+func (t *Tensor) half(set isa.Set) bool {
+	return t.Layout == Pixels && t.Sampled() && t.PerWord <= 1 && t.Size[2] > 1 && 2*t.Size[3] <= set.Lanes
 }
 
 // far reports whether a tensor is likely to have left a core's cache since its last use.

@@ -91,6 +91,7 @@ func (l *lowerer) declareWeights(c *convolution, channels, groups int, channelsL
 	}
 	if binding.Merged > 1 {
 		binding.GroupFilters, binding.GroupStride = filters/groups, own.Size*own.Stride
+		c.Within = [2]int{own.Size, binding.GroupFilters}
 	}
 	c.weights, c.sparse = l.parameter(spec.Weight, t, binding), binding.Merged > 1 || binding.Connections != nil
 }
@@ -141,6 +142,7 @@ func (l *lowerer) inputGradient(c *convolution, delta *ir.Tensor) *ir.Tensor {
 	window, weights := c.Window, c.weights.Tensor
 	if !c.Depthwise {
 		window.Channels, window.Filters, weights = c.Filters, c.Channels, l.transposed(c)
+		window.Within = [2]int{c.Within[1], c.Within[0]}
 	}
 	for axis, w := range c.axes {
 		window.Axes[axis] = backwardAxes(w, c.in.Size[1+axis], delta.Size[1+axis])

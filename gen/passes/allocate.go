@@ -123,7 +123,7 @@ func pack(tenants []tenant) (words int) {
 	slices.SortStableFunc(tenants, func(a, b tenant) int { return cmp.Compare(b.words, a.words) })
 	var placed []tenant // by offset
 	for _, t := range tenants {
-		t.words, t.Offset = inLines(t.words), 0
+		t.words, t.Offset = inLines(t.words+kernel.LineWords/2), 0 // a vector may be read past the last position
 		for _, other := range placed {
 			plain := t.Halo == [2][2]int{} && other.Halo == t.Halo
 			twins := t.Halo == other.Halo && t.Size == other.Size && t.Layout == other.Layout &&

@@ -66,6 +66,7 @@ func narrowed(p *ir.Program, op *ir.Op, f format) []*ir.Op {
 	n := narrowing{program: p, op: op, format: f}
 	replacement, core := op.Clone(), op.Core.(kernel.Conv)
 	core.Dot, core.Channels = f.dot, ceilDiv(core.Channels, f.perWord)
+	core.Within = [2]int{}
 	result := kernel.Result
 	if op.Integers != nil {
 		if f.dot == vec.DotBytes && op.Integers.Low < 0 { // it takes unsigned inputs only

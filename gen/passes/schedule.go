@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"math"
 	"slices"
 
 	"kiln/asm/kernel"
@@ -73,23 +74,33 @@ func phaseGroups(ops []*ir.Op) [][]*ir.Op {
 	return slices.DeleteFunc(groups, func(ops []*ir.Op) bool { return len(ops) == 0 })
 }
 
-// shardSize makes as many tasks as stay long beside what each must pay: a pass
-// over the weights, and one over its own copy of their gradients.
+// shardSize weighs how evenly tasks divide among a few cores against what each
+// task must pay: a pass over the weights, and one over its own copy of their gradients.
 func shardSize(p *ir.Program, ops []*ir.Op, cycles int) int {
 	if p.Mode == ir.Predict || cycles == 0 {
 		return p.Samples
 	}
-	const wordsPerCycle, overheadShare = 4, 12
-	overhead := 0
+	const taskCycles = 2000
+	overhead := taskCycles
 	for _, op := range ops {
 		words, _ := weightUse(p.ISA, op)
-		overhead += words / wordsPerCycle
+		if _, transformsBack := op.Core.(kernel.WinogradGradient); transformsBack {
+			words *= 8
+		}
+		overhead += words / kernel.MemoryWordsPerCycle
 	}
-	tasks := maxParts
-	for tasks > 2 && cycles/tasks < overheadShare*overhead+partCycles {
-		tasks /= 2
+	best, least := 0, math.Inf(1)
+	for tasks := 1; tasks <= maxParts; tasks++ {
+		size, cost := ceilDiv(p.Samples, tasks), 0.0
+		for cores := 2; cores <= maxParts; cores *= 2 {
+			turns := ceilDiv(ceilDiv(p.Samples, size), cores)
+			cost += float64(turns*(size*(cycles/p.Samples)+overhead)) / float64(cores) // fewer machines have more cores
+		}
+		if cost < least {
+			best, least = size, cost
+		}
 	}
-	return ceilDiv(p.Samples, tasks)
+	return best
 }
 
 // stages starts a new stage where an operation wants quite another number of samples at a time.
