@@ -54,10 +54,21 @@ func depthwiseWindow(p *problem) geometry {
 	return g
 }
 
-// pairedWindow has filters for half a vector or fewer, in rows of odd and even length.
-func pairedWindow(p *problem) geometry {
+// pairedSingleWindow has filters for half a vector or fewer, in rows of odd and even length.
+func pairedSingleWindow(p *problem) geometry {
 	g := square(p.between(1, 3), 1, p.between(1, 3), p.pick(1, 3, 4), p.sweep(1, p.Lanes/2-1, p.Lanes/2))
 	g.slide(1, p.sweep(16, 17, 31, 66), p.pick(3, 4, 5), p.pick(1, 1, 2), 1, p.between(0, 1))
+	return g
+}
+
+func pairedDepthwiseWindow(p *problem) geometry {
+	g := pairedSingleWindow(p)
+	g.Depthwise, g.Channels = true, 1
+	return g
+}
+
+func pairedWindow(p *problem) geometry {
+	g := pairedSingleWindow(p)
 	if p.number%5 == 4 {
 		g.Axes[1][0].Stride, g.Axes[1][0].Dilation = 1, 2
 		g.Axes[1] = g.Axes[1][0].Phases()

@@ -57,7 +57,8 @@ type View struct {
 	Exact  bool // the last vector's spare lanes may not be touched
 	Far    bool // it is unlikely to be in this core's cache
 	// Half says that positions are half a vector apart. An ending touches only
-	// its own half; a kernel's core may read the next position into spare lanes.
+	// its own half; a kernel's core may read the next position into spare lanes,
+	// so half a vector past the last must be readable.
 	Half bool
 	// PerWord, if above 1, is how many channels share a word. An ending may
 	// store such an array, and a Conv may take its words as channels.

@@ -101,6 +101,9 @@ func (p *problem) place(t ir.Tensor) *array {
 	if t.Sampled() {
 		words *= p.samples
 	}
+	if a.Half { // the view's contract asks for this
+		words += p.Lanes / 2
+	}
 	a.memory, a.want, a.free = make([]uint32, words), make([]float64, words), make([]bool, words)
 	for i := range words {
 		a.memory[i], a.want[i] = math.Float32bits(float32(math.NaN())), math.NaN()
@@ -151,7 +154,11 @@ func (a *array) get(at position) float64 { return a.want[a.index(at)] }
 func (a *array) set(at position, x float64) {
 	a.want[a.index(at)], a.written = x, true
 	if at[3] == a.Size[3]-1 && !a.Exact {
-		for at[3]++; at[3]%a.Lanes != 0; at[3]++ {
+		lanes := a.Lanes
+		if a.Half {
+			lanes /= 2
+		}
+		for at[3]++; at[3]%lanes != 0; at[3]++ {
 			a.free[a.index(at)] = true
 		}
 	}

@@ -23,7 +23,7 @@ import (
 var (
 	seeds       = flag.String("seeds", "1-11", "the random networks to test: a seed, or first-last")
 	narrowSeeds = flag.String("narrow-seeds", "1-7", "likewise, in int8 and bf16")
-	specs       = flag.String("specs", "../../testdata/blocks/tour.yaml", "the spec files to test, between commas")
+	specs       = flag.String("specs", "../../testdata/blocks/tour.yaml,testdata/narrow.yaml", "the spec files to test, between commas")
 )
 
 func seedsOf(t *testing.T, span string) (all []uint64) {
