@@ -69,7 +69,7 @@ type poolWindow struct {
 
 // windows calls body for each window, and then after for the whole sample.
 func (p Pooling) windows(g *generator, channels int, body func(poolWindow), after func(region)) {
-	const unrolledTaps, unrolledVectors = 4, 4
+	const unrolledVectors = 4
 	g.schedule.ByChannel = true
 	g.positions(whole([4]int{3: channels}), [4]int{3: g.Lanes}, func(r region) {
 		size := [4]int{1, 1, 1, evenly(g.Vectors(r[3].size), unrolledVectors) * g.Lanes}
@@ -77,26 +77,28 @@ func (p Pooling) windows(g *generator, channels int, body func(poolWindow), afte
 			g.Loop(y.count, func(row vec.Index) {
 				for _, x := range p.runs(p.Axes[1]) {
 					r[1], r[2] = span{row.Plus(y.first), 1}, span{vec.At(x.first), x.count}
-					g.blocks(r, size, func(out region) {
-						outputs := g.cells(out)
-						taps := region{{size: 1}, {vec.At(y.firstTap), y.tapCount}, {vec.At(x.firstTap), x.tapCount}}
-						unroll := [4]int{2: evenly(x.tapCount, unrolledTaps), 1: 1}
-						if x.tapCount <= unrolledTaps {
-							unroll[1] = evenly(y.tapCount, unrolledTaps)
-						}
-						body(poolWindow{outputs, 1 / float64(max(1, y.divisor*x.divisor)), func(visit func(int, []cell)) {
-							g.blocks(taps, unroll, func(taps region) {
-								for i, c := range outputs {
-									visit(i, p.inputs(c, taps))
-								}
-							})
-						}})
-					})
+					g.blocks(r, size, func(out region) { body(p.window(g, g.cells(out), y.taps, x.taps)) })
 				}
 			})
 		}
 		after(r)
 	})
+}
+
+func (p Pooling) window(g *generator, outputs []cell, y, x taps) poolWindow {
+	const unrolledTaps = 4
+	unroll := [4]int{1: 1, 2: evenly(x.tapCount, unrolledTaps)}
+	if x.tapCount <= unrolledTaps {
+		unroll[1] = evenly(y.tapCount, unrolledTaps)
+	}
+	each := func(visit func(int, []cell)) {
+		g.blocks(region{{size: 1}, {vec.At(y.firstTap), y.tapCount}, {vec.At(x.firstTap), x.tapCount}}, unroll, func(taps region) {
+			for i, c := range outputs {
+				visit(i, p.inputs(c, taps))
+			}
+		})
+	}
+	return poolWindow{outputs, 1 / float64(max(1, y.divisor*x.divisor)), each}
 }
 
 // inputs returns the cells that some taps of an output's window read.
@@ -163,57 +165,5 @@ func (p Pool) include(g *generator, total, lost, x vec.Value) {
 		g.Update(total, vec.Move, g.Do(vec.IfEqual, x, x, g.Do(vec.Max, x, total), x))
 	default:
 		g.Update(total, vec.Max, x, total)
-	}
-}
-
-// PoolGradient hands each window's delta to its cells: all of it to the first
-// maximum, or an equal share to each. The ending runs at each cell of each
-// window, so it must add to a total unless the windows tile. If they do, it
-// runs at the cells past the last window too.
-type PoolGradient struct {
-	Pooling
-	In, Out View // for Max
-	Delta   View
-	Ending  Ending
-}
-
-func (p PoolGradient) generate(g *generator) {
-	p.windows(g, g.width(p.Ending, p.Channels), func(w poolWindow) {
-		deltas, maxima := make([]vec.Value, len(w.outputs)), make([]vec.Value, len(w.outputs))
-		for i, c := range w.outputs {
-			if deltas[i] = g.read(p.Delta, c); p.Max {
-				maxima[i] = g.read(p.Out, c)
-			} else {
-				deltas[i] = g.Do(vec.Mul, deltas[i], g.Const(w.share))
-			}
-		}
-		w.each(func(i int, inputs []cell) {
-			for k, input := range inputs {
-				if inputs[k].value = deltas[i]; p.Max {
-					inputs[k].value = g.Do(vec.IfEqual, maxima[i], g.read(p.In, input), deltas[i], g.Const(0))
-					g.Update(deltas[i], vec.Sub, deltas[i], inputs[k].value)
-				}
-			}
-			g.finish(p.Ending, inputs)
-		})
-	}, func(sample region) { p.uncovered(g, sample) })
-}
-
-func (p PoolGradient) uncovered(g *generator, sample region) {
-	if !p.Tiles() {
-		return
-	}
-	var covered, rest [2]span
-	for i, a := range p.Axes {
-		covered[i].size = min(a.In, a.Out*a.Kernel-a.Before)
-		rest[i] = span{vec.At(covered[i].size), a.In - covered[i].size}
-	}
-	for _, box := range [][2]span{{covered[0], rest[1]}, {rest[0], {size: p.Axes[1].In}}} {
-		sample[1], sample[2] = box[0], box[1]
-		g.blocks(sample, [4]int{1, 1, 1, g.Lanes}, func(r region) {
-			cells := g.cells(r)
-			cells[0].value = g.Const(0)
-			g.finish(p.Ending, cells)
-		})
 	}
 }
