@@ -38,6 +38,7 @@ type tenant struct {
 func allocate(p *ir.Program) {
 	tensors, extents := findExtents(p)
 	crowded := weightWords(p) > 2*kernel.L2Words
+	passing := transient(p)
 	var whole, worker []tenant
 	for _, t := range tensors {
 		e, words := extents[t], t.Words(p.ISA)
@@ -46,6 +47,8 @@ func allocate(p *ir.Program) {
 		case t.Slots > 0:
 			t.Scope, t.Offset = engine.Slot, p.WeightWords
 			p.WeightWords += t.Slots * t.SlotWords(p.ISA)
+		case passing[t]:
+			t.Scope, whole = engine.Whole, append(whole, tenant{t, words, e.phases})
 		case !t.Sampled():
 			t.Scope, t.Offset = engine.Weights, p.WeightWords
 			t.Cold = crowded && words > 4*kernel.L1Words

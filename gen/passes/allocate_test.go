@@ -49,7 +49,10 @@ func (r rehearsal) pieces(t *ir.Tensor, into, samples int) map[piece]place {
 	case engine.Slot:
 		add(0, engine.Weights, 0, t.Slots*t.SlotWords(r.ISA))
 	case engine.Whole:
-		add(0, engine.Whole, 0, r.Samples*words)
+		if t.Sampled() {
+			words *= r.Samples
+		}
+		add(0, engine.Whole, 0, words)
 	case engine.Shard, engine.Chunk:
 		for i := range samples {
 			if t.Scope == engine.Shard {

@@ -3,6 +3,7 @@ package passes
 import (
 	"slices"
 
+	"kiln/asm/kernel"
 	"kiln/gen/ir"
 )
 
@@ -45,4 +46,17 @@ func hoisted(ops []*ir.Op) []*ir.Op { return slices.Concat(derivedFrom(ops, unch
 func hoist(p *ir.Program) {
 	constant := unchanged(p.Ops)
 	p.Setup, p.Ops = derivedFrom(p.Ops, func(t *ir.Tensor) bool { return constant(t) && t != p.Settings })
+}
+
+// transient finds the large forms of the weights, such as their transposes, that
+// each step makes anew. Made just before their use, they can share memory.
+func transient(p *ir.Program) map[*ir.Tensor]bool {
+	large := map[*ir.Tensor]bool{}
+	derived, _ := derivedFrom(p.Ops, isKept)
+	for _, op := range derived {
+		for _, t := range op.Writes() {
+			large[t] = t.Words(p.ISA) > 2*kernel.L2Words
+		}
+	}
+	return large
 }

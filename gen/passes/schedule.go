@@ -10,7 +10,7 @@ import (
 
 // schedule groups operations into phases, between which the workers meet.
 func schedule(p *ir.Program) {
-	groups := phaseGroups(p.Ops)
+	groups := phaseGroups(p.Ops, transient(p))
 	solo := p.Mode != ir.Predict && !worthSharing(p, len(groups))
 	p.Ops = slices.Concat(groups...)
 	for _, ops := range groups {
@@ -49,8 +49,9 @@ func worthSharing(p *ir.Program, phases int) bool {
 }
 
 // phaseGroups keeps the operations that go by samples in order, and puts each
-// of the others in the first phase of such others that it can join.
-func phaseGroups(ops []*ir.Op) [][]*ir.Op {
+// of the others in the first phase of such others that it can join, or in the
+// last if it makes a transient tensor.
+func phaseGroups(ops []*ir.Op, transient map[*ir.Tensor]bool) [][]*ir.Op {
 	const preparations = 2 // weights are transposed, then transformed
 	groups := make([][]*ir.Op, preparations)
 	bySample := func(i int) bool { return len(groups[i]) > 0 && groups[i][0].BySample }
@@ -61,6 +62,9 @@ func phaseGroups(ops []*ir.Op) [][]*ir.Op {
 			if i = len(groups); bySample(i - 1) {
 				i--
 			}
+		}
+		if !op.BySample && transient[op.Writes()[0]] {
+			i = max(i, len(groups)-2)
 		}
 		for !op.BySample && i < len(groups) && bySample(i) {
 			i++

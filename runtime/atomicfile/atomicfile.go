@@ -3,8 +3,10 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,12 +16,24 @@ import (
 )
 
 // Write replaces the file at path, keeping its permissions if it exists.
-func Write(path string, data []byte) error {
-	mode := fs.FileMode(0o644)
-	if old, err := os.Stat(path); err == nil {
-		mode = old.Mode().Perm()
+func Write(path string, data []byte) error { return write(path, data, modeOf(path)) }
+
+// Stream is Write for content that is too large to hold twice. It must write
+// something, and may fail only when a write does: that is what keeps the old file.
+func Stream(path string, content io.WriterTo) error {
+	file, err := atomicwriter.New(resolve(path), modeOf(path))
+	if err == nil {
+		_, err = content.WriteTo(file)
+		err = cmp.Or(err, file.Close())
 	}
-	return write(path, data, mode)
+	return explain(path, err)
+}
+
+func modeOf(path string) fs.FileMode {
+	if old, err := os.Stat(path); err == nil {
+		return old.Mode().Perm()
+	}
+	return 0o644
 }
 
 // WriteExecutable is Write for a program.

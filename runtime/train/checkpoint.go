@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"encoding/gob"
 	"fmt"
+	"runtime/debug"
+	"runtime/metrics"
 	"strings"
 	"time"
 
@@ -51,7 +53,7 @@ func (s *snapshot) write(path string) error {
 			file.Tensors[prefix+name] = tensor
 		}
 	}
-	return atomicfile.Write(path, file.Encode())
+	return atomicfile.Stream(path, &file)
 }
 
 func readSnapshot(path string) (*snapshot, error) {
@@ -77,10 +79,20 @@ func readSnapshot(path string) (*snapshot, error) {
 	return s, nil
 }
 
+// collect frees the copies of large weights at once. Left alone, Go would wait
+// until the heap, which holds all the network's memory, had doubled.
+func collect() {
+	const largeHeap = 64 << 20
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	if metrics.Read(heap); heap[0].Value.Uint64() > largeHeap {
+		debug.FreeOSMemory()
+	}
+}
+
 // saver writes checkpoints while training goes on.
 type saver struct {
 	path    string
-	last    *snapshot // the latest whose weights are known to be good
+	first   *snapshot // where the run began; nil once the file has a later one
 	held    *snapshot // a later one, not yet tried
 	next    time.Time
 	writing chan error
@@ -90,6 +102,7 @@ func (s *saver) due() bool { return time.Now().After(s.next) }
 
 func (s *saver) hold(take func() *snapshot) {
 	began := time.Now()
+	collect()
 	s.held = take()
 	s.next = time.Now().Add(max(checkpointInterval, intervalPerCopy*time.Since(began)))
 }
@@ -100,9 +113,17 @@ func (s *saver) commit() error {
 		return err
 	}
 	taken, done := s.held, make(chan error, 1)
-	s.last, s.held, s.writing = taken, nil, done
+	s.first, s.held, s.writing = nil, nil, done
 	go func() { done <- taken.write(s.path) }()
 	return nil
+}
+
+// last returns the latest snapshot whose weights are known to be good.
+func (s *saver) last() (*snapshot, error) {
+	if s.first != nil {
+		return s.first, nil
+	}
+	return readSnapshot(s.path)
 }
 
 func (s *saver) wait() error {

@@ -45,7 +45,11 @@ func (r *run) diverged(steps int) error {
 // replay goes back to the given number of steps, and returns the weights there
 // or, if those are not finite, the snapshot's.
 func (r *run) replay(steps int) (weights.Tensors, error) {
-	if err := r.restore(r.saver.last); err != nil {
+	last, err := r.saver.last()
+	if err == nil {
+		err = r.restore(last)
+	}
+	if err != nil {
 		return nil, err
 	}
 	for r.Steps < steps {
@@ -54,7 +58,7 @@ func (r *run) replay(steps int) (weights.Tensors, error) {
 	if tensors := r.trainer.Weights(); firstNonFinite(tensors) == "" {
 		return tensors, nil
 	}
-	return r.saver.last.weights, nil
+	return last.weights, nil
 }
 
 func firstNonFinite(tensors weights.Tensors) string {

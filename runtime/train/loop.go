@@ -93,6 +93,7 @@ func (r *run) review(number int, began time.Time) (*Epoch, error) {
 	epoch := &Epoch{Number: number, Rate: r.job.Schedule.rate(r.Steps-1, r.batches), Training: r.Tally.score(r.objective.regression)}
 	current := r.best
 	if r.heldOut != nil {
+		collect()
 		current = r.trainer.Weights()
 		score, err := r.evaluate(current, r.set, r.heldOut)
 		if err != nil {

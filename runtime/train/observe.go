@@ -40,7 +40,7 @@ func (r *run) observeEpoch(epoch *Epoch) {
 	for layer, squares := range r.Gradients.Squares {
 		epoch.Gradients[layer] = math.Sqrt(squares / float64(r.Gradients.Steps))
 	}
-	if ifTiny(r.saver.last.weights) != nil {
+	if r.tiny {
 		epoch.Weights = r.trainer.Weights()
 	}
 }

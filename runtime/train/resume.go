@@ -76,7 +76,7 @@ func (r *run) resume() (*receipt, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; leave out --resume to start afresh", err)
 	}
-	r.saver.last = saved
+	r.saver.first = saved
 	return nil, r.restore(saved)
 }
 

@@ -16,6 +16,9 @@ import (
 
 var errInterrupted = errors.New("interrupted")
 
+// largeWeights is a size, in bytes, at which a copy more or less matters.
+const largeWeights = 16 << 20
+
 // run carries out one job.
 type run struct {
 	job                            Job
@@ -35,6 +38,7 @@ type run struct {
 	predictor *engine.Predictor
 
 	state
+	tiny  bool            // the weights are few enough to report at every epoch
 	best  weights.Tensors // those of BestEpoch, if samples are held out
 	saver saver
 }
@@ -61,13 +65,18 @@ func (r *run) do(first []byte) error {
 		return err
 	}
 	r.Identity = identify(&r.job, r.set, first)
+	large := len(first) > largeWeights
+	collect()
 	if r.trainer, err = engine.NewTrainer(r.trainPrograms, file.Tensors, engine.Options{}); err != nil {
 		return err
 	}
-	r.saver.path, r.saver.last = r.job.Checkpoint(), &snapshot{state: r.state, weights: file.Tensors}
+	r.saver.path, r.saver.first = r.job.Checkpoint(), &snapshot{state: r.state, weights: file.Tensors}
 	finished, err := r.resume()
 	if err != nil {
 		return err
+	}
+	if large && r.Steps == 0 { // once saved, the first weights need not be kept in memory
+		r.saver.held = r.saver.first
 	}
 	r.training.Store(true)
 	r.emit(Event{Start: r.start(file.Tensors)})
@@ -131,12 +140,14 @@ func (r *run) start(first weights.Tensors) *Start {
 	}
 	if r.job.Observe {
 		start.HeldOutSamples, start.Weights = r.heldOut, ifTiny(first)
+		r.tiny = start.Weights != nil
 	}
 	return start
 }
 
 // finish writes the weights of a run that went well.
 func (r *run) finish(stopped string) error {
+	collect()
 	kept, result := r.best, Result{KeptEpoch: r.BestEpoch, Stopped: stopped}
 	if kept == nil {
 		kept, result.KeptEpoch = r.trainer.Weights(), r.Steps/r.batches
@@ -156,7 +167,7 @@ func (r *run) write(tensors weights.Tensors, metadata map[string]string) error {
 	if err := r.set.Encoding.Save(metadata); err != nil {
 		return err
 	}
-	if err := atomicfile.Write(r.job.Output, (&weights.File{Tensors: tensors, Metadata: metadata}).Encode()); err != nil {
+	if err := atomicfile.Stream(r.job.Output, &weights.File{Tensors: tensors, Metadata: metadata}); err != nil {
 		return err
 	}
 	if err := os.Remove(r.job.Checkpoint()); !errors.Is(err, os.ErrNotExist) {

@@ -3,8 +3,10 @@ package weights
 import (
 	"encoding/binary"
 	"encoding/json"
+	"io"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -26,13 +28,42 @@ type entry struct {
 
 // Encode returns the file's bytes, which depend on its content alone.
 func (f *File) Encode() []byte {
+	header, order, size := f.layout()
+	out := append(make([]byte, 0, len(header)+size), header...)
+	for _, tensor := range order {
+		out = appendValues(out, tensor)
+	}
+	return out
+}
+
+// WriteTo writes what Encode returns, without holding it all.
+func (f *File) WriteTo(w io.Writer) (written int64, err error) {
+	const chunkValues = 1 << 16
+	piece, order, _ := f.layout()
+	flush := func() {
+		if err == nil {
+			var n int
+			n, err = w.Write(piece)
+			written += int64(n)
+		}
+	}
+	flush()
+	for _, tensor := range order {
+		for tensor.Data = range slices.Chunk(tensor.Data, chunkValues) {
+			piece = appendValues(piece[:0], tensor)
+			flush()
+		}
+	}
+	return written, err
+}
+
+// layout returns the start of the file, the tensors that follow it, and their size.
+func (f *File) layout() (start []byte, order []Tensor, size int) {
 	metadata := map[string]string{}
 	maps.Copy(metadata, f.Metadata)
 	metadata[versionKey] = strconv.Itoa(version)
 	header := map[string]any{metadataKey: metadata}
 
-	var order []Tensor
-	size := 0
 	for _, kind := range []string{"F32", "I8"} { // bytes go last, to keep the floats aligned
 		for _, name := range f.Tensors.Names() {
 			if tensor := f.Tensors[name]; tensor.Int8 == (kind == "I8") {
@@ -46,13 +77,7 @@ func (f *File) Encode() []byte {
 	for len(text)%lengthSize != 0 {
 		text = append(text, ' ')
 	}
-
-	out := make([]byte, 0, lengthSize+len(text)+size)
-	out = append(binary.LittleEndian.AppendUint64(out, uint64(len(text))), text...)
-	for _, tensor := range order {
-		out = appendValues(out, tensor)
-	}
-	return out
+	return append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...), order, size
 }
 
 func appendValues(out []byte, tensor Tensor) []byte {

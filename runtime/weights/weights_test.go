@@ -116,3 +116,15 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestWriteToWritesWhatEncodeReturns(t *testing.T) {
+	long := make([]float32, 1<<17+3)
+	for i := range long {
+		long[i] = float32(i % 100)
+	}
+	file := &File{Tensors: Tensors{"a": {Shape: []int{len(long)}, Data: long}, "b": {Shape: []int{len(long)}, Data: long, Int8: true}}}
+	var streamed bytes.Buffer
+	if n, err := file.WriteTo(&streamed); err != nil || int(n) != streamed.Len() || !bytes.Equal(streamed.Bytes(), file.Encode()) {
+		t.Errorf("wrote %d bytes (%v), which are not Encode's %d", n, err, len(file.Encode()))
+	}
+}
