@@ -14,9 +14,9 @@ import (
 
 type gradcheckCommand struct {
 	Spec    string `arg:"" help:"The network's YAML file."`
-	Weights string `placeholder:"FILE" help:"Check at these weights, instead of random ones."`
-	Seed    uint64 `help:"Decides the random inputs and weights."`
-	ISA     string `name:"isa" help:"The kernel set to check. The default is KILN_ISA, or the best that the processor has."`
+	Weights string `short:"w" placeholder:"FILE" help:"Check at these weights, instead of random ones."`
+	Seed    uint64 `placeholder:"N" help:"Decides the random inputs and weights."`
+	ISA     string `name:"isa" placeholder:"NAME" help:"The kernel set to check. The default is KILN_ISA, or the best that the processor has."`
 	Fault   string `placeholder:"LAYER" help:"Make this layer's backward pass 1% wrong, to see the check catch it."`
 	Explain bool   `help:"Instead, print one sample's pass: each layer's outputs, deltas and gradients, beside the finite differences."`
 	Input   string `placeholder:"X,..." help:"With --explain: the sample's values."`

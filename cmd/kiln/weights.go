@@ -39,7 +39,7 @@ type setWeightsCommand struct {
 	Spec        string   `arg:"" help:"The network's spec."`
 	Assignments []string `arg:"" optional:"" name:"name=value" help:"A tensor and its values: nested lists, a flat list, or one number for all."`
 	From        string   `placeholder:"FILE" help:"Read values from YAML such as 'weights show' prints; - for standard input."`
-	Weights     string   `placeholder:"FILE" help:"Start from these weights. Without them, every tensor must be given."`
+	Weights     string   `short:"w" placeholder:"FILE" help:"Start from these weights. Without them, every tensor must be given."`
 	Output      string   `short:"o" required:"" placeholder:"FILE" help:"Write the weights here."`
 }
 
