@@ -1,16 +1,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"golang.org/x/term"
 
 	"kiln/gen/training"
+	"kiln/runtime/interrupt"
 	"kiln/runtime/train"
 	"kiln/spec"
 )
@@ -61,10 +59,7 @@ func runTraining(net *spec.Network, options training.Options, handle func(train.
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop)
-	if err = trainer.Run(ctx, handle); errors.Is(err, training.ErrInterrupted) {
+	if err = trainer.Run(interrupt.Context(), handle); errors.Is(err, training.ErrInterrupted) {
 		fmt.Fprintln(os.Stderr, "interrupted; to continue, run the same command with --resume")
 		return exitCode(train.ExitInterrupted)
 	}

@@ -121,10 +121,16 @@ func (w *workspace) stop(line, checkpoint string, signal os.Signal) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	w.must(command.Process.Signal(signal))
+	// timeout(1) sends its signal twice. The second fails if the run has ended already.
+	time.Sleep(2 * time.Millisecond)
+	_ = command.Process.Signal(signal)
 	_, err = io.Copy(io.Discard, stdout)
 	w.must(err)
 	if err := command.Wait(); err == nil || !w.exists(checkpoint) {
 		w.Fatalf("%v: the run ended with %v, or left no checkpoint", signal, err)
+	}
+	if signal != os.Kill && command.ProcessState.ExitCode() != 130 {
+		w.Fatalf("%v: the run did not stop in good order: %v", signal, command.ProcessState)
 	}
 }
 

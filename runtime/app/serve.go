@@ -2,18 +2,15 @@ package app
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"net"
-	"os"
-	"os/signal"
 	"runtime"
-	"syscall"
 	"time"
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/source"
+	"kiln/runtime/interrupt"
 	"kiln/runtime/model"
 	"kiln/runtime/serve"
 )
@@ -45,9 +42,7 @@ func (c *serveCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer restore()
-	context.AfterFunc(ctx, restore) // a second signal ends the process at once
+	ctx := interrupt.Context()
 
 	// With a small model the heap is so small that the collector would run every hundred
 	// requests. Untouched ballast spaces it out, without multiplying a large heap as GOGC would.
