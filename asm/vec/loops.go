@@ -54,8 +54,3 @@ func (b *Builder) Samples(sizes []int, body func(first Index, size int)) {
 		b.loop(Loop{Kind: Samples, Count: size, Resume: i > 0}, func(first Index) { body(first, size) })
 	}
 }
-
-// EachSample runs body for each of the kernel's samples.
-func (b *Builder) EachSample(body func(Index)) {
-	b.loop(Loop{Kind: Samples, Count: 1}, body)
-}

@@ -41,17 +41,17 @@ func bestForm(p *ir.Program, op *ir.Op) []*ir.Op {
 
 // formCycles estimates a form for one sample, with the time that its weights take to arrive.
 func formCycles(p *ir.Program, form []*ir.Op) (total float64) {
-	op := form[len(form)-1]
+	op, rate := form[len(form)-1], weightRate(p)
 	for _, conversion := range form[:len(form)-1] {
 		if conversion.Sampled() {
 			total += cycles(p.ISA, conversion, 1) / 2 // it is likely to fuse
 		} else if p.Mode != ir.Predict { // new weights are converted at every step
-			total += 2 * float64(ir.Count(conversion.Space)) / weightRate(p) / float64(p.Samples)
+			total += 2 * float64(ir.Count(conversion.Space)) / rate / float64(p.Samples)
 		}
 	}
 	words, _ := weightUse(p.ISA, op)
 	at := func(pool int) float64 {
-		compute, fetch := cycles(p.ISA, op, pool), float64(words)/weightRate(p)/float64(pool)
+		compute, fetch := cycles(p.ISA, op, pool), float64(words)/rate/float64(pool)
 		return max(compute, fetch) + min(compute, fetch)/4
 	}
 	pool := wantedPool(p.ISA, op)

@@ -19,15 +19,15 @@ func divide(p *ir.Program) {
 	}
 	for _, op := range p.Ops {
 		words, rows := weightUse(p.ISA, op)
-		pool := min(p.Samples, max(1, wantedPool(p.ISA, op)))
-		if sumsWholeBatch(op) {
+		pool, wholeBatch := min(p.Samples, max(1, wantedPool(p.ISA, op))), sumsWholeBatch(op)
+		if wholeBatch {
 			pool = p.Samples
 		}
 		op.Cycles = cycles(p.ISA, op, pool)
 		// With many weights and few rows, each core had better keep some of the weights.
 		heavy := words > kernel.L2Words/2 && rows*p.Samples < 256
 		alone := p.Samples == 1 && op.Cycles > 8*partCycles
-		op.BySample = op.Sampled() && !sumsWholeBatch(op) && (op.Host != nil || op.Space[0] != 0 || !heavy && !alone)
+		op.BySample = op.Sampled() && !wholeBatch && (op.Host != nil || op.Space[0] != 0 || !heavy && !alone)
 		if !op.BySample {
 			op.Schedule = parts(p, op, totalCycles(p, op))
 			op.Schedule.Pool = ceilDiv(p.Samples, ceilDiv(p.Samples, 2*maxPool))
@@ -48,14 +48,14 @@ func dividePrediction(p *ir.Program) {
 	for _, op := range p.Ops {
 		// Holding more samples takes memory, so it must save a share of the whole time.
 		const worthwhile = 0.01
-		words, _ := weightUse(p.ISA, op)
+		words, rows := weightUse(p.ISA, op)
 		alone := max(cycles(p.ISA, op, 1), float64(words)/kernel.MemoryWordsPerCycle)
 		for p.Samples < wantedPool(p.ISA, op) && alone/float64(p.Samples) > worthwhile*total {
 			p.Samples *= 2
 		}
 		if total >= engine.CooperateCycles {
 			op.Schedule = parts(p, op, op.Cycles)
-		} else if _, rows := weightUse(p.ISA, op); rows == 1 && words > kernel.L2Words/2 {
+		} else if rows == 1 && words > kernel.L2Words/2 {
 			// The engine takes parts in alternating order, which keeps some of them in cache.
 			op.Schedule = kernel.Schedule{Parts: ceilDiv(words, kernel.L2Words/3), ByChannel: true}
 		}
