@@ -1,6 +1,10 @@
 package expr
 
-import "kiln/asm/vec"
+import (
+	"cmp"
+
+	"kiln/asm/vec"
+)
 
 // Nodes lists every node under the roots once, operands before their users.
 func Nodes(roots ...*Expr) []*Expr {
@@ -38,27 +42,57 @@ func Leaves[T any](roots ...*Expr) []T {
 // replace returns nil to keep a leaf. Nodes shared between expressions that
 // pass through the same function stay shared.
 func Substitute[T comparable](replace func(T) *Expr) func(*Expr) *Expr {
-	copies, replacements := map[*Expr]*Expr{}, map[T]*Expr{}
-	var rewrite func(*Expr) *Expr
-	rewrite = func(x *Expr) *Expr {
-		if leaf, ok := x.Leaf.(T); ok {
-			if replacements[leaf] == nil {
-				replacements[leaf] = replace(leaf)
-			}
-			if replacements[leaf] == nil {
-				replacements[leaf] = x
-			}
-			return replacements[leaf]
-		}
-		if x.Op == vec.Load || x.Op == vec.Const {
+	replacements := map[T]*Expr{}
+	return rewriter(map[*Expr]*Expr{}, func(x *Expr) *Expr {
+		leaf, ok := x.Leaf.(T)
+		if !ok {
 			return x
 		}
-		if copies[x] == nil {
-			copies[x] = x.WithArgs(rewrite)
+		if replacements[leaf] == nil {
+			replacements[leaf] = cmp.Or(replace(leaf), x)
 		}
-		return copies[x]
+		return replacements[leaf]
+	})
+}
+
+// Replace returns a function that copies an expression with one node replaced.
+func Replace(old, with *Expr) func(*Expr) *Expr {
+	return rewriter(map[*Expr]*Expr{old: with}, func(x *Expr) *Expr { return x })
+}
+
+// Merge returns a function that copies an expression, and makes one node of
+// those that compute the same value, in all that pass through it.
+func Merge() func(*Expr) *Expr {
+	type key struct {
+		op     vec.Op
+		args   [4]*Expr
+		value  float64
+		imm    int
+		leaf   any
+		across bool
 	}
-	return rewrite
+	known := map[key]*Expr{}
+	return rewriter(map[*Expr]*Expr{}, func(x *Expr) *Expr {
+		k := key{op: x.Op, value: x.Value, imm: x.Imm, leaf: x.Leaf, across: x.Across}
+		if copy(k.args[:], x.Args); known[k] == nil {
+			known[k] = x
+		}
+		return known[k]
+	})
+}
+
+// rewriter copies expressions from the leaves up, passing each node once through change.
+func rewriter(done map[*Expr]*Expr, change func(*Expr) *Expr) (rewrite func(*Expr) *Expr) {
+	return func(x *Expr) *Expr {
+		switch {
+		case done[x] != nil:
+		case x.Args == nil:
+			done[x] = change(x)
+		default:
+			done[x] = change(x.WithArgs(rewrite))
+		}
+		return done[x]
+	}
 }
 
 // WithArgs returns a copy of a node, with each of its operands rewritten.

@@ -105,7 +105,9 @@ func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair
 		return cells
 	}
 	p := c.product(y, x)
-	p.prepare = func(cells []cell) { g.prefetchFar(c.Ending, placed(cells), 0) }
+	if y.Repeat <= 1 && x.Repeat <= 1 {
+		p.ending = c.Ending.viewsThrough(y, x)
+	}
 	if c.Weights.Far && r[0].size*r[1].size*r[2].size > 1 && p.b.column*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1 {
 		p.stream = nextPanel
 	}

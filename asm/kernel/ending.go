@@ -158,18 +158,4 @@ func (g *generator) finishKnowing(e Ending, cells []cell, across map[*expr.Expr]
 	}
 }
 
-// prefetchFar asks for the memory that an ending will touch, or for what lies
-// some words past it, if that is far.
-func (g *generator) prefetchFar(e Ending, cells []cell, ahead int) {
-	var far []View
-	for _, v := range e.views() {
-		if v.Far && v.PerWord <= 1 && !slices.Contains(far, v) {
-			far = append(far, v)
-			for _, c := range cells {
-				g.Prefetch(g.at(v, c.at).Plus(ahead))
-			}
-		}
-	}
-}
-
 func (g *generator) addTo(to vec.Address, v vec.Value) { g.Store(to, g.Do(vec.Add, v, g.Load(to))) }

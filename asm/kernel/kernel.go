@@ -31,6 +31,8 @@ type Schedule struct {
 	Parts     int  // about how many independent parts to make
 	ByChannel bool // cut the parts along the last axis, not through the image
 	Pool      int  // how many samples to take together, so that they share weights
+	// Ahead holds arrays of samples to fetch meanwhile, for a later kernel.
+	Ahead []View
 }
 
 // Generate writes the kernel for a descriptor.

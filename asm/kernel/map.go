@@ -42,7 +42,11 @@ func (m Map) generate(g *generator) {
 		tile := [4]int{1, 1, columns, evenly(g.Vectors(r[3].size), unroll/columns) * g.Lanes}
 		finish := func(r region) {
 			g.blocks(r, tile, func(r region) {
-				g.prefetchFar(m.Ending, g.cells(r), streamAhead)
+				for _, v := range far(m.Ending.views()...) {
+					for _, c := range g.cells(r) {
+						g.Prefetch(g.at(v, c.at).Plus(streamAhead))
+					}
+				}
 				g.finish(m.Ending, g.cells(r))
 			})
 		}

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"cmp"
-	"slices"
 
 	"kiln/asm/vec"
 )
@@ -20,8 +19,8 @@ type product struct {
 	slide int    // the depth axis along which neighbouring rows meet the same a
 	// stream says that b comes from memory, and runs on from one depth to the
 	// next: fetch what lies this many words ahead, or if negative, the next panel.
-	stream  int
-	prepare func([]cell) // if set, runs before a tile's sums are made
+	stream int
+	ending []View // what the results will meet, to be fetched in good time
 }
 
 // operand gives the strides of a factor. Where a's column stride is not zero,
@@ -58,26 +57,31 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 		width = r[3].size
 	}
 	r.cut(g.Tiles, 3, width, func(panel region) {
-		g.blocks(panel, [4]int{t.rows[0], t.rows[1], t.rows[2], t.vectors * g.Lanes}, func(block region) {
-			cells := g.cells(block)
-			if p.prepare != nil {
-				p.prepare(slices.Clone(cells))
-			}
-			for i := range cells {
-				cells[i].value = g.Const(0)
-			}
-			g.throughDepth(p, t.unroll(g.Set, p, len(cells)), func(depth region) {
-				if p.stream > 0 {
-					g.prefetchShare(p, t, panel, block, depth)
-				}
-				g.accumulate(p, t.group, cells, depth)
+		size := [4]int{t.rows[0], t.rows[1], t.rows[2]}
+		lead := ceilDiv(memoryLatency, int(p.tileCycles(g.Set, t))*ceilDiv(g.Vectors(panel[3].size), t.vectors))
+		g.blocks(panel, size, func(block region) {
+			g.Prefetching(g.streams(ahead(block, panel, size, lead), p.ending...), g.schedule.Pool, func() {
+				block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(block region) { finish(g.multiplyTile(t, p, panel, block)) })
 			})
-			for i := range cells { // if the ending needs to spill, let it be these copies
-				cells[i].value = g.Do(vec.Move, cells[i].value)
-			}
-			finish(cells)
 		})
 	})
+}
+
+func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell {
+	cells := g.cells(block)
+	for i := range cells {
+		cells[i].value = g.Const(0)
+	}
+	g.throughDepth(p, t.unroll(g.Set, p, len(cells)), func(depth region) {
+		if p.stream > 0 {
+			g.prefetchShare(p, t, panel, block, depth)
+		}
+		g.accumulate(p, t.group, cells, depth)
+	})
+	for i := range cells { // if the ending needs to spill, let it be these copies
+		cells[i].value = g.Do(vec.Move, cells[i].value)
+	}
+	return cells
 }
 
 func (g *generator) throughDepth(p product, unroll [3]int, body func(region)) {

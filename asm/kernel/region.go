@@ -67,7 +67,11 @@ func (g *generator) samples(r region, pool int, body func(region)) {
 	}
 	g.Samples(sizes, func(first vec.Index, size int) {
 		r[0] = span{first, size}
-		body(r)
+		var streams []vec.Stream
+		for _, v := range g.schedule.Ahead {
+			streams = append(streams, vec.Stream{Start: g.at(v, point{first}), Count: size * v.Stride[0], Stride: 1})
+		}
+		g.Prefetching(streams, 0, func() { body(r) })
 	})
 }
 

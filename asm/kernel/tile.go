@@ -11,12 +11,13 @@ import (
 // cycle, and the caches of a recent x86 core. Sizes are in words.
 const (
 	// LineWords is the size of a cache line.
-	LineWords = 16
+	LineWords = vec.LineWords
 
 	// L1Words and L2Words are how much of each cache a kernel may count on.
 	L1Words = 6 << 10
 	L2Words = 160 << 10
 
+	memoryLatency   = 800 // in cycles, under load
 	l2WordsPerCycle = 8
 	// MemoryWordsPerCycle is the rate at which data that misses L2 arrives.
 	MemoryWordsPerCycle = 4

@@ -10,19 +10,35 @@ import (
 // transform computes y * in * transpose(x) for a small grid of vectors. Only
 // the first rows and columns of in are read; the rest count as zero.
 func (g *generator) transform(y, x matrix, rows, columns int, in func(i, j int) vec.Value, out func(i int, row []vec.Value)) {
-	half := make([][]vec.Value, len(y))
+	half, down, along := make([][]vec.Value, len(y)), g.combiner(), g.combiner()
 	for j := range columns {
 		column := make([]vec.Value, rows)
 		for i := range column {
 			column[i] = in(i, j)
 		}
-		for i, v := range g.apply(y, column) {
+		for i, v := range down.apply(y, column) {
 			half[i] = append(half[i], v)
 		}
 	}
 	for i, row := range half {
-		out(i, g.apply(x, row))
+		out(i, along.apply(x, row))
 	}
+}
+
+// combiner makes sums of multiples of vectors. It keeps the factors in registers
+// if there are enough: loading one for each multiply-add would bound its speed.
+type combiner struct {
+	*generator
+	factors map[float32]vec.Value
+}
+
+func (g *generator) combiner() combiner { return combiner{g, map[float32]vec.Value{}} }
+
+func (g combiner) factor(x float64) vec.Value {
+	if g.factors[float32(x)] == 0 || g.Registers < 4*MaxPoints {
+		g.factors[float32(x)] = g.Const(x)
+	}
+	return g.factors[float32(x)]
 }
 
 type term struct {
@@ -33,10 +49,10 @@ type term struct {
 func near(a, b float64) bool { return math.Abs(a-b) < 1e-12 }
 
 // mirrored reports whether b is a with every other sign changed, as the rows
-// for the points p and -p are.
-func mirrored(a, b []float64) bool {
+// for the points p and -p are. kept is the first position that keeps its sign.
+func mirrored(a, b []float64, kept int) bool {
 	for k := range a {
-		if !near(b[k], a[k]*float64(1-k%2*2)) {
+		if !near(b[k], a[k]*float64(1-(k+kept)%2*2)) {
 			return false
 		}
 	}
@@ -45,13 +61,13 @@ func mirrored(a, b []float64) bool {
 
 // apply multiplies a matrix by a list of vectors, sharing the work that a pair
 // of mirrored columns or rows has in common.
-func (g *generator) apply(m matrix, in []vec.Value) []vec.Value {
+func (g combiner) apply(m matrix, in []vec.Value) []vec.Value {
 	columns := m.transposed()
 	terms := make([][]term, len(m))
 	paired := false
 	for j := 0; j < len(in); j++ {
 		byParity := [2]vec.Value{in[j], in[j]}
-		pair := j+1 < len(in) && len(columns) > len(m) && mirrored(columns[j], columns[j+1])
+		pair := j+1 < len(in) && len(columns) > len(m) && mirrored(columns[j], columns[j+1], 0)
 		if pair {
 			byParity = [2]vec.Value{g.Do(vec.Add, in[j], in[j+1]), g.Do(vec.Sub, in[j], in[j+1])}
 		}
@@ -64,13 +80,17 @@ func (g *generator) apply(m matrix, in []vec.Value) []vec.Value {
 	}
 	out := make([]vec.Value, len(m))
 	for i := 0; i < len(m); i++ {
-		if paired || i+1 == len(m) || !mirrored(m[i], m[i+1]) {
+		kept := -1
+		if !paired && i+1 < len(m) {
+			kept = slices.IndexFunc([]int{0, 1}, func(kept int) bool { return mirrored(m[i], m[i+1], kept) })
+		}
+		if kept < 0 {
 			out[i] = g.combine(terms[i]...)
 			continue
 		}
 		var even, odd []term
 		for j, t := range terms[i] {
-			if j%2 == 0 {
+			if j%2 == kept {
 				even = append(even, t)
 			} else {
 				odd = append(odd, t)
@@ -91,7 +111,7 @@ func nonzero(terms []term) []term {
 }
 
 // factored returns a sum as one term, which leaves a multiplication for its user to fuse.
-func (g *generator) factored(terms []term) term {
+func (g combiner) factored(terms []term) term {
 	terms = nonzero(terms)
 	if len(terms) == 0 {
 		return term{}
@@ -107,7 +127,7 @@ func (g *generator) factored(terms []term) term {
 }
 
 // combine sums terms in one operation for each after the first.
-func (g *generator) combine(terms ...term) vec.Value {
+func (g combiner) combine(terms ...term) vec.Value {
 	terms = nonzero(terms)
 	if len(terms) == 0 {
 		return g.Const(0)
@@ -115,7 +135,7 @@ func (g *generator) combine(terms ...term) vec.Value {
 	first := max(0, slices.IndexFunc(terms, func(t term) bool { return near(t.factor, 1) }))
 	sum := terms[first].value
 	if !near(terms[first].factor, 1) {
-		sum = g.Do(vec.Mul, sum, g.Const(terms[first].factor))
+		sum = g.Do(vec.Mul, sum, g.factor(terms[first].factor))
 	}
 	for _, t := range slices.Delete(terms, first, first+1) {
 		switch {
@@ -124,7 +144,7 @@ func (g *generator) combine(terms ...term) vec.Value {
 		case near(t.factor, -1):
 			sum = g.Do(vec.Sub, sum, t.value)
 		default:
-			sum = g.Do(vec.MulAdd, t.value, g.Const(t.factor), sum)
+			sum = g.Do(vec.MulAdd, t.value, g.factor(t.factor), sum)
 		}
 	}
 	return sum

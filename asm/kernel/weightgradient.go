@@ -70,7 +70,7 @@ func (w WeightGradient) sum(g *generator, r, positions region, finish func([]cel
 	p, _ := w.product()
 	p.depth = [3]int{positions[0].size, positions[1].size, positions[2].size}
 	p.b.base = g.at(w.Delta, positions.origin())
-	p.prepare = func(cells []cell) { g.prefetchFar(w.Ending, cells, 0) }
+	p.ending = w.Ending.views()
 	g.groups(w.Window, r, func(r region, start vec.Index, channels span) {
 		r[2] = channels
 		p.a.base = g.at(w.In, point{1: vec.At(w.Axes[0][0].Origin), 2: vec.At(w.Axes[1][0].Origin), 3: start})

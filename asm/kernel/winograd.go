@@ -64,7 +64,12 @@ func (w Winograd) generate(g *generator) {
 		grain := [4]int{1, w.Tiling.Outputs[0], 8 * w.Tiling.Outputs[1], g.filterGrain(w.Window)}
 		g.parts(whole([4]int{0, y.Count, x.Count, filters}), grain, func(r region) {
 			g.samples(r, g.schedule.Pool, func(r region) {
-				g.blocks(r, w.block(g.Set, r), func(block region) { w.convolve(g, y, x, block) })
+				size := w.block(g.Set, r)
+				g.blocks(r, size, func(block region) {
+					next := ahead(block, r, size, 1)
+					next[3] = span{size: w.Channels}
+					g.Prefetching(g.inputStreams(w.In, y, x, next), 0, func() { w.convolve(g, y, x, block) })
+				})
 			})
 		})
 	})
@@ -95,14 +100,16 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	m := products{Winograd: w, generator: g, in: g.transformInput(0, w.Tiling, w.In, y, x, inputs), tiles: w.Tiling.count(block)}
 	t, _ := w.product(g.Set).bestTile(g.Set, [4]int{1, 1, m.tiles, block[3].size})
 	block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(panel region) {
-		switch m.panel = panel[3]; {
-		case w.inRegisters(g.Set, m.tiles):
-			m.multiplyInRegisters()
-		case w.Raw:
-			m.multiplyRaw(t)
-		default:
-			m.multiplyTransformed(t)
-		}
+		g.Prefetching(g.streams(panel, w.Ending.viewsThrough(y, x)...), 0, func() {
+			switch m.panel = panel[3]; {
+			case w.inRegisters(g.Set, m.tiles):
+				m.multiplyInRegisters()
+			case w.Raw:
+				m.multiplyRaw(t)
+			default:
+				m.multiplyTransformed(t)
+			}
+		})
 		g.eachTile(w.Tiling, panel, func(tile region, number vec.Index) { m.transformOutput(y, x, tile, number) })
 	})
 }

@@ -58,7 +58,13 @@ func (w WinogradGradient) block(g *generator, r region) {
 	w.phases(func(y, x Axis) {
 		image := whole([4]int{1, y.Count, x.Count})
 		g.samples(image, min(g.schedule.Pool, gradientTiles/w.Tiling.count(image)), func(images region) {
-			g.blocks(images, w.Tiling.block(images, gradientTiles), func(block region) {
+			size := w.Tiling.block(images, gradientTiles)
+			g.blocks(images, size, func(block region) {
+				next := ahead(block, images, size, 1)
+				next[3] = r[2]
+				streams := g.inputStreams(w.In, y, x, next)
+				next[3] = r[3]
+				streams = append(streams, g.streams(next, w.Delta.through(y, x))...)
 				block[3] = span{r[2].first, g.Padded(r[2].size)}
 				in := g.transformInput(words, w.Tiling, w.In, y, x, block)
 				block[3] = r[3]
@@ -67,12 +73,14 @@ func (w WinogradGradient) block(g *generator, r region) {
 					return g.at(w.Delta, point{p[0], y.output(p[1]), x.output(p[2]), p[3]})
 				})
 				p := w.product(g.Set, w.Tiling.count(block), r[2].size, r[3].size)
-				g.Loop(points, func(i vec.Index) {
-					p.a.base, p.b.base = in.base.Add(i, in.point), delta.base.Add(i, delta.point)
-					g.multiply(p, whole(r.size()), func(cells []cell) {
-						for _, c := range cells {
-							g.addTo(g.at(sums, point{1: i, 2: c.at[2], 3: c.at[3]}), c.value)
-						}
+				g.Prefetching(streams, 0, func() {
+					g.Loop(points, func(i vec.Index) {
+						p.a.base, p.b.base = in.base.Add(i, in.point), delta.base.Add(i, delta.point)
+						g.multiply(p, whole(r.size()), func(cells []cell) {
+							for _, c := range cells {
+								g.addTo(g.at(sums, point{1: i, 2: c.at[2], 3: c.at[3]}), c.value)
+							}
+						})
 					})
 				})
 			})

@@ -103,13 +103,6 @@ func (b *Builder) StoreFirst(to Address, v Value, lanes int) {
 	b.emit(Instr{Op: Store, Address: to, Args: [4]Value{v}, Imm: lanes % b.Lanes})
 }
 
-// Prefetch asks for a cache line, which need not be mapped.
-func (b *Builder) Prefetch(from Address) {
-	if b.Assembly {
-		b.emit(Instr{Op: Prefetch, Address: from})
-	}
-}
-
 // removeUnused drops instructions whose results nothing reads.
 func (p *Program) removeUnused() {
 	used := make([]bool, p.Values)

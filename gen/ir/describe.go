@@ -73,11 +73,12 @@ func (op *Op) ending(set isa.Set) kernel.Ending {
 		}
 		return total
 	})
+	merged := expr.Merge()
 	for _, w := range op.Stores {
-		ending.Stores = append(ending.Stores, kernel.Write{To: view(w.To), Value: withViews(w.Value)})
+		ending.Stores = append(ending.Stores, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value))})
 	}
 	for _, w := range op.Sums {
-		ending.Sums = append(ending.Sums, kernel.Write{To: view(w.To), Value: withViews(w.Value)})
+		ending.Sums = append(ending.Sums, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value))})
 	}
 	ending.Stores = append(ending.Stores, clears...)
 	return ending

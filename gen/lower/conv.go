@@ -58,10 +58,10 @@ func (l *lowerer) convolve(x *value, window spec.Window, groups int, channelsLas
 	l.correlate(string(l.layer.Kind), c.Window, c.in, c.weights.Tensor, out)
 	return l.bias(l.derive(l.held(out), []*value{x}, func(gradient *expr.Expr) {
 		delta := l.compute("delta", out.Size, gradient)
-		if c.weights.learns {
+		x.passBack(func() *expr.Expr { return l.inputGradient(c, delta).Expr() })
+		if c.weights.learns { // second, so that the first can make its input again
 			l.weightGradient(c, delta)
 		}
-		x.passBack(func() *expr.Expr { return l.inputGradient(c, delta).Expr() })
 	}))
 }
 

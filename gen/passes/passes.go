@@ -25,8 +25,11 @@ var passes = []struct {
 	{"divide", divide},
 	{"recompute", recompute},
 	{"prune", prune},
+	{"precompute", precompute},
+	{"prune", prune},
 	{"schedule", schedule},
 	{"allocate", allocate},
+	{"anticipate", anticipate},
 }
 
 // Run plans a program. If dump is not nil, the program is written to it after each pass.

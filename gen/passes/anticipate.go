@@ -1,0 +1,41 @@
+package passes
+
+import (
+	"slices"
+
+	"kiln/gen/ir"
+)
+
+// anticipate has each convolution fetch what the operations after it will need
+// from memory. Those have too little arithmetic of their own to hide the wait.
+func anticipate(p *ir.Program) {
+	for _, phase := range p.Phases {
+		for _, stage := range phase.Stages {
+			if phase.Shard > 0 && p.Mode != ir.Predict {
+				anticipateStage(p, stage)
+			}
+		}
+	}
+}
+
+// anticipateStage runs on into the next chunk's first operations.
+func anticipateStage(p *ir.Program, stage *ir.Stage) {
+	for i, op := range stage.Ops {
+		if op.Operations == 0 {
+			continue
+		}
+		near := slices.Concat(op.Reads(), op.Writes())
+		for k := i + 1; stage.Ops[k%len(stage.Ops)].Operations == 0; k++ {
+			next, samples := stage.Ops[k%len(stage.Ops)], k/len(stage.Ops)*stage.Chunk
+			if k == len(stage.Ops) {
+				near = nil
+			}
+			for _, t := range slices.Concat(next.Reads(), next.Writes()) {
+				if view := t.View(p.ISA); t.Sampled() && view.Far && !slices.Contains(near, t) {
+					view.Offset = samples * view.Stride[0]
+					op.Schedule.Ahead, near = append(op.Schedule.Ahead, view), append(near, t)
+				}
+			}
+		}
+	}
+}
