@@ -43,7 +43,7 @@ func foldable(set isa.Set, in *instr) bool {
 	case vec.Load:
 		return in.Imm == 0
 	}
-	return in.Op == vec.Broadcast && set.EVEX
+	return in.Op == vec.Broadcast && in.Imm == 0 && set.EVEX
 }
 
 // foldLoads turns a load that is used once into its user's memory operand,

@@ -95,6 +95,10 @@ func (f *function) instruction(in *instr) {
 		}
 	case vec.Evens, vec.Odds:
 		f.interleave(in.Op == vec.Odds, in.Imm, a, b, dst)
+	case vec.Zip:
+		f.permute(a, b, dst, func(lane int) int { return lane/2 + lane%2*f.set.Lanes })
+	case vec.Unzip:
+		f.permute(a, b, dst, func(lane int) int { return 2*lane + in.Imm })
 	default:
 		f.emit(binaryForms[in.Op], word, b, a, dst)
 	}
@@ -142,6 +146,10 @@ func (f *function) load(in *instr, dst operand.Op) {
 	switch {
 	case in.Op == vec.Const && in.Imm == 0:
 		f.VXORPS(dst, dst, dst)
+	case in.Op == vec.Broadcast && in.Imm == 2:
+		f.VBROADCASTSD(f.address(in), dst)
+	case in.Op == vec.Broadcast && in.Imm == 4:
+		f.VBROADCASTF32X4(f.address(in), dst)
 	case in.Op != vec.Load || in.Imm == 0:
 		from, word := f.source(in)
 		f.move(from, word, dst)
@@ -195,6 +203,12 @@ func (f *function) mulAdd(a, b, c operand.Op, word bool, dst operand.Op) {
 	}
 }
 
+// permute gives each lane of dst any of the lanes of a and, after them, b.
+func (f *function) permute(a, b, dst operand.Op, from func(lane int) int) {
+	f.VMOVUPS(f.table(func(lane int) uint32 { return uint32(from(lane)) }), dst)
+	f.VPERMI2PS(b, a, dst)
+}
+
 func (f *function) interleave(odd bool, width int, a, b, dst operand.Op) {
 	switch {
 	case width == 2 && odd:
@@ -206,14 +220,13 @@ func (f *function) interleave(odd bool, width int, a, b, dst operand.Op) {
 	case width == 8:
 		f.VSHUFF32X4(operand.U8(0x44), b, a, dst)
 	case f.set.EVEX:
-		f.VMOVUPS(f.table(func(lane int) uint32 {
+		f.permute(a, b, dst, func(lane int) int {
 			from := lane&^width + lane&width/width*f.set.Lanes
 			if odd {
 				from += width
 			}
-			return uint32(from)
-		}), dst)
-		f.VPERMI2PS(b, a, dst)
+			return from
+		})
 	case width == 4 && odd:
 		f.VPERM2F128(operand.U8(0x31), b, a, dst)
 	case width == 4:

@@ -19,7 +19,7 @@ type Conv struct {
 func (c Conv) product(y, x Axis) product {
 	p := product{depth: [3]int{y.Taps, x.Taps, c.Channels}, slide: 1, dot: c.Dot}
 	if y.Taps == 0 {
-		p.depth = [3]int{1, 0, 0}
+		p.depth = noDepth
 	}
 	p.a.row, p.a.depth, p.a.column = c.inputOf(c.In, y, x)
 	p.b.depth = [3]int{y.TapStep * c.Weights.Stride[0], x.TapStep * c.Weights.Stride[1], c.Weights.Stride[2]}
@@ -30,8 +30,10 @@ func (c Conv) product(y, x Axis) product {
 // Cycles estimates the arithmetic for one sample, when pool of them are taken together.
 func (c Conv) Cycles(set isa.Set, pool int) (total float64) {
 	c.phases(func(y, x Axis) {
-		x, _ = c.paired(set, y, x)
-		_, cycles := c.product(y, x).bestTile(set, [4]int{pool, y.Count, x.Count, c.Filters})
+		x, paired := c.paired(set, y, x)
+		p := c.product(y, x)
+		p.paired = paired
+		_, cycles := p.bestTile(set, [4]int{pool, y.Count, x.Count, c.Filters})
 		total += cycles * c.density(set) * float64(max(y.Repeat, 1)*max(x.Repeat, 1))
 	})
 	return total / float64(pool)
@@ -44,7 +46,7 @@ func (c Conv) generate(g *generator) {
 		grain[2] = columns
 	}
 	for _, y := range c.Axes[0] {
-		space := whole([4]int{0, y.Count, columns, g.width(c.Ending, c.Groups*c.Filters)})
+		space := whole([4]int{0, y.Count, columns, g.foldedWidth(c.Ending, c.Groups*c.Filters)})
 		if y.Repeat <= 1 {
 			g.parts(space, grain, func(r region) { c.rows(g, y, r, vec.Index{}) })
 			continue
@@ -105,7 +107,7 @@ func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair
 		return cells
 	}
 	p := c.product(y, x)
-	if y.Repeat <= 1 && x.Repeat <= 1 {
+	if p.paired = pair != 0; y.Repeat <= 1 && x.Repeat <= 1 {
 		p.ending = c.Ending.viewsThrough(y, x)
 	}
 	if c.Weights.Far && r[0].size*r[1].size*r[2].size > 1 && p.b.column*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1 {

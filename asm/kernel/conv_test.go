@@ -209,6 +209,32 @@ func dense(p *problem) {
 	p.convolve(square(1, 1, 1, p.pick(1, 2, 15, 16, 17, 24, 25, 67), p.sweep(p.edges()...)))
 }
 
+// foldedWindow ends its filters with half a vector or less, and has channels and
+// taps on either side of the words that are loaded together.
+func foldedWindow(p *problem) geometry {
+	g := plainWindow(p)
+	g.Channels, g.Filters = p.pick(1, 3, 4, 6, 7, 21), p.Lanes*p.between(0, 4)+p.sweep(2, p.Lanes/4, p.Lanes/4+1, p.Lanes/2, p.Lanes/2+1)
+	return g
+}
+
+func denseGradient(p *problem) {
+	size, filters := ir.Size{0, p.pick(1, 1, 3), p.pick(1, 2), p.sweep(p.edges()...)}, p.pick(p.edges()...)
+	delta, weights := p.array("delta", ir.Size{0, 1, 1, filters}, ir.Pixels), p.array("weights", ir.Size{size[1], size[2], size[3], filters}, ir.Panels)
+	share, sums := p.Lanes*p.pick(2, 3, 10), size
+	sums[1] *= (filters + share - 1) / share
+	end := p.anyEnding(kernel.Result, sums)
+	p.solve = func() {
+		p.each(sums, func(at position) {
+			sum, first := 0.0, at[1]/size[1]*share
+			for f := first; f < min(first+share, filters); f++ {
+				sum += delta.get(position{at[0], 0, 0, f}) * weights.get(position{at[1] % size[1], at[2], at[3], f})
+			}
+			end.take(at, sum)
+		})
+	}
+	p.run(kernel.DenseGradient{Size: size, Filters: filters, Share: share, Delta: delta.View, Weights: weights.View, Ending: end.Ending})
+}
+
 // registerTile takes every number of positions up to more than there are registers.
 func registerTile(p *problem) {
 	columns := 1 + p.number

@@ -118,7 +118,7 @@ func (w WeightGradient) sumInPairs(g *generator, pairs Axis, r, positions region
 
 	wide, taps, some := w, r, positions
 	wide.Axes[1], wide.Delta.Stride[2] = []Axis{pairs}, g.Lanes
-	taps[1].size, some[2].size = pairs.Taps, pairs.Count
+	taps[1].size, taps[3].size, some[2].size = pairs.Taps, g.Lanes, pairs.Count
 	wide.sum(g, taps, some, func(cells []cell) {
 		for _, c := range cells {
 			g.Store(g.at(sums, c.at), c.value)

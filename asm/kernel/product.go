@@ -20,6 +20,7 @@ type product struct {
 	// stream says that b comes from memory, and runs on from one depth to the
 	// next: fetch what lies this many words ahead, or if negative, the next panel.
 	stream int
+	paired bool   // the vectors' second halves are in use
 	ending []View // what the results will meet, to be fetched in good time
 }
 
@@ -41,10 +42,14 @@ func (o operand) at(row, depth point) vec.Address {
 
 const nextPanel = -1
 
+// noDepth makes a product zero.
+var noDepth = [3]int{1, 0, 0}
+
 // multiply computes a region of the result, a register tile at a time.
 func (g *generator) multiply(p product, r region, finish func([]cell)) {
-	t, _ := p.bestTile(g.Set, r.size())
-	g.multiplyWith(t, p, r, finish)
+	if t, _ := p.bestTile(g.Set, r.size()); t.vectors > 0 {
+		g.multiplyWith(t, p, r, finish)
+	}
 }
 
 func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell)) {
@@ -68,20 +73,28 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 }
 
 func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell {
-	cells := g.cells(block)
+	plain, last := block, block
+	if t.fold.holds(g.Set, block[3].size) {
+		plain[3].size -= block[3].size % g.Lanes
+		last[3] = span{block[3].first.Plus(plain[3].size), block[3].size % g.Lanes}
+	} else {
+		t.fold, last = fold{}, region{}
+	}
+	cells, folded := g.cells(plain), g.startFolded(t.fold, last)
 	for i := range cells {
 		cells[i].value = g.Const(0)
 	}
-	g.throughDepth(p, t.unroll(g.Set, p, len(cells)), func(depth region) {
+	g.throughDepth(p, t.unroll(g.Set, p, len(cells)+len(folded.sums)), func(depth region) {
 		if p.stream > 0 {
 			g.prefetchShare(p, t, panel, block, depth)
 		}
 		g.accumulate(p, t.group, cells, depth)
+		folded.accumulate(p, depth)
 	})
 	for i := range cells { // if the ending needs to spill, let it be these copies
 		cells[i].value = g.Do(vec.Move, cells[i].value)
 	}
-	return cells
+	return append(cells, folded.cells()...)
 }
 
 func (g *generator) throughDepth(p product, unroll [3]int, body func(region)) {

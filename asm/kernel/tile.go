@@ -27,7 +27,8 @@ const (
 type tile struct {
 	rows    [3]int
 	vectors int
-	group   int // depths along the sliding axis whose b are held together
+	group   int  // depths along the sliding axis whose b are held together
+	fold    fold // of the product's last vector
 }
 
 func (t tile) rowCount() int { return t.rows[0] * t.rows[1] * t.rows[2] }
@@ -40,20 +41,23 @@ func (p product) fits(set isa.Set, t tile) bool {
 	if p.dot == vec.DotShorts {
 		held++ // for the products
 	}
+	if t.fold.factor > 0 {
+		held = max(held, 3) // for arranging b
+	}
 	return t.rowCount()*t.vectors+held+1 <= set.Registers
 }
 
 // bestTile tries the tiles that fit, and returns the fastest with its cycles.
 func (p product) bestTile(set isa.Set, size [4]int) (best tile, cycles float64) {
 	cycles = math.Inf(1)
-	groups := []int{1}
+	groups, folds := []int{1}, p.folds(set, size)
 	for group := 2; group <= min(p.depth[p.slide], 7); group++ {
 		groups = append(groups, group)
 	}
 	var search func(t tile, axis int)
 	search = func(t tile, axis int) {
 		if axis < 0 {
-			if cost := p.cycles(set, t, size); cost < cycles {
+			if cost := p.cycles(set, t, size); cost < cycles && t.fold.suits(p, t) {
 				best, cycles = t, cost
 			}
 			return
@@ -66,7 +70,9 @@ func (p product) bestTile(set isa.Set, size [4]int) (best tile, cycles float64) 
 	}
 	for vectors := 1; vectors <= min(set.Vectors(size[3]), 20); vectors++ {
 		for _, group := range groups {
-			search(tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group}, 2)
+			for _, f := range folds {
+				search(tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group, fold: f}, 2)
+			}
 		}
 	}
 	return best, cycles
@@ -80,15 +86,23 @@ func (p product) cycles(set isa.Set, t tile, size [4]int) float64 {
 	for ragged := range 1 << 4 {
 		count, shape := 1, full
 		for axis, n := range size {
+			regular := n / full[axis]
+			if axis == 3 && t.fold.factor > 0 {
+				regular = (n - 1) / full[axis]
+			}
 			if ragged>>axis&1 == 0 {
-				count *= n / full[axis]
-			} else if shape[axis] = n % full[axis]; shape[axis] == 0 {
+				count *= regular
+			} else if shape[axis] = n - regular*full[axis]; shape[axis] == 0 {
 				count = 0
 			}
 		}
 		if count > 0 {
 			const codePenalty = 2
-			total += float64(count)*p.tileCycles(set, tile{[3]int(shape[:3]), shape[3], t.group}) + codePenalty
+			piece := tile{rows: [3]int(shape[:3]), vectors: shape[3], group: t.group}
+			if ragged>>3 == 1 {
+				piece.fold = t.fold
+			}
+			total += float64(count)*p.tileCycles(set, piece) + codePenalty
 		}
 	}
 	return total
@@ -110,6 +124,14 @@ func (p product) tileCycles(set isa.Set, t tile) float64 {
 	if p.a.column != 0 {
 		loads *= float64(t.vectors)
 	}
+	arithmetic, ending := sums, 0.0
+	if t.fold.factor > 0 {
+		multiplyAdds, shuffles, unfolding := t.fold.cost(p, t)
+		if t.vectors == 1 {
+			loads = 0
+		}
+		arithmetic, loads, ending = sums-float64(t.rowCount())+multiplyAdds+shuffles, loads+multiplyAdds+shuffles, unfolding/2
+	}
 	loads += float64(t.vectors)
 	streaming := 0.0
 	switch words := t.vectors * set.Lanes; {
@@ -123,9 +145,9 @@ func (p product) tileCycles(set isa.Set, t tile) float64 {
 		latency = 6
 	}
 	// Loads and streaming never overlap the arithmetic perfectly.
-	step := max(sums/2, loads/2, streaming, latency) + 0.1*loads + 0.1*streaming + 0.25*p.linesOfA(set, t)
+	step := max(arithmetic/2, loads/2, streaming, latency) + 0.1*loads + 0.1*streaming + 0.25*p.linesOfA(set, t)
 	const setup, perSum = 12, 1
-	return float64(p.depthCount())*step + setup + perSum*sums
+	return float64(p.depthCount())*step + setup + perSum*sums + ending
 }
 
 // linesOfA returns the cache lines of a that a tile moves on to, per depth.
@@ -170,6 +192,9 @@ func (t tile) unroll(set isa.Set, p product, sums int) [3]int {
 	}
 	unroll, budget := [3]int{1, 1, 1}, max(1, min(16, multiplyAdds/sums)/t.group)
 	unroll[p.slide] = t.group
+	if f := t.fold; !f.ofRows && unroll[f.axis] < f.factor {
+		unroll[f.axis], budget = f.factor, max(1, (budget+1)/f.factor)
+	}
 	for axis := 2; axis >= 0; axis-- {
 		if p.depth[axis] == 0 {
 			unroll[axis] = min(budget, 4)

@@ -57,34 +57,40 @@ func (g *generator) eachTile(t Tiling, block region, body func(tile region, numb
 	})
 }
 
-// transformed is scratch that holds, for each tile of a block, each point's channels.
+// transformed is scratch that holds, for each tile of a block and each point, every piece's channels.
 type transformed struct {
 	base        vec.Address
-	tile, point int // strides
-	end         int // of the scratch in use
+	tile, point int    // strides
+	channels    [3]int // the strides of a piece's row and column, and of a channel
+	end         int    // of the scratch in use
 }
 
 // transformedLayout pads each tile by a cache line, which keeps the tiles of
 // a register tile in different cache sets.
-func transformedLayout(set isa.Set, t Tiling, channels int) transformed {
-	return transformed{tile: t.points()*set.Padded(channels) + LineWords, point: set.Padded(channels)}
+func transformedLayout(set isa.Set, t Tiling, pieces [2]int, channels int) transformed {
+	s := transformed{channels: [3]int{pieces[1] * set.Padded(channels), set.Padded(channels), 1}}
+	s.point = pieces[0] * s.channels[0]
+	s.tile = t.points()*s.point + LineWords
+	return s
 }
 
-func (g *generator) reserve(offset int, t Tiling, block region) transformed {
-	s := transformedLayout(g.Set, t, block[3].size)
+var onePiece = [2]int{1, 1}
+
+func (g *generator) reserve(offset int, t Tiling, pieces [2]int, block region) transformed {
+	s := transformedLayout(g.Set, t, pieces, block[3].size)
 	s.end = offset + t.count(block)*s.tile
 	s.base = g.scratchAt(offset, s.end-offset)
 	return s
 }
 
 // transformTiles fills scratch from an image. extra is how many more positions
-// than outputs a tile reads on each axis, and at returns the address of one.
-func (g *generator) transformTiles(to transformed, t Tiling, y, x matrix, block region, extra [2]int, at func(point) vec.Address) {
+// than outputs a tile reads on each axis.
+func (g *generator) transformTiles(to transformed, t Tiling, y, x matrix, block region, extra [2]int, image View) {
 	g.eachTile(t, block, func(tile region, number vec.Index) {
 		from := tile.origin()
 		home := to.base.Add(number, to.tile).Add(from[3].Add(block[3].first, -1), 1)
 		g.transform(y, x, tile[1].size+extra[0], tile[2].size+extra[1],
-			func(i, j int) vec.Value { return g.Load(at(point{from[0], from[1].Plus(i), from[2].Plus(j), from[3]})) },
+			func(i, j int) vec.Value { return g.Load(g.at(image, from.plus(point{1: vec.At(i), 2: vec.At(j)}))) },
 			func(i int, row []vec.Value) {
 				for j, v := range row {
 					g.Store(home.Plus((i*len(row)+j)*to.point), v)
@@ -96,10 +102,13 @@ func (g *generator) transformTiles(to transformed, t Tiling, y, x matrix, block 
 // transformInput transforms the input tiles of a block of outputs. The block's
 // last axis is the input's channels.
 func (g *generator) transformInput(offset int, t Tiling, in View, y, x Axis, block region) transformed {
-	to := g.reserve(offset, t, block)
+	pieces := t.pieces(y, x)
+	to := g.reserve(offset, t, pieces.size(), block)
 	rows, columns := t.axes()
-	g.transformTiles(to, t, rows.input, columns.input, block, [2]int{y.Taps - 1, x.Taps - 1}, func(p point) vec.Address {
-		return g.at(in, point{p[0], vec.At(y.Origin).Add(p[1], y.Stride), vec.At(x.Origin).Add(p[2], x.Stride), p[3]})
+	pieces.each(func(number int, y, x Axis) {
+		piece, image := to, in.through(Axis{First: y.Origin, Step: y.Stride}, Axis{First: x.Origin, Step: x.Stride})
+		piece.base = to.base.Plus(number * to.channels[1])
+		g.transformTiles(piece, t, rows.input, columns.input, block, [2]int{y.Taps - 1, x.Taps - 1}, image)
 	})
 	return to
 }

@@ -43,8 +43,12 @@ func (w WeightGradient) generate(g *generator) {
 	y, x := w.Axes[0][0], w.Axes[1][0]
 	pairs, paired := w.paired(g.Set, w.In, y, x)
 	paired = paired && w.Delta.Half
-	g.schedule.ByChannel = true
-	g.parts(whole([4]int{y.Taps, x.Taps, w.Channels, g.Padded(w.Groups * w.Filters)}), [4]int{3: g.filterGrain(w.Window)}, func(r region) {
+	grain := [2]int{1, 8}
+	if paired {
+		grain[1] = x.Count
+	}
+	space := whole([4]int{y.Taps, x.Taps, w.Channels, g.foldedWidth(w.Ending, w.Groups*w.Filters)})
+	w.parts(g, space, g.filterGrain(w.Window), grain, func(r, positions region) {
 		sum := func(positions region) {
 			if paired {
 				w.sumInPairs(g, pairs, r, positions)
@@ -52,7 +56,6 @@ func (w WeightGradient) generate(g *generator) {
 				w.sum(g, r, positions, func(cells []cell) { g.finish(w.Ending, cells) })
 			}
 		}
-		positions := whole([4]int{0, y.Count, x.Count})
 		if !w.Accumulates || y.Count*x.Count < manyPositions {
 			sum(positions)
 			return
@@ -63,6 +66,16 @@ func (w WeightGradient) generate(g *generator) {
 		}
 		g.samples(positions, 1, func(sample region) { g.blocks(sample, [4]int{1: rows, 2: columns}, sum) })
 	})
+}
+
+// parts gives each part some filters or, if their sums can be added, some positions.
+func (w WeightGradient) parts(g *generator, weights region, filters int, tile [2]int, body func(weights, positions region)) {
+	positions := whole([4]int{0, w.Axes[0][0].Count, w.Axes[1][0].Count})
+	if g.schedule.ByChannel = !w.Accumulates || len(w.Axes[0])*len(w.Axes[1]) > 1; g.schedule.ByChannel {
+		g.parts(weights, [4]int{3: filters}, func(weights region) { body(weights, positions) })
+	} else {
+		g.parts(positions, [4]int{1: tile[0], 2: tile[1]}, func(positions region) { body(weights, positions) })
+	}
 }
 
 // sum computes a region of the gradient over some positions.

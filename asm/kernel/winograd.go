@@ -6,7 +6,7 @@ import (
 )
 
 // Winograd is a Conv with fewer multiplications. It takes one group, phases
-// whose stride equals their dilation, and the weights of a WinogradWeights.
+// that can be cut into pieces, and the weights of a WinogradWeights.
 //
 // A block of tiles is transformed, multiplied and transformed back while it is in cache.
 type Winograd struct {
@@ -14,26 +14,25 @@ type Winograd struct {
 	Tiling Tiling
 	// Raw says that the weights are as Conv takes them, and are transformed as
 	// they are used. That is less to fetch, where they come from memory.
+	// The window must be one piece.
 	Raw bool
 }
 
-func (w Winograd) product(set isa.Set) product {
-	p := product{depth: [3]int{1, 1, w.Channels}}
-	p.a.row[2], p.a.depth[2] = transformedLayout(set, w.Tiling, w.Channels).tile, 1
-	p.b.depth[2], p.b.column = w.Weights.Stride[2], w.Weights.Stride[3]
+func (w Winograd) product(set isa.Set, pieces [2]int) product {
+	p, in := product{depth: [3]int{pieces[0], pieces[1], w.Channels}}, transformedLayout(set, w.Tiling, pieces, w.Channels)
+	p.a.row[2], p.a.depth = in.tile, in.channels
+	piece := w.Channels * w.Weights.Stride[2]
+	p.b.depth, p.b.column = [3]int{len(w.Tiling.allPieces(w.Window)[1]) * piece, piece, w.Weights.Stride[2]}, w.Weights.Stride[3]
 	if w.Raw {
 		p.depth[2] = evenly(w.Channels, rawChannels)
 	}
 	return p
 }
 
-// streams reports whether the weights for some filters are too many for L2.
-func (w Winograd) streams(filters int) bool { return w.Tiling.points()*w.Channels*filters > L2Words }
-
 // block takes few tiles, to stay near L1, unless more must share each pass over the weights.
-func (w Winograd) block(set isa.Set, r region) [4]int {
-	words := transformedLayout(set, w.Tiling, w.Channels).tile
-	if w.streams(w.Filters) {
+func (w Winograd) block(set isa.Set, p pieces, r region) [4]int {
+	words := transformedLayout(set, w.Tiling, p.size(), w.Channels).tile
+	if w.Tiling.products(p)*w.Channels*w.Filters > L2Words {
 		return w.Tiling.block(r, max(32, L2Words/words))
 	}
 	return w.Tiling.block(r, max(16, min(32, L1Words/words)))
@@ -42,29 +41,29 @@ func (w Winograd) block(set isa.Set, r region) [4]int {
 // Cycles estimates the arithmetic for one sample, when pool of them are taken together.
 func (w Winograd) Cycles(set isa.Set, pool int) (total float64) {
 	w.phases(func(y, x Axis) {
-		image := whole([4]int{pool, y.Count, x.Count})
-		size := w.block(set, image)
+		image, pieces := whole([4]int{pool, y.Count, x.Count}), w.Tiling.pieces(y, x)
+		size, p := w.block(set, pieces, image), w.product(set, pieces.size())
 		tiles := w.Tiling.count(whole([4]int{pool, size[1], size[2]}))
-		_, cycles := w.product(set).bestTile(set, [4]int{1, 1, tiles, w.Filters})
-		cycles *= float64(w.Tiling.points())
+		_, cycles := p.bestTile(set, [4]int{1, 1, tiles, w.Filters})
+		cycles *= float64(w.Tiling.products(pieces)) / float64(pieces.count())
 		if w.inRegisters(set, tiles) {
 			cycles = 0.8 * float64(w.Tiling.points()*tiles*w.Channels*set.Vectors(w.Filters))
 		} else if w.Raw {
-			cycles = cycles*float64(w.Channels)/float64(w.product(set).depth[2]) + w.Tiling.transformCycles()*float64(w.Channels*set.Vectors(w.Filters))
+			cycles = cycles*float64(w.Channels)/float64(p.depth[2]) + w.Tiling.transformCycles()*float64(w.Channels*set.Vectors(w.Filters))
 		}
-		cycles = cycles/float64(tiles) + w.Tiling.transformCycles()*float64(set.Vectors(w.Channels)+set.Vectors(w.Filters))
+		cycles = cycles/float64(tiles) + w.Tiling.transformCycles()*float64(pieces.count()*set.Vectors(w.Channels)+set.Vectors(w.Filters))
 		total += cycles * float64(w.Tiling.count(image))
 	})
 	return total / float64(pool)
 }
 
 func (w Winograd) generate(g *generator) {
-	filters := g.width(w.Ending, w.Filters)
+	filters := g.foldedWidth(w.Ending, w.Filters)
 	w.phases(func(y, x Axis) {
 		grain := [4]int{1, w.Tiling.Outputs[0], 8 * w.Tiling.Outputs[1], g.filterGrain(w.Window)}
 		g.parts(whole([4]int{0, y.Count, x.Count, filters}), grain, func(r region) {
 			g.samples(r, g.schedule.Pool, func(r region) {
-				size := w.block(g.Set, r)
+				size := w.block(g.Set, w.Tiling.pieces(y, x), r)
 				g.blocks(r, size, func(block region) {
 					next := ahead(block, r, size, 1)
 					next[3] = span{size: w.Channels}
@@ -79,9 +78,10 @@ func (w Winograd) generate(g *generator) {
 type products struct {
 	Winograd
 	*generator
-	in    transformed
-	tiles int
-	panel span
+	in     transformed
+	pieces pieces
+	tiles  int
+	panel  span
 }
 
 func (m products) tileWords() int { return m.Padded(m.panel.size)*m.Tiling.points() + LineWords }
@@ -94,11 +94,23 @@ func (m products) home(tile, filter, point vec.Index) vec.Address {
 	return start.Add(tile, m.tileWords()).Add(filter.Add(m.panel.first, -1), m.Tiling.points()).Add(point, m.Lanes)
 }
 
+// forPhase returns the convolution with a phase's weights first.
+func (w Winograd) forPhase(y, x Axis) Winograd {
+	if w.Raw {
+		w.Weights = w.Weights.tapsOf(y, x)
+		return w
+	}
+	all := w.Tiling.allPieces(w.Window)
+	w.Weights.Offset += (all.index(0, y)*len(all[1]) + all.index(1, x)) * w.Channels * w.Weights.Stride[2]
+	return w
+}
+
 func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	inputs := block
 	inputs[3] = span{size: g.Padded(w.Channels)}
-	m := products{Winograd: w, generator: g, in: g.transformInput(0, w.Tiling, w.In, y, x, inputs), tiles: w.Tiling.count(block)}
-	t, _ := w.product(g.Set).bestTile(g.Set, [4]int{1, 1, m.tiles, block[3].size})
+	m := products{Winograd: w.forPhase(y, x), generator: g, pieces: w.Tiling.pieces(y, x), tiles: w.Tiling.count(block)}
+	m.in = g.transformInput(0, w.Tiling, w.In, y, x, inputs)
+	t, _ := w.product(g.Set, m.pieces.size()).bestTile(g.Set, [4]int{1, 1, m.tiles, block[3].size})
 	block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(panel region) {
 		g.Prefetching(g.streams(panel, w.Ending.viewsThrough(y, x)...), 0, func() {
 			switch m.panel = panel[3]; {
@@ -115,12 +127,15 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 }
 
 func (m products) multiplyTransformed(t tile) {
-	p := m.product(m.Set)
+	p := m.product(m.Set, m.pieces.size())
 	if m.Weights.Far {
 		p.stream = m.Weights.Stride[1] // the next point's
 	}
-	m.Loop(m.Tiling.points(), func(i vec.Index) {
-		p.b.base = m.at(m.Weights, point{1: i})
+	m.eachPoint(m.Tiling, m.pieces, func(i vec.Index, pieces [2]int) {
+		p.b.base, p.depth[0], p.depth[1] = m.at(m.Weights, point{1: i}), pieces[0], pieces[1]
+		if pieces[0] == 0 {
+			p.depth = noDepth
+		}
 		m.multiplyPoint(t, p, i, vec.Index{}, m.Store)
 	})
 }

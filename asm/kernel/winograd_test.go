@@ -3,6 +3,8 @@
 package kernel_test
 
 import (
+	"slices"
+
 	"kiln/asm/kernel"
 	"kiln/gen/ir"
 )
@@ -30,6 +32,27 @@ func tiledWindow(p *problem) geometry {
 	return g
 }
 
+// piecedWindow is strided, or has more taps than its tiles, or both.
+func piecedWindow(p *problem) geometry {
+	g := square(1, 1, 1, p.pick(1, 3, p.Lanes+1), p.pick(p.edges()[:7]...))
+	for axis := range g.Axes {
+		taps, stride := p.between(1+axis, 3+5*axis), p.between(1, 2+axis)
+		g.slide(axis, p.between(1, 5+4*axis), taps, stride, 1, p.between(0, taps/2))
+		g.tiling.Outputs[axis], g.tiling.Taps[axis] = p.between(1, 2+axis), p.between(2, 2+axis)
+	}
+	return g
+}
+
+// piecedPhases is the gradient of a strided window, whose phases have taps of their own.
+func piecedPhases(p *problem) geometry {
+	for {
+		g := p.inPhases(piecedWindow(p))
+		if !slices.ContainsFunc(slices.Concat(g.Axes[:]...), func(a kernel.Axis) bool { return a.Taps == 0 }) {
+			return g
+		}
+	}
+}
+
 // deepTiledWindow has more tiles than one block holds, or more weights than L2 does.
 func deepTiledWindow(p *problem) geometry {
 	g := []geometry{square(23, 29, 3, 5, 3), square(3, 3, 3, 163, 67)}[p.number]
@@ -42,12 +65,12 @@ func winograd(window func(*problem) geometry) func(*problem) {
 	return func(p *problem) {
 		g := window(p)
 		direct, points := p.convolution(g, p.input(g), p.anyEnding(kernel.Result, g.outSize())), g.tiling.Points()
-		transformed := p.array("transformed", ir.Size{points[0], points[1], g.Channels, g.Filters}, ir.Panels)
+		transformed := p.array("transformed", ir.Size{points[0], points[1], g.tiling.Pieces(g.Window) * g.Channels, g.Filters}, ir.Panels)
 		for i := range transformed.free {
 			transformed.free[i] = true
 		}
 		transform := kernel.WinogradWeights{
-			Tiling: g.tiling, Channels: g.Channels, Filters: g.Filters, From: direct.Weights, Ending: stores(transformed.takes(kernel.Result)),
+			Window: g.Window, Tiling: g.tiling, From: direct.Weights, Ending: stores(transformed.takes(kernel.Result)),
 		}
 		transformed.Far = direct.Weights.Far
 		direct.Weights, p.precision = transformed.View, winogradPrecision

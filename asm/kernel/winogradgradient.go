@@ -16,77 +16,93 @@ type WinogradGradient struct {
 // gradientTiles is how many tiles are multiplied in one pass over the sums.
 const gradientTiles = 32
 
+func (w WinogradGradient) pieces() pieces { return w.Tiling.allPieces(w.Window) }
+
 // width returns the channels, and the filters, whose sums stay in L2.
 func (w WinogradGradient) width(set isa.Set) (channels, filters int) {
 	filters = evenly(set.Vectors(w.Filters), 64/set.Lanes) * set.Lanes
-	return evenly(set.Vectors(w.Channels), L2Words/w.Tiling.points()/filters/set.Lanes) * set.Lanes, filters
+	return evenly(set.Vectors(w.Channels), L2Words/w.Tiling.points()/w.pieces().count()/filters/set.Lanes) * set.Lanes, filters
 }
 
 func (w WinogradGradient) product(set isa.Set, tiles, channels, filters int) product {
-	p := product{depth: [3]int{1, 1, tiles}}
-	p.a.row[2], p.a.depth[2] = 1, transformedLayout(set, w.Tiling, channels).tile
-	p.b.depth[2], p.b.column = transformedLayout(set, w.Tiling, filters).tile, 1
+	p, in := product{depth: [3]int{1, 1, tiles}}, transformedLayout(set, w.Tiling, w.pieces().size(), channels)
+	p.a.row, p.a.depth[2] = in.channels, in.tile
+	p.b.depth[2], p.b.column = transformedLayout(set, w.Tiling, onePiece, filters).tile, 1
 	return p
 }
 
 // Cycles estimates the arithmetic for one sample, when a call takes the given number.
 func (w WinogradGradient) Cycles(set isa.Set, samples int) float64 {
 	channels, filters := w.width(set)
-	tiles := 0
+	tiles, pieces := 0, w.pieces()
 	w.phases(func(y, x Axis) { tiles += w.Tiling.count(whole([4]int{samples, y.Count, x.Count})) })
 	pass := min(tiles, gradientTiles)
-	_, cycles := w.product(set, pass, channels, filters).bestTile(set, [4]int{1, 1, min(channels, w.Channels), filters})
-	cycles = cycles*float64(w.Tiling.points())/float64(pass) + w.Tiling.transformCycles()*float64(set.Vectors(channels+filters))
-	cycles = cycles*float64(tiles) + 2*w.Tiling.transformCycles()*float64(channels*set.Vectors(filters))
+	_, cycles := w.product(set, pass, channels, filters).bestTile(set, [4]int{1, 1, min(channels, w.Channels), min(filters, w.Filters)})
+	cycles = cycles*float64(w.Tiling.products(pieces))/float64(pass) + w.Tiling.transformCycles()*float64(set.Vectors(pieces.count()*channels+filters))
+	cycles = cycles*float64(tiles) + 2*w.Tiling.transformCycles()*float64(pieces.count()*channels*set.Vectors(filters))
 	return cycles * float64(ceilDiv(w.Channels, channels)*ceilDiv(w.Filters, filters)) / float64(samples)
 }
 
 func (w WinogradGradient) generate(g *generator) {
 	channels, filters := w.width(g.Set)
-	g.schedule.ByChannel = true
-	g.parts(whole([4]int{1, 1, w.Channels, g.Padded(w.Filters)}), [4]int{3: filters}, func(r region) {
-		g.blocks(r, [4]int{2: channels, 3: filters}, func(r region) { w.block(g, r) })
+	w.parts(g, whole([4]int{1, 1, w.Channels, g.foldedWidth(w.Ending, w.Filters)}), filters, w.Tiling.Outputs, func(r, positions region) {
+		g.blocks(r, [4]int{2: channels, 3: filters}, func(r region) { w.block(g, r, positions) })
 	})
 }
 
-func (w WinogradGradient) block(g *generator, r region) {
-	points := w.Tiling.points()
-	sums, origin := g.weightScratch(0, w.Tiling, r)
-	words := r[3].size * sums.Stride[3]
-	g.clear(g.at(sums, point{}), words)
-	rows, columns := w.Tiling.axes()
+// pointSums is the scratch that holds a block of the gradient at every point, piece after piece.
+type pointSums struct {
+	View
+	block region
+	end   int
+}
+
+func (w WinogradGradient) block(g *generator, r, positions region) {
+	all := r
+	all[2].size *= w.pieces().count()
+	view, origin := g.weightScratch(0, w.Tiling, all)
+	sums := pointSums{view, r, g.Padded(r[3].size) * view.Stride[3]}
+	g.clear(g.at(view, point{}), sums.end)
 	w.phases(func(y, x Axis) {
-		image := whole([4]int{1, y.Count, x.Count})
+		image := positions // of the first phase; a later one may be shorter
+		image[0].size, image[1].size, image[2].size = 1, min(image[1].size, y.Count), min(image[2].size, x.Count)
 		g.samples(image, min(g.schedule.Pool, gradientTiles/w.Tiling.count(image)), func(images region) {
 			size := w.Tiling.block(images, gradientTiles)
-			g.blocks(images, size, func(block region) {
-				next := ahead(block, images, size, 1)
-				next[3] = r[2]
-				streams := g.inputStreams(w.In, y, x, next)
-				next[3] = r[3]
-				streams = append(streams, g.streams(next, w.Delta.through(y, x))...)
-				block[3] = span{r[2].first, g.Padded(r[2].size)}
-				in := g.transformInput(words, w.Tiling, w.In, y, x, block)
-				block[3] = r[3]
-				delta := g.reserve(in.end, w.Tiling, block)
-				g.transformTiles(delta, w.Tiling, rows.output.transposed(), columns.output.transposed(), block, [2]int{}, func(p point) vec.Address {
-					return g.at(w.Delta, point{p[0], y.output(p[1]), x.output(p[2]), p[3]})
-				})
-				p := w.product(g.Set, w.Tiling.count(block), r[2].size, r[3].size)
-				g.Prefetching(streams, 0, func() {
-					g.Loop(points, func(i vec.Index) {
-						p.a.base, p.b.base = in.base.Add(i, in.point), delta.base.Add(i, delta.point)
-						g.multiply(p, whole(r.size()), func(cells []cell) {
-							for _, c := range cells {
-								g.addTo(g.at(sums, point{1: i, 2: c.at[2], 3: c.at[3]}), c.value)
-							}
-						})
-					})
-				})
+			g.blocks(images, size, func(block region) { w.addTiles(g, sums, y, x, block, ahead(block, images, size, 1)) })
+		})
+	})
+	rows, columns := w.Tiling.axes()
+	w.pieces().each(func(number int, y, x Axis) {
+		g.transformWeights(r, rows.weights.transposed()[:y.Taps], columns.weights.transposed()[:x.Taps], w.Tiling.Points(),
+			func(p point) vec.Address { return g.at(view, p.plus(origin)).Plus(number * r[2].size * view.Stride[2]) },
+			func(c cell) {
+				c.at[0], c.at[1] = vec.At(y.FirstTap).Add(c.at[0], y.TapStep), vec.At(x.FirstTap).Add(c.at[1], x.TapStep)
+				g.finish(w.Ending, []cell{c})
+			})
+	})
+}
+
+// addTiles adds the products of a block of positions to the sums, and fetches the next block.
+func (w WinogradGradient) addTiles(g *generator, sums pointSums, y, x Axis, block, next region) {
+	channels, filters := sums.block[2], sums.block[3]
+	rows, columns := w.Tiling.axes()
+	block[3], next[3] = span{channels.first, g.Padded(channels.size)}, channels
+	in, streams := g.transformInput(sums.end, w.Tiling, w.In, y, x, block), g.inputStreams(w.In, y, x, next)
+
+	block[3], next[3] = filters, filters
+	deltas, delta := w.Delta.through(y, x), g.reserve(in.end, w.Tiling, onePiece, block)
+	g.transformTiles(delta, w.Tiling, rows.output.transposed(), columns.output.transposed(), block, [2]int{}, deltas)
+
+	p := w.product(g.Set, w.Tiling.count(block), channels.size, filters.size)
+	g.Prefetching(append(streams, g.streams(next, deltas)...), 0, func() {
+		g.eachPoint(w.Tiling, w.pieces(), func(i vec.Index, pieces [2]int) {
+			p.a.base, p.b.base = in.base.Add(i, in.point), delta.base.Add(i, delta.point)
+			g.multiply(p, whole([4]int{pieces[0], pieces[1], channels.size, filters.size}), func(cells []cell) {
+				for _, c := range cells {
+					piece := c.at[1].Add(c.at[0], len(w.pieces()[1]))
+					g.addTo(g.at(sums.View, point{1: i, 2: c.at[2].Add(piece, channels.size), 3: c.at[3]}), c.value)
+				}
 			})
 		})
 	})
-	g.transformWeights(r, rows.weights.transposed(), columns.weights.transposed(),
-		func(p point) vec.Address { return g.at(sums, p.plus(origin)) },
-		func(c cell) { g.finish(w.Ending, []cell{c}) })
 }

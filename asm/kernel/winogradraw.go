@@ -14,10 +14,13 @@ func (m products) multiplyRaw(t tile) {
 	m.clear(m.home(vec.Index{}, m.panel.first, vec.Index{}), m.tiles*m.tileWords())
 	region{2: {size: m.Channels}, 3: m.panel}.cut(m.Tiles, 2, evenly(m.Channels, rawChannels), func(r region) {
 		weights, origin := m.weightScratch(m.end(), m.Tiling, r)
-		m.transformWeights(r, rows.weights, columns.weights,
+		m.transformWeights(r, rows.weights, columns.weights, m.Tiling.Taps,
 			func(p point) vec.Address { return m.at(m.Weights, p) },
 			func(c cell) { m.Store(m.at(weights, c.at.plus(origin)), c.value) })
-		p := m.product(m.Set)
+		p, t := m.product(m.Set, onePiece), t
+		if r[2].size < t.fold.factor {
+			t.fold = fold{}
+		}
 		p.depth[2], p.b.depth[2], p.b.column = r[2].size, weights.Stride[2], weights.Stride[3]
 		m.Loop(m.Tiling.points(), func(i vec.Index) {
 			m.prefetchTaps(span{r[2].first.Plus(r[2].size), r[2].size}, i)

@@ -95,6 +95,11 @@ func (b *Builder) Broadcast(from Address) Value {
 	return b.define(Instr{Op: Broadcast, Address: from})
 }
 
+// BroadcastWords reads two or four words, and repeats them through a vector.
+func (b *Builder) BroadcastWords(from Address, words int) Value {
+	return b.define(Instr{Op: Broadcast, Address: from, Imm: words})
+}
+
 // Store writes a vector.
 func (b *Builder) Store(to Address, v Value) { b.StoreFirst(to, v, b.Lanes) }
 

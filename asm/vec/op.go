@@ -8,7 +8,7 @@ const (
 	Const     Op = iota // the bits Imm in every lane
 	Lane                // each lane's number, as a float
 	Load                // a vector; if Imm > 0, that many lanes and zeros after
-	Broadcast           // one word in every lane
+	Broadcast           // one word in every lane; if Imm > 0, that many words over and over
 	Store               // a; if Imm > 0, only that many lanes
 	Prefetch
 
@@ -45,6 +45,9 @@ const (
 	// their even, or odd, blocks: a0 b0 a2 b2, or a1 b1 a3 b3.
 	Evens
 	Odds
+	// Only EVEX sets have Zip and Unzip.
+	Zip   // the first halves, lane by lane: a0 b0 a1 b1
+	Unzip // every other lane from Imm on, of a and then of b
 
 	Begin // of a Loop
 	End

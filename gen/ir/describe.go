@@ -31,6 +31,9 @@ func (op *Op) Describe(set isa.Set) kernel.Descriptor {
 	case kernel.Winograd:
 		core.In, core.Weights, core.Ending = in[0], in[1], ending
 		return core
+	case kernel.DenseGradient:
+		core.Delta, core.Weights, core.Ending = in[0], in[1], ending
+		return core
 	case kernel.WinogradWeights:
 		core.From, core.Ending = in[0], ending
 		return core

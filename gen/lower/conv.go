@@ -58,7 +58,12 @@ func (l *lowerer) convolve(x *value, window spec.Window, groups int, channelsLas
 	l.correlate(string(l.layer.Kind), c.Window, c.in, c.weights.Tensor, out)
 	return l.bias(l.derive(l.held(out), []*value{x}, func(gradient *expr.Expr) {
 		delta := l.compute("delta", out.Size, gradient)
-		x.passBack(func() *expr.Expr { return l.inputGradient(c, delta).Expr() })
+		x.passBack(func() *expr.Expr {
+			if l.skipsTransposing(c) {
+				return l.denseGradient(c, delta)
+			}
+			return l.inputGradient(c, delta).Expr()
+		})
 		if c.weights.learns { // second, so that the first can make its input again
 			l.weightGradient(c, delta)
 		}
@@ -115,8 +120,8 @@ func (l *lowerer) correlate(what string, window kernel.Window, in, weights, out 
 // values, each task sums its own samples while they are in cache. Otherwise the
 // values wait until the whole batch has them, and each task takes some weights.
 func (l *lowerer) weightGradient(c *convolution, delta *ir.Tensor) {
-	const typicalTasks = 8
-	early := typicalTasks*ir.Count(c.weights.Size) < l.Batch*(ir.Count(c.in.Size)+ir.Count(delta.Size)) && l.Batch > 1
+	tasks := min(8, 4*l.Batch) // typically; one sample's are bands of its rows
+	early := tasks*ir.Count(c.weights.Size) < l.Batch*(ir.Count(c.in.Size)+ir.Count(delta.Size))
 	total := c.weights.like(" gradient")
 	op := &ir.Op{
 		Space: total.Size, Core: kernel.WeightGradient{Window: c.Window, Accumulates: early}, Inputs: []*ir.Tensor{c.in, delta},
@@ -137,9 +142,39 @@ func (l *lowerer) weightGradient(c *convolution, delta *ir.Tensor) {
 	}
 }
 
+// fewSamples in a batch do not pay for transposing a dense layer's weights.
+const fewSamples = 16
+
+func (l *lowerer) skipsTransposing(c *convolution) bool {
+	return l.layer.Kind == spec.Dense && c.weights.learns && l.ISA.Assembly && l.Batch <= min(fewSamples, l.ISA.Vectors(c.Filters))
+}
+
+// denseGradient is the sum of what each share of the filters gives.
+func (l *lowerer) denseGradient(c *convolution, delta *ir.Tensor) *expr.Expr {
+	const mostShares, leastVectors = 8, 8
+	shares, size := 1, c.in.Size
+	for shares < mostShares && l.ISA.Vectors(c.Filters) >= 2*shares*leastVectors && c.weights.Words(l.ISA) > kernel.L2Words/2 {
+		shares *= 2
+	}
+	core := kernel.DenseGradient{Size: size, Filters: c.Filters, Share: l.ISA.Padded((c.Filters + shares - 1) / shares)}
+	size[1] *= (c.Filters + core.Share - 1) / core.Share
+	sums := l.tensor("input gradient", size)
+	l.emit("input gradient", &ir.Op{
+		Space: size, Core: core, Inputs: []*ir.Tensor{delta, c.weights.Tensor}, Stores: result(sums), Operations: l.layer.Operations(),
+	})
+	if shares == 1 {
+		return sums.Expr()
+	}
+	total := zero
+	for row := 0; row < size[1]; row += core.Size[1] {
+		total = total.Add(l.within(sums, [4]int{1: row}, core.Size).Expr())
+	}
+	return total
+}
+
 // inputGradient is a convolution of the delta with the transposed weights.
 func (l *lowerer) inputGradient(c *convolution, delta *ir.Tensor) *ir.Tensor {
-	window, weights := c.Window, c.weights.Tensor
+	window, weights, gradient := c.Window, c.weights.Tensor, l.tensor("input gradient", c.in.Size)
 	if !c.Depthwise {
 		window.Channels, window.Filters, weights = c.Filters, c.Channels, l.transposed(c)
 		window.Within = [2]int{c.Within[1], c.Within[0]}
@@ -147,7 +182,6 @@ func (l *lowerer) inputGradient(c *convolution, delta *ir.Tensor) *ir.Tensor {
 	for axis, w := range c.axes {
 		window.Axes[axis] = backwardAxes(w, c.in.Size[1+axis], delta.Size[1+axis])
 	}
-	gradient := l.tensor("input gradient", c.in.Size)
 	l.correlate("input gradient", window, delta, weights, gradient)
 	return gradient
 }

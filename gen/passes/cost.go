@@ -21,6 +21,8 @@ func weightUse(set isa.Set, op *ir.Op) (words, rows int) {
 		return op.Inputs[1].Words(set), core.Positions([2]int{1, 1})
 	case kernel.Winograd:
 		return op.Inputs[1].Words(set), core.Positions(core.Tiling.Outputs)
+	case kernel.DenseGradient:
+		return op.Inputs[1].Words(set), 1
 	case kernel.WeightGradient:
 		return ir.Count(op.Space), core.Positions([2]int{1, 1})
 	case kernel.WinogradGradient:
@@ -62,6 +64,8 @@ func cycles(set isa.Set, op *ir.Op, pool int) float64 {
 		return core.Cycles(set, pool) + ending
 	case kernel.Winograd:
 		return core.Cycles(set, pool) + ending
+	case kernel.DenseGradient:
+		return core.Cycles(set) + ending
 	case kernel.WeightGradient:
 		return core.Cycles(set) + ending/float64(pool)
 	case kernel.WinogradGradient:

@@ -26,8 +26,8 @@ func divide(p *ir.Program) {
 		op.Cycles = cycles(p.ISA, op, pool)
 		// With many weights and few rows, each core had better keep some of the weights.
 		heavy := words > kernel.L2Words/2 && rows*p.Samples < 256
-		alone := p.Samples == 1 && op.Cycles > 8*partCycles
-		op.BySample = op.Sampled() && !wholeBatch && (op.Host != nil || op.Space[0] != 0 || !heavy && !alone)
+		alone := p.Samples == 1 && op.Cycles > 3*partCycles
+		op.BySample = op.Sampled() && !wholeBatch && (op.Host != nil || !alone && (op.Space[0] != 0 || !heavy))
 		if !op.BySample {
 			op.Schedule = parts(p, op, totalCycles(p, op))
 			op.Schedule.Pool = ceilDiv(p.Samples, ceilDiv(p.Samples, 2*maxPool))
@@ -90,6 +90,10 @@ func parts(p *ir.Program, op *ir.Op, cycles float64) kernel.Schedule {
 	if rows == 0 {
 		_, transposes := op.Core.(kernel.Transpose)
 		s.ByChannel = !transposes && (!op.Sampled() || op.Space[1]*op.Space[2] == 1)
+		return s
+	}
+	if op.Space[0] != 0 && !sumsWholeBatch(op) { // each part has a copy of the sums
+		s.Parts = min(s.Parts, 4)
 		return s
 	}
 	_, winograd := op.Core.(kernel.Winograd)

@@ -11,7 +11,7 @@ import (
 // schedule groups operations into phases, between which the workers meet.
 func schedule(p *ir.Program) {
 	groups := phaseGroups(p.Ops, transient(p))
-	solo := p.Mode != ir.Predict && !worthSharing(p, len(groups))
+	solo := p.Mode != ir.Predict && p.Samples > 1 && !worthSharing(p, len(groups))
 	p.Ops = slices.Concat(groups...)
 	for _, ops := range groups {
 		phase := &ir.Phase{Stages: []*ir.Stage{{Ops: ops}}}

@@ -7,8 +7,12 @@ import (
 	"kiln/gen/ir"
 )
 
-// maxTilePoints is the most products in a tile; with more, float32 is too coarse.
-const maxTilePoints = 48
+const (
+	maxTilePoints = 48 // with more, float32 is too coarse
+	// Each piece of a window, and each phase of a dilated one, has code of its own.
+	maxPieces   = 9
+	maxDilation = 4
+)
 
 // winogradForms lists the sequences of operations that could replace one.
 func winogradForms(p *ir.Program, op *ir.Op) (forms [][]*ir.Op) {
@@ -19,9 +23,9 @@ func winogradForms(p *ir.Program, op *ir.Op) (forms [][]*ir.Op) {
 			replacement.Core = kernel.Winograd{Conv: core, Tiling: tiling}
 			replacement.Inputs = []*ir.Tensor{op.Inputs[0], transform.Stores[0].To}
 			forms = append(forms, []*ir.Op{transform, replacement})
-			if transform.Stores[0].To.Words(p.ISA) > 4*kernel.L2Words {
+			if transform.Stores[0].To.Words(p.ISA) > 4*kernel.L2Words && tiling.Pieces(core.Window) == 1 {
 				raw := op.Clone()
-				raw.Core, raw.Inputs[1] = kernel.Winograd{Conv: core, Tiling: tiling, Raw: true}, transform.Inputs[0]
+				raw.Core = kernel.Winograd{Conv: core, Tiling: tiling, Raw: true}
 				forms = append(forms, []*ir.Op{raw})
 			}
 		}
@@ -40,39 +44,51 @@ func tilings(w *kernel.Window, in *ir.Tensor) (all []kernel.Tiling) {
 	if w.Groups > 1 || w.Depthwise || in.Layout != ir.Pixels {
 		return nil
 	}
-	var outputs [2][]int
-	var taps [2]int
 	for axis, phases := range w.Axes {
-		a := phases[0]
-		if len(phases) > 1 || a.Repeat > 1 || a.Taps == 0 || a.Stride > 1 && a.Taps > 1 || a.Dilation > 4 {
-			return nil
-		}
-		w.Axes[axis], taps[axis], outputs[axis] = a.Phases(), a.Taps, []int{1}
-		for n := 2; a.Taps > 1 && n <= w.Axes[axis][0].Count; n++ {
-			outputs[axis] = append(outputs[axis], n)
-			if n+a.Taps > kernel.MaxPoints {
-				break
-			}
+		if len(phases) == 1 && phases[0].Dilation <= maxDilation {
+			w.Axes[axis] = phases[0].Phases()
 		}
 	}
-	for _, rows := range outputs[0] {
-		for _, columns := range outputs[1] {
-			tiling := kernel.Tiling{Outputs: [2]int{rows, columns}, Taps: taps}
-			if points := tiling.Points(); rows*columns > 1 && slices.Max(points[:]) <= kernel.MaxPoints && points[0]*points[1] <= maxTilePoints {
-				all = append(all, tiling)
+	for _, rows := range axisTilings(w.Axes[0]) {
+		for _, columns := range axisTilings(w.Axes[1]) {
+			t := kernel.Tiling{Outputs: [2]int{rows.outputs, columns.outputs}, Taps: [2]int{rows.taps, columns.taps}}
+			if points := t.Points(); rows.outputs*columns.outputs > 1 && points[0]*points[1] <= maxTilePoints && t.Pieces(*w) <= maxPieces {
+				all = append(all, t)
 			}
 		}
 	}
 	return all
 }
 
+type axisTiling struct{ outputs, taps int }
+
+func axisTilings(phases []kernel.Axis) (all []axisTiling) {
+	const longPiece = 6 // taps that leave room for few outputs
+	longest := 0
+	for _, a := range phases {
+		if a.Repeat > 1 || a.Interleaved() == 0 {
+			return nil
+		}
+		longest = max(longest, ceilDiv(a.Taps, a.Interleaved()))
+	}
+	if longest == 1 {
+		return []axisTiling{{1, 1}}
+	}
+	for pieces, taps := 1, longest+longPiece; taps >= longPiece-1 && (pieces == 1 || longest >= longPiece); pieces++ {
+		taps = ceilDiv(longest, pieces)
+		for outputs := 1; outputs+taps-1 <= kernel.MaxPoints && outputs <= phases[0].Count; outputs++ {
+			all = append(all, axisTiling{outputs, taps})
+		}
+	}
+	return slices.Compact(all)
+}
+
 func transformWeights(op *ir.Op, w kernel.Window, tiling kernel.Tiling) *ir.Op {
-	weights, y, x, points := op.Inputs[1], w.Axes[0][0], w.Axes[1][0], tiling.Points()
-	from := weights.Aliased(weights.Size, ir.Panels, [4]int{y.FirstTap, x.FirstTap}, [4][4]int{{0: y.TapStep}, {1: x.TapStep}, {2: 1}, {3: 1}})
-	to := &ir.Tensor{Name: weights.Name + ", transformed", Size: ir.Size{points[0], points[1], w.Channels, w.Filters}, Layout: ir.Panels}
+	weights, points := op.Inputs[1], tiling.Points()
+	size := ir.Size{points[0], points[1], tiling.Pieces(w) * w.Channels, w.Filters}
 	return &ir.Op{
-		Layers: op.Layers[:1], What: []string{"transform weights"}, Direction: op.Direction, Space: to.Size,
-		Core:   kernel.WinogradWeights{Tiling: tiling, Channels: w.Channels, Filters: w.Filters},
-		Inputs: []*ir.Tensor{from}, Stores: []ir.Write{{To: to, Value: kernel.Result}},
+		Layers: op.Layers[:1], What: []string{"transform weights"}, Direction: op.Direction, Space: size,
+		Core: kernel.WinogradWeights{Window: w, Tiling: tiling}, Inputs: []*ir.Tensor{weights},
+		Stores: []ir.Write{{To: &ir.Tensor{Name: weights.Name + ", transformed", Size: size, Layout: ir.Panels}, Value: kernel.Result}},
 	}
 }

@@ -1,0 +1,91 @@
+package kernel
+
+import (
+	"kiln/asm/isa"
+	"kiln/asm/vec"
+)
+
+// DenseGradient is the gradient of a dense layer's input, from its weights as
+// the layer holds them. Its sums run along the vectors, so it is slower than a
+// Conv; but for a few samples, transposing the weights would cost more than both.
+// It needs vectors.
+type DenseGradient struct {
+	Size    [4]int // of the layer's input
+	Filters int
+	// Share is how many filters each part takes, so that a core meets only the
+	// weights that it updates. Result has the rows of each part's sum in turn.
+	Share          int
+	Delta, Weights View
+	Ending         Ending
+}
+
+// Cycles estimates the arithmetic for one sample.
+func (d DenseGradient) Cycles(set isa.Set) float64 {
+	return float64(d.Size[1]*d.Size[2]*d.Size[3]) * (0.7*float64(set.Vectors(d.Filters)) + 2*float64(ceilDiv(d.Filters, d.Share)))
+}
+
+func (d DenseGradient) generate(g *generator) {
+	pool := min(g.schedule.Pool, (g.Registers-2)/(g.Lanes/2+2))
+	g.Parts(d.Filters, d.Share, func(first vec.Index, filters int) {
+		g.blocks(whole(d.Size), [4]int{0, 1, 1, g.Lanes}, func(r region) {
+			g.samples(r, pool, func(r region) {
+				cells := g.cells(r)
+				for i, sums := range d.sums(g, r, span{first, filters}) {
+					cells[i].at[1], cells[i].value = cells[i].at[1].Add(first.Over(d.Share), d.Size[1]), sums
+				}
+				g.finish(d.Ending, cells)
+			})
+		})
+	})
+}
+
+// sums returns a vector of channels for each sample. Half of them fill the registers.
+func (d DenseGradient) sums(g *generator, r region, filters span) []vec.Value {
+	count := g.Lanes / 2
+	half := func(first int) []vec.Value {
+		channels := d.products(g, r, filters, first, count)
+		for width := 1; width < count; width *= 2 {
+			for c := 0; c < count; c += 2 * width {
+				channels[c] = g.addPairs(channels[c], channels[c+width], width)
+			}
+		}
+		return channels[0]
+	}
+	return g.addPairs(half(0), half(count), count)
+}
+
+// addPairs adds neighbouring blocks of lanes, and interleaves those of a and b.
+func (g *generator) addPairs(a, b []vec.Value, width int) (sums []vec.Value) {
+	for i := range a {
+		sums = append(sums, g.Do(vec.Add, g.DoWith(vec.Evens, width, a[i], b[i]), g.DoWith(vec.Odds, width, a[i], b[i])))
+	}
+	return sums
+}
+
+// products returns, for some channels and each sample, the sums over the vectors of filters.
+func (d DenseGradient) products(g *generator, r region, filters span, first, count int) [][]vec.Value {
+	sums := make([][]vec.Value, count)
+	for c := range sums {
+		for range r[0].size {
+			sums[c] = append(sums[c], g.Const(0))
+		}
+	}
+	g.Tiles(filters.size, g.Lanes, func(filter vec.Index, lanes int) {
+		filter = filter.Add(filters.first, 1)
+		deltas := make([]vec.Value, r[0].size)
+		for i := range deltas {
+			deltas[i] = g.LoadFirst(g.at(d.Delta, point{0: r[0].first.Plus(i), 3: filter}), lanes)
+		}
+		for c := range min(count, r[3].size-first) {
+			address := g.at(d.Weights, point{r[1].first, r[2].first, r[3].first.Plus(first + c), filter})
+			if d.Weights.Far {
+				g.Prefetch(address.Plus(g.Lanes * d.Weights.Stride[2]))
+			}
+			weights := g.LoadFirst(address, lanes)
+			for i, delta := range deltas {
+				g.Update(sums[c][i], vec.MulAdd, delta, weights, sums[c][i])
+			}
+		}
+	})
+	return sums
+}

@@ -1,0 +1,118 @@
+package kernel
+
+import (
+	"slices"
+
+	"kiln/asm/vec"
+)
+
+// A tile takes a few taps, whose inputs are as far apart as those of its outputs.
+// A longer or strided window is a sum of such pieces. To the products they are
+// more channels, so that the outputs are transformed back only once.
+
+// Interleaved returns how many runs of taps a strided axis deals its taps out
+// to, or 0 if no such runs exist.
+func (a Axis) Interleaved() int {
+	switch {
+	case a.Taps <= 1:
+		return a.Taps
+	case a.Stride%a.Dilation != 0:
+		return 0
+	}
+	return a.Stride / a.Dilation
+}
+
+// Pieces cuts an axis into some with at most the given taps. The longest come first.
+func (a Axis) Pieces(taps int) (pieces []Axis) {
+	step := a.Interleaved()
+	for start := 0; start < a.Taps; start += taps * step {
+		for first := start; first < min(start+step, a.Taps); first++ {
+			piece := a
+			piece.Origin, piece.Dilation = a.Origin+first*a.Dilation, a.Stride
+			piece.Taps, piece.FirstTap, piece.TapStep = min(taps, ceilDiv(a.Taps-first, step)), a.FirstTap+first*a.TapStep, step*a.TapStep
+			pieces = append(pieces, piece)
+		}
+	}
+	return pieces
+}
+
+// pieces holds those of the rows and of the columns. Every pair is computed.
+type pieces [2][]Axis
+
+func (t Tiling) pieces(y, x Axis) pieces { return pieces{y.Pieces(t.Taps[0]), x.Pieces(t.Taps[1])} }
+
+// allPieces returns those of all phases. Phases that have the same taps share theirs.
+func (t Tiling) allPieces(w Window) (all pieces) {
+	for axis, phases := range w.Axes {
+		for _, a := range phases {
+			if all.index(axis, a) < 0 {
+				all[axis] = append(all[axis], a.Pieces(t.Taps[axis])...)
+			}
+		}
+	}
+	return all
+}
+
+// Pieces returns how many sets of transformed weights a window has.
+func (t Tiling) Pieces(w Window) int { return t.allPieces(w).count() }
+
+// index finds the first piece of a phase.
+func (p pieces) index(axis int, phase Axis) int {
+	return slices.IndexFunc(p[axis], func(a Axis) bool { return a.FirstTap == phase.FirstTap })
+}
+
+func (p pieces) size() [2]int { return [2]int{len(p[0]), len(p[1])} }
+
+func (p pieces) count() int { return len(p[0]) * len(p[1]) }
+
+func (p pieces) each(body func(number int, y, x Axis)) {
+	for i, y := range p[0] {
+		for j, x := range p[1] {
+			body(i*len(p[1])+j, y, x)
+		}
+	}
+}
+
+// full returns how many of an axis's pieces have all of a tile's taps. The last
+// point stands for the last tap, so there the others' weights are zero.
+func (t Tiling) full(p pieces, axis int) int {
+	if short := slices.IndexFunc(p[axis], func(a Axis) bool { return a.Taps < t.Taps[axis] }); short >= 0 {
+		return short
+	}
+	return len(p[axis])
+}
+
+// products returns how many pairs of a point and a piece count.
+func (t Tiling) products(p pieces) int {
+	along := func(axis int) int { return (t.Points()[axis]-1)*len(p[axis]) + t.full(p, axis) }
+	return along(0) * along(1)
+}
+
+// eachPoint calls body with each point's number, and the pieces that count there on each axis.
+func (g *generator) eachPoint(t Tiling, p pieces, body func(point vec.Index, pieces [2]int)) {
+	along := func(axis int, body func(i vec.Index, pieces int)) {
+		points, all := t.Points()[axis], len(p[axis])
+		if t.full(p, axis) == all {
+			g.Loop(points, func(i vec.Index) { body(i, all) })
+			return
+		}
+		g.Loop(points-1, func(i vec.Index) { body(i, all) })
+		body(vec.At(points-1), t.full(p, axis))
+	}
+	if t.products(p) == t.points()*p.count() {
+		g.Loop(t.points(), func(i vec.Index) { body(i, p.size()) })
+		return
+	}
+	along(0, func(i vec.Index, rows int) {
+		along(1, func(j vec.Index, columns int) { body(j.Add(i, t.Points()[1]), [2]int{rows, columns}) })
+	})
+}
+
+// tapsOf returns a view of the weights that y and x multiply by, in their order.
+func (v View) tapsOf(y, x Axis) View {
+	for i, a := range [2]Axis{y, x} {
+		v.Offset += a.FirstTap * v.Stride[i]
+		v.Stride[i] *= a.TapStep
+	}
+	return v
+}
