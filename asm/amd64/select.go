@@ -95,6 +95,8 @@ func (f *function) instruction(in *instr) {
 		}
 	case vec.Evens, vec.Odds:
 		f.interleave(in.Op == vec.Odds, in.Imm, a, b, dst)
+	case vec.Repeat:
+		f.permute(a, a, dst, func(lane int) int { return lane / in.Imm })
 	case vec.Zip:
 		f.permute(a, b, dst, func(lane int) int { return lane/2 + lane%2*f.set.Lanes })
 	case vec.Unzip:

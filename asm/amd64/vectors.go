@@ -47,7 +47,7 @@ func (a *allocation) newValue() vec.Value {
 // has read all of its operands.
 func (a *allocation) writesEarly(op vec.Op) bool {
 	switch op {
-	case vec.Evens, vec.Odds, vec.Zip, vec.Unzip, vec.Store:
+	case vec.Evens, vec.Odds, vec.Repeat, vec.Zip, vec.Unzip, vec.Store:
 		return true
 	case vec.IfLess, vec.IfEqual, vec.Narrow:
 		return !a.set.EVEX

@@ -46,7 +46,7 @@ func (c Conv) generate(g *generator) {
 		grain[2] = columns
 	}
 	for _, y := range c.Axes[0] {
-		space := whole([4]int{0, y.Count, columns, g.foldedWidth(c.Ending, c.Groups*c.Filters)})
+		space := whole([4]int{0, y.Count, columns, g.width(c.Ending, c.Groups*c.Filters)})
 		if y.Repeat <= 1 {
 			g.parts(space, grain, func(r region) { c.rows(g, y, r, vec.Index{}) })
 			continue
@@ -102,7 +102,7 @@ func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair
 		for i := range cells {
 			at := &cells[i].at
 			at[1], at[2] = y.output(at[1]).Add(repeat[0], 1), x.output(at[2]).Add(repeat[1], 1)
-			cells[i].pair = pair
+			cells[i].pair[2] = pair
 		}
 		return cells
 	}

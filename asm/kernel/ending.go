@@ -12,9 +12,6 @@ import (
 type Ending struct {
 	Stores []Write // every value is computed before any is stored
 	Sums   []Write // added to To, which has one value for each channel
-	// Channels, if set, is how many there are. Where they fill half a vector, a
-	// long ending takes two positions at once.
-	Channels int
 }
 
 // Write pairs a value with its destination.
@@ -45,9 +42,10 @@ func (e Ending) views() []View {
 	return views
 }
 
-// width returns the channels to compute: whole vectors, unless a view forbids it.
+// width returns the channels to compute: whole vectors, unless a view forbids it,
+// or the last is empty enough to share with another.
 func (g *generator) width(e Ending, channels int) int {
-	if slices.ContainsFunc(e.views(), func(v View) bool { return v.Exact }) {
+	if g.Assembly && 2*(channels%g.Lanes) <= g.Lanes || slices.ContainsFunc(e.views(), func(v View) bool { return v.Exact }) {
 		return channels
 	}
 	return g.Padded(channels)
@@ -58,7 +56,7 @@ type cell struct {
 	at    point
 	lanes int
 	value vec.Value
-	pair  int // if not 0, the vector's second half is for the position this many columns on
+	pair  [3]int // if not zero, the vector's second half is for the position this far on
 }
 
 // vectors calls body for each vector of a span of channels, unrolled.
@@ -84,19 +82,19 @@ func (g *generator) lanesOf(v View, c cell) int {
 	switch {
 	case v.Exact:
 		return c.lanes
-	case v.Half && c.pair == 0:
+	case v.Half && !c.paired():
 		return g.Lanes / 2
 	}
 	return g.Lanes
 }
 
 func (g *generator) read(v View, c cell) vec.Value {
-	if v.Stride[3] == 0 {
-		return g.Broadcast(g.at(v, c.at))
-	}
 	if g.apart(v, c) {
 		first, second := c.halves()
 		return g.lowHalves(g.read(v, first), g.read(v, second))
+	}
+	if v.Stride[3] == 0 {
+		return g.Broadcast(g.at(v, c.at))
 	}
 	return g.LoadFirst(g.at(v, c.at), g.lanesOf(v, c))
 }
@@ -116,8 +114,8 @@ func (g *generator) write(v View, c cell, value vec.Value) {
 // finish applies an ending to cells.
 func (g *generator) finish(e Ending, cells []cell) {
 	pairs, singles := g.pairUp(e, cells)
-	g.finishKnowing(e, pairs, nil)
 	g.finishKnowing(e, singles, nil)
+	g.finishKnowing(e, pairs, nil)
 }
 
 func (g *generator) finishKnowing(e Ending, cells []cell, across map[*expr.Expr]vec.Value) {
@@ -147,7 +145,7 @@ func (g *generator) finishKnowing(e Ending, cells []cell, across map[*expr.Expr]
 		}
 		if count == len(cells) || cells[count].at[3] != cells[0].at[3] {
 			for k, w := range e.Sums {
-				if cells[0].pair != 0 {
+				if cells[0].paired() {
 					sums[k] = g.Do(vec.Add, sums[k], g.highHalf(sums[k]))
 				}
 				g.addTo(g.at(w.To, cells[0].at), sums[k])

@@ -44,7 +44,7 @@ func (e evaluation) of(x *expr.Expr) []vec.Value {
 		switch view, isView := x.Leaf.(View); {
 		case x == Result:
 			values[i] = c.value
-		case isView && i > 0 && e.at(view, c.at) == e.at(view, e.cells[0].at):
+		case isView && i > 0 && e.at(view, c.at) == e.at(view, e.cells[0].at) && c.gap(view) == e.cells[0].gap(view):
 			values[i] = values[0]
 		case isView:
 			values[i] = e.read(view, c)

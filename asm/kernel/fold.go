@@ -17,14 +17,6 @@ type fold struct {
 	ofRows bool
 }
 
-// foldedWidth is width for a product, which must see how full its last vector is.
-func (g *generator) foldedWidth(e Ending, columns int) int {
-	if (fold{factor: 2}).holds(g.Set, columns) {
-		return columns
-	}
-	return g.width(e, columns)
-}
-
 func (f fold) holds(set isa.Set, columns int) bool {
 	rest := columns % set.Lanes
 	return set.EVEX && f.factor > 0 && rest > 0 && rest*f.factor <= set.Lanes
@@ -64,7 +56,7 @@ func (f fold) suits(p product, t tile) bool {
 func (f fold) cost(p product, t tile) (multiplyAdds, shuffles, ending float64) {
 	rows, levels := float64(t.rowCount()), float64(bits.Len(uint(f.factor))-1)
 	if n := t.rows[f.axis]; f.ofRows {
-		return rows * float64(ceilDiv(n, f.factor)) / float64(n), levels, rows
+		return rows * float64(ceilDiv(n, f.factor)) / float64(n), 1, rows
 	}
 	steps := float64(ceilDiv(p.depth[f.axis], f.factor)) / float64(p.depth[f.axis])
 	return rows * steps, steps * float64(f.factor-1), rows * (1 + levels)
@@ -122,11 +114,7 @@ func (s foldedSums) accumulate(p product, depth region) {
 func (s foldedSums) columns(p product, step wordRun) vec.Value {
 	load := func(depth point) vec.Value { return s.Load(p.b.at(s.block.origin(), depth)) }
 	if s.ofRows {
-		b := load(step.start)
-		for n := 1; n < s.factor; n *= 2 {
-			b = s.Do(vec.Zip, b, b)
-		}
-		return b
+		return s.DoWith(vec.Repeat, s.factor, load(step.start))
 	}
 	var zipped func(first, stride int) vec.Value
 	zipped = func(first, stride int) vec.Value {

@@ -55,6 +55,8 @@ var floatFamilies = []family{
 	{"winograd in pieces", 14, 2, winograd(piecedWindow)},
 	{"winograd in phases", 8, 1, winograd(piecedPhases)},
 	{"winograd gradient in pieces", 14, 2, winogradGradient(piecedWindow)},
+	{"winograd on planes", 10, 2, winograd(planarWindow)},
+	{"winograd gradient on planes", 10, 2, winogradGradient(planarWindow)},
 	{"winograd beyond the cache", 2, 1, winograd(deepTiledWindow)},
 	{"winograd on raw weights", 14, 4, rawWinograd},
 	{"winograd gradient", 21, 7, winogradGradient(tiledWindow)},

@@ -70,28 +70,34 @@ func (g *generator) highHalf(v vec.Value) vec.Value { return g.DoWith(vec.Odds, 
 // halves returns the two cells that a pair stands for.
 func (c cell) halves() (first, second cell) {
 	first = c
-	first.pair = 0
+	first.pair = [3]int{}
 	second = first
-	second.at[2] = c.at[2].Plus(c.pair)
+	for axis, n := range c.pair {
+		second.at[axis] = c.at[axis].Plus(n)
+	}
 	return first, second
 }
+
+func (c cell) paired() bool { return c.pair != [3]int{} }
 
 func (e Ending) narrow() bool {
 	return slices.ContainsFunc(e.Stores, func(w Write) bool { return w.To.PerWord > 1 })
 }
 
-// pairUp joins neighbouring cells, if that saves an ending more than the joining costs.
+// pairUp joins cells that fill half a vector or less, if that saves an ending more than the joining costs.
 func (g *generator) pairUp(e Ending, cells []cell) (pairs, singles []cell) {
 	const longEnding = 24
-	if e.Channels == 0 || 2*e.Channels > g.Lanes || cells[0].pair != 0 || e.narrow() || len(expr.Nodes(e.values()...)) < longEnding {
+	if cells[0].paired() || e.narrow() || len(expr.Nodes(e.values()...)) < longEnding {
 		return nil, cells
 	}
 	for len(cells) > 0 {
 		c := cells[0]
-		if len(cells) > 1 {
-			c.pair = cells[1].at[2].Const - c.at[2].Const
+		if len(cells) > 1 && 2*c.lanes <= g.Lanes {
+			for axis := range c.pair {
+				c.pair[axis] = cells[1].at[axis].Const - c.at[axis].Const
+			}
 		}
-		if _, second := c.halves(); c.pair == 0 || second.at != cells[1].at {
+		if _, second := c.halves(); !c.paired() || second.at != cells[1].at {
 			singles, cells = append(singles, cells[0]), cells[1:]
 			continue
 		}
@@ -105,7 +111,15 @@ func (g *generator) pairUp(e Ending, cells []cell) (pairs, singles []cell) {
 
 // apart reports whether a cell is a pair whose halves are not together in a view.
 func (g *generator) apart(v View, c cell) bool {
-	return c.pair != 0 && (!v.Half || v.Exact || c.pair*v.Stride[2] != g.Lanes/2)
+	if v.Stride[3] == 0 {
+		return c.gap(v) != 0
+	}
+	return c.paired() && (!v.Half || v.Exact || c.gap(v) != g.Lanes/2)
+}
+
+// gap returns the words between a cell's halves in a view.
+func (c cell) gap(v View) int {
+	return c.pair[0]*v.Stride[0] + c.pair[1]*v.Stride[1] + c.pair[2]*v.Stride[2]
 }
 
 // sumInPairs is WeightGradient.sum on the pairs of whole rows. A tap's gradient

@@ -16,6 +16,9 @@ func far(views ...View) (unique []View) {
 	return unique
 }
 
+// maxStreams bounds those of one view, each of which adds to every inner loop.
+const maxStreams = 12
+
 // streams covers a region of each far view.
 func (g *generator) streams(r region, views ...View) (all []vec.Stream) {
 	for _, v := range far(views...) {
@@ -31,7 +34,9 @@ func (g *generator) streams(r region, views ...View) (all []vec.Stream) {
 		} else { // panels
 			extents = append(extents, extent{g.Vectors(r[3].size), g.Lanes * v.Stride[3]}, extent{g.Lanes, 1})
 		}
-		all = append(all, cover(g.at(v, r.origin()), extents)...)
+		if streams := cover(g.at(v, r.origin()), extents); len(streams) <= maxStreams {
+			all = append(all, streams...)
+		}
 	}
 	return all
 }

@@ -10,6 +10,7 @@ import (
 // Tiling is one of Winograd's algorithms, F(Outputs, Taps) on each axis.
 type Tiling struct {
 	Outputs, Taps [2]int
+	Planar        bool // the input's vectors run along its rows; a tile then has one column
 }
 
 // Points returns the products along each axis of a tile.
@@ -30,6 +31,9 @@ func (t Tiling) count(r region) int {
 
 // block returns the size of a block of an image that holds at most limit tiles.
 func (t Tiling) block(r region, limit int) [4]int {
+	if t.Planar {
+		return [4]int{1, t.Outputs[0], evenly(r[2].size, planarColumns)}
+	}
 	limit = max(1, limit/r[0].size)
 	rows, columns := ceilDiv(r[1].size, t.Outputs[0]), ceilDiv(r[2].size, t.Outputs[1])
 	return [4]int{1: evenly(rows, limit/columns) * t.Outputs[0], 2: evenly(columns, limit) * t.Outputs[1]}
@@ -74,6 +78,22 @@ func transformedLayout(set isa.Set, t Tiling, pieces [2]int, channels int) trans
 	return s
 }
 
+// inputLayout returns where a phase's transformed input goes.
+func (t Tiling) inputLayout(set isa.Set, y, x Axis, channels int) transformed {
+	if t.Planar {
+		return planarLayout(set, y, x, t, channels)
+	}
+	return transformedLayout(set, t, t.pieces(y, x).size(), channels)
+}
+
+// inputVectors returns how many vectors are transformed for each tile of a phase.
+func (t Tiling) inputVectors(set isa.Set, y, x Axis, channels int) float64 {
+	if t.Planar {
+		return float64(len(y.Pieces(t.Taps[0]))*channels*set.Vectors(rowWords(set, x))) / planarColumns
+	}
+	return float64(t.pieces(y, x).count() * set.Vectors(channels))
+}
+
 var onePiece = [2]int{1, 1}
 
 func (g *generator) reserve(offset int, t Tiling, pieces [2]int, block region) transformed {
@@ -102,7 +122,11 @@ func (g *generator) transformTiles(to transformed, t Tiling, y, x matrix, block 
 // transformInput transforms the input tiles of a block of outputs. The block's
 // last axis is the input's channels.
 func (g *generator) transformInput(offset int, t Tiling, in View, y, x Axis, block region) transformed {
+	if t.Planar {
+		return g.transformPlanes(offset, t, in, y, x, block)
+	}
 	pieces := t.pieces(y, x)
+	block[3].size = g.Padded(block[3].size)
 	to := g.reserve(offset, t, pieces.size(), block)
 	rows, columns := t.axes()
 	pieces.each(func(number int, y, x Axis) {

@@ -47,7 +47,7 @@ func (w WeightGradient) generate(g *generator) {
 	if paired {
 		grain[1] = x.Count
 	}
-	space := whole([4]int{y.Taps, x.Taps, w.Channels, g.foldedWidth(w.Ending, w.Groups*w.Filters)})
+	space := whole([4]int{y.Taps, x.Taps, w.Channels, g.width(w.Ending, w.Groups*w.Filters)})
 	w.parts(g, space, g.filterGrain(w.Window), grain, func(r, positions region) {
 		sum := func(positions region) {
 			if paired {

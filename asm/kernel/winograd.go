@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"cmp"
+
 	"kiln/asm/isa"
 	"kiln/asm/vec"
 )
@@ -18,8 +20,9 @@ type Winograd struct {
 	Raw bool
 }
 
-func (w Winograd) product(set isa.Set, pieces [2]int) product {
-	p, in := product{depth: [3]int{pieces[0], pieces[1], w.Channels}}, transformedLayout(set, w.Tiling, pieces, w.Channels)
+func (w Winograd) product(set isa.Set, y, x Axis) product {
+	pieces, in := w.Tiling.pieces(y, x).size(), w.Tiling.inputLayout(set, y, x, w.Channels)
+	p := product{depth: [3]int{pieces[0], pieces[1], w.Channels}, slide: 1}
 	p.a.row[2], p.a.depth = in.tile, in.channels
 	piece := w.Channels * w.Weights.Stride[2]
 	p.b.depth, p.b.column = [3]int{len(w.Tiling.allPieces(w.Window)[1]) * piece, piece, w.Weights.Stride[2]}, w.Weights.Stride[3]
@@ -35,15 +38,15 @@ func (w Winograd) block(set isa.Set, p pieces, r region) [4]int {
 	if w.Tiling.products(p)*w.Channels*w.Filters > L2Words {
 		return w.Tiling.block(r, max(32, L2Words/words))
 	}
-	return w.Tiling.block(r, max(16, min(32, L1Words/words)))
+	return w.Tiling.block(r, max(env("MINT", 16), min(env("MAXT", 32), L1Words/words)))
 }
 
 // Cycles estimates the arithmetic for one sample, when pool of them are taken together.
 func (w Winograd) Cycles(set isa.Set, pool int) (total float64) {
 	w.phases(func(y, x Axis) {
 		image, pieces := whole([4]int{pool, y.Count, x.Count}), w.Tiling.pieces(y, x)
-		size, p := w.block(set, pieces, image), w.product(set, pieces.size())
-		tiles := w.Tiling.count(whole([4]int{pool, size[1], size[2]}))
+		size, p := w.block(set, pieces, image), w.product(set, y, x)
+		tiles := w.Tiling.count(whole([4]int{cmp.Or(size[0], pool), size[1], size[2]}))
 		_, cycles := p.bestTile(set, [4]int{1, 1, tiles, w.Filters})
 		cycles *= float64(w.Tiling.products(pieces)) / float64(pieces.count())
 		if w.inRegisters(set, tiles) {
@@ -51,14 +54,14 @@ func (w Winograd) Cycles(set isa.Set, pool int) (total float64) {
 		} else if w.Raw {
 			cycles = cycles*float64(w.Channels)/float64(p.depth[2]) + w.Tiling.transformCycles()*float64(w.Channels*set.Vectors(w.Filters))
 		}
-		cycles = cycles/float64(tiles) + w.Tiling.transformCycles()*float64(pieces.count()*set.Vectors(w.Channels)+set.Vectors(w.Filters))
+		cycles = cycles/float64(tiles) + w.Tiling.transformCycles()*(w.Tiling.inputVectors(set, y, x, w.Channels)+float64(set.Vectors(w.Filters)))
 		total += cycles * float64(w.Tiling.count(image))
 	})
 	return total / float64(pool)
 }
 
 func (w Winograd) generate(g *generator) {
-	filters := g.foldedWidth(w.Ending, w.Filters)
+	filters := g.width(w.Ending, w.Filters)
 	w.phases(func(y, x Axis) {
 		grain := [4]int{1, w.Tiling.Outputs[0], 8 * w.Tiling.Outputs[1], g.filterGrain(w.Window)}
 		g.parts(whole([4]int{0, y.Count, x.Count, filters}), grain, func(r region) {
@@ -78,10 +81,11 @@ func (w Winograd) generate(g *generator) {
 type products struct {
 	Winograd
 	*generator
-	in     transformed
-	pieces pieces
-	tiles  int
-	panel  span
+	in      transformed
+	pieces  pieces
+	product product
+	tiles   int
+	panel   span
 }
 
 func (m products) tileWords() int { return m.Padded(m.panel.size)*m.Tiling.points() + LineWords }
@@ -107,10 +111,11 @@ func (w Winograd) forPhase(y, x Axis) Winograd {
 
 func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	inputs := block
-	inputs[3] = span{size: g.Padded(w.Channels)}
+	inputs[3] = span{size: w.Channels}
 	m := products{Winograd: w.forPhase(y, x), generator: g, pieces: w.Tiling.pieces(y, x), tiles: w.Tiling.count(block)}
 	m.in = g.transformInput(0, w.Tiling, w.In, y, x, inputs)
-	t, _ := w.product(g.Set, m.pieces.size()).bestTile(g.Set, [4]int{1, 1, m.tiles, block[3].size})
+	m.product = w.product(g.Set, y, x)
+	t, _ := m.product.bestTile(g.Set, [4]int{1, 1, m.tiles, block[3].size})
 	block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(panel region) {
 		g.Prefetching(g.streams(panel, w.Ending.viewsThrough(y, x)...), 0, func() {
 			switch m.panel = panel[3]; {
@@ -127,7 +132,7 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 }
 
 func (m products) multiplyTransformed(t tile) {
-	p := m.product(m.Set, m.pieces.size())
+	p := m.product
 	if m.Weights.Far {
 		p.stream = m.Weights.Stride[1] // the next point's
 	}

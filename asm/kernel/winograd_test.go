@@ -53,6 +53,21 @@ func piecedPhases(p *problem) geometry {
 	}
 }
 
+// planarWindow has few channels, and rows on either side of a block's length.
+func planarWindow(p *problem) geometry {
+	g := piecedWindow(p)
+	g.Channels, g.tiling.Outputs[1], g.tiling.Taps[1], g.tiling.Planar = p.pick(1, 3), 1, 1, true
+	g.slide(1, p.sweep(8, 31, 32, 33, 67), g.taps[1], p.between(1, 3), 1, p.between(0, g.taps[1]/2))
+	return g
+}
+
+func (p *problem) tiledInput(g geometry) *array {
+	if g.tiling.Planar {
+		return p.input(g, ir.Planes)
+	}
+	return p.input(g)
+}
+
 // deepTiledWindow has more tiles than one block holds, or more weights than L2 does.
 func deepTiledWindow(p *problem) geometry {
 	g := []geometry{square(23, 29, 3, 5, 3), square(3, 3, 3, 163, 67)}[p.number]
@@ -64,7 +79,7 @@ func deepTiledWindow(p *problem) geometry {
 func winograd(window func(*problem) geometry) func(*problem) {
 	return func(p *problem) {
 		g := window(p)
-		direct, points := p.convolution(g, p.input(g), p.anyEnding(kernel.Result, g.outSize())), g.tiling.Points()
+		direct, points := p.convolution(g, p.tiledInput(g), p.anyEnding(kernel.Result, g.outSize())), g.tiling.Points()
 		transformed := p.array("transformed", ir.Size{points[0], points[1], g.tiling.Pieces(g.Window) * g.Channels, g.Filters}, ir.Panels)
 		for i := range transformed.free {
 			transformed.free[i] = true
@@ -82,7 +97,7 @@ func winogradGradient(window func(*problem) geometry) func(*problem) {
 	return func(p *problem) {
 		g := window(p)
 		p.precision = winogradPrecision
-		p.run(kernel.WinogradGradient{WeightGradient: p.correlation(g, p.input(g)), Tiling: g.tiling})
+		p.run(kernel.WinogradGradient{WeightGradient: p.correlation(g, p.tiledInput(g)), Tiling: g.tiling})
 	}
 }
 

@@ -25,7 +25,7 @@ func (w WinogradGradient) width(set isa.Set) (channels, filters int) {
 }
 
 func (w WinogradGradient) product(set isa.Set, tiles, channels, filters int) product {
-	p, in := product{depth: [3]int{1, 1, tiles}}, transformedLayout(set, w.Tiling, w.pieces().size(), channels)
+	p, in := product{depth: [3]int{1, 1, tiles}, slide: 2}, w.Tiling.inputLayout(set, w.Axes[0][0], w.Axes[1][0], channels)
 	p.a.row, p.a.depth[2] = in.channels, in.tile
 	p.b.depth[2], p.b.column = transformedLayout(set, w.Tiling, onePiece, filters).tile, 1
 	return p
@@ -37,15 +37,20 @@ func (w WinogradGradient) Cycles(set isa.Set, samples int) float64 {
 	tiles, pieces := 0, w.pieces()
 	w.phases(func(y, x Axis) { tiles += w.Tiling.count(whole([4]int{samples, y.Count, x.Count})) })
 	pass := min(tiles, gradientTiles)
-	_, cycles := w.product(set, pass, channels, filters).bestTile(set, [4]int{1, 1, min(channels, w.Channels), min(filters, w.Filters)})
-	cycles = cycles*float64(w.Tiling.products(pieces))/float64(pass) + w.Tiling.transformCycles()*float64(set.Vectors(pieces.count()*channels+filters))
+	channels = min(channels, w.Channels)
+	if w.Tiling.Planar {
+		pass = evenly(w.Axes[1][0].Count, planarColumns)
+	}
+	_, cycles := w.product(set, pass, channels, filters).bestTile(set, [4]int{len(pieces[0]), len(pieces[1]), channels, min(filters, w.Filters)})
+	vectors := w.Tiling.inputVectors(set, w.Axes[0][0], w.Axes[1][0], channels) + float64(set.Vectors(filters))
+	cycles = cycles*float64(w.Tiling.products(pieces))/float64(pass*pieces.count()) + w.Tiling.transformCycles()*vectors
 	cycles = cycles*float64(tiles) + 2*w.Tiling.transformCycles()*float64(pieces.count()*channels*set.Vectors(filters))
 	return cycles * float64(ceilDiv(w.Channels, channels)*ceilDiv(w.Filters, filters)) / float64(samples)
 }
 
 func (w WinogradGradient) generate(g *generator) {
 	channels, filters := w.width(g.Set)
-	w.parts(g, whole([4]int{1, 1, w.Channels, g.foldedWidth(w.Ending, w.Filters)}), filters, w.Tiling.Outputs, func(r, positions region) {
+	w.parts(g, whole([4]int{1, 1, w.Channels, g.width(w.Ending, w.Filters)}), filters, w.Tiling.Outputs, func(r, positions region) {
 		g.blocks(r, [4]int{2: channels, 3: filters}, func(r region) { w.block(g, r, positions) })
 	})
 }
@@ -86,7 +91,7 @@ func (w WinogradGradient) block(g *generator, r, positions region) {
 func (w WinogradGradient) addTiles(g *generator, sums pointSums, y, x Axis, block, next region) {
 	channels, filters := sums.block[2], sums.block[3]
 	rows, columns := w.Tiling.axes()
-	block[3], next[3] = span{channels.first, g.Padded(channels.size)}, channels
+	block[3], next[3] = channels, channels
 	in, streams := g.transformInput(sums.end, w.Tiling, w.In, y, x, block), g.inputStreams(w.In, y, x, next)
 
 	block[3], next[3] = filters, filters

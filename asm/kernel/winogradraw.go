@@ -17,7 +17,7 @@ func (m products) multiplyRaw(t tile) {
 		m.transformWeights(r, rows.weights, columns.weights, m.Tiling.Taps,
 			func(p point) vec.Address { return m.at(m.Weights, p) },
 			func(c cell) { m.Store(m.at(weights, c.at.plus(origin)), c.value) })
-		p, t := m.product(m.Set, onePiece), t
+		p, t := m.product, t
 		if r[2].size < t.fold.factor {
 			t.fold = fold{}
 		}

@@ -45,9 +45,10 @@ const (
 	// their even, or odd, blocks: a0 b0 a2 b2, or a1 b1 a3 b3.
 	Evens
 	Odds
-	// Only EVEX sets have Zip and Unzip.
-	Zip   // the first halves, lane by lane: a0 b0 a1 b1
-	Unzip // every other lane from Imm on, of a and then of b
+	// Only EVEX sets have the next three.
+	Repeat // each of the first lanes Imm times
+	Zip    // the first halves, lane by lane: a0 b0 a1 b1
+	Unzip  // every other lane from Imm on, of a and then of b
 
 	Begin // of a Loop
 	End

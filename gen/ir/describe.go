@@ -54,7 +54,7 @@ func (op *Op) Describe(set isa.Set) kernel.Descriptor {
 }
 
 func (op *Op) ending(set isa.Set) kernel.Ending {
-	ending := kernel.Ending{Channels: op.Space[3]}
+	var ending kernel.Ending
 	var clears []kernel.Write
 	view := func(t *Tensor) kernel.View {
 		v := t.View(set)

@@ -9,6 +9,8 @@ import (
 const (
 	maxParts   = 16
 	partCycles = 20_000 // the least work worth a part of its own
+	// filtersPerTransform pay for a part's own transform of Winograd's input.
+	filtersPerTransform = 128
 )
 
 // divide decides how each operation's work is shared: by samples, or in parts.
@@ -26,6 +28,9 @@ func divide(p *ir.Program) {
 		op.Cycles = cycles(p.ISA, op, pool)
 		// With many weights and few rows, each core had better keep some of the weights.
 		heavy := words > kernel.L2Words/2 && rows*p.Samples < 256
+		if _, winograd := op.Core.(kernel.Winograd); winograd {
+			heavy = heavy && op.Space[3] >= 2*filtersPerTransform
+		}
 		alone := p.Samples == 1 && op.Cycles > 3*partCycles
 		op.BySample = op.Sampled() && !wholeBatch && (op.Host != nil || !alone && (op.Space[0] != 0 || !heavy))
 		if !op.BySample {
@@ -81,7 +86,7 @@ func totalCycles(p *ir.Program, op *ir.Op) float64 {
 }
 
 func parts(p *ir.Program, op *ir.Op, cycles float64) kernel.Schedule {
-	const rowsPerPart, filtersPerTransform = 24, 128
+	const rowsPerPart = 24
 	words, rows := weightUse(p.ISA, op)
 	s := kernel.Schedule{Parts: 1}
 	for s.Parts < maxParts && max(cycles, float64(words)/kernel.MemoryWordsPerCycle) >= float64(2*s.Parts*partCycles) {

@@ -41,8 +41,11 @@ func winogradForms(p *ir.Program, op *ir.Op) (forms [][]*ir.Op) {
 
 // tilings lists the algorithms that suit a window, and splits its dilated axes into phases for them.
 func tilings(w *kernel.Window, in *ir.Tensor) (all []kernel.Tiling) {
-	if w.Groups > 1 || w.Depthwise || in.Layout != ir.Pixels {
+	if w.Groups > 1 || w.Depthwise || in.Layout == ir.Packed {
 		return nil
+	}
+	if in.Layout == ir.Planes {
+		return planarTilings(*w)
 	}
 	for axis, phases := range w.Axes {
 		if len(phases) == 1 && phases[0].Dilation <= maxDilation {
@@ -55,6 +58,20 @@ func tilings(w *kernel.Window, in *ir.Tensor) (all []kernel.Tiling) {
 			if points := t.Points(); rows.outputs*columns.outputs > 1 && points[0]*points[1] <= maxTilePoints && t.Pieces(*w) <= maxPieces {
 				all = append(all, t)
 			}
+		}
+	}
+	return all
+}
+
+func planarTilings(w kernel.Window) (all []kernel.Tiling) {
+	const fewestColumns = 8
+	if x := w.Axes[1][0]; x.Count < fewestColumns || x.Dilation > 1 {
+		return nil
+	}
+	for _, rows := range axisTilings(w.Axes[0]) {
+		t := kernel.Tiling{Outputs: [2]int{rows.outputs, 1}, Taps: [2]int{rows.taps, 1}, Planar: true}
+		if rows.outputs > 1 && t.Pieces(w) <= 4*maxPieces {
+			all = append(all, t)
 		}
 	}
 	return all
