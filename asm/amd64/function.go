@@ -28,6 +28,7 @@ type function struct {
 	partCounter, samplesDone operand.Op
 	open                     []int
 	inScratch                int // the pointer that the scratch register holds, or -1
+	bypassed                 bool
 }
 
 func (f *function) vectorBytes() int { return wordBytes * f.set.Lanes }
@@ -59,6 +60,9 @@ func (f *function) lower() {
 	}
 	for _, in := range f.code {
 		f.instruction(in)
+	}
+	if f.bypassed {
+		f.SFENCE()
 	}
 	f.VLDMXCSR(callersMode)
 	f.VXORPS(reg.X15, reg.X15, reg.X15) // Go keeps zero there

@@ -166,6 +166,9 @@ func (f *function) load(in *instr, dst operand.Op) {
 
 func (f *function) store(in *instr, value, spare operand.Op) {
 	switch {
+	case in.Bypass:
+		f.VMOVNTPS(value, f.address(in))
+		f.bypassed = true
 	case in.Imm == 0:
 		f.VMOVUPS(value, f.address(in))
 	case in.Imm == 2:

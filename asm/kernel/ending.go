@@ -106,6 +106,10 @@ func (g *generator) write(v View, c cell, value vec.Value) {
 		g.write(v, second, g.highHalf(value))
 		return
 	}
+	if v.Bypass {
+		g.StorePast(g.at(v, c.at), value)
+		return
+	}
 	perWord := max(v.PerWord, 1)
 	c.at[3] = c.at[3].Over(perWord)
 	g.StoreFirst(g.at(v, c.at), value, g.lanesOf(v, c)/perWord)

@@ -31,8 +31,13 @@ type Schedule struct {
 	Parts     int  // about how many independent parts to make
 	ByChannel bool // cut the parts along the last axis, not through the image
 	Pool      int  // how many samples to take together, so that they share weights
-	// Ahead holds arrays of samples to fetch meanwhile, for a later kernel.
-	Ahead []View
+	Ahead     []Fetch
+}
+
+// Fetch is the start of each sample of an array, to be brought into the cache for a later kernel.
+type Fetch struct {
+	View
+	Words int
 }
 
 // Generate writes the kernel for a descriptor.
@@ -58,6 +63,7 @@ type View struct {
 	Stride [4]int
 	Exact  bool // the last vector's spare lanes may not be touched
 	Far    bool // it is unlikely to be in this core's cache
+	Bypass bool // its vectors are aligned, and are stored past the cache
 	// Half says that positions are half a vector apart. An ending touches only
 	// its own half; a kernel's core may read the next position into spare lanes,
 	// so half a vector past the last must be readable.

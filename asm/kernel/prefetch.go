@@ -9,15 +9,15 @@ import (
 // far returns the views that are unlikely to be in cache, once each.
 func far(views ...View) (unique []View) {
 	for _, v := range views {
-		if v.Far && v.PerWord <= 1 && !slices.Contains(unique, v) {
+		if v.Far && !v.Bypass && v.PerWord <= 1 && !slices.Contains(unique, v) {
 			unique = append(unique, v)
 		}
 	}
 	return unique
 }
 
-// maxStreams bounds those of one view, each of which adds to every inner loop.
-const maxStreams = 12
+// maxStreams bounds those of one view, each of which adds to the code.
+const maxStreams = 48
 
 // streams covers a region of each far view.
 func (g *generator) streams(r region, views ...View) (all []vec.Stream) {

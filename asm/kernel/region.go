@@ -69,7 +69,9 @@ func (g *generator) samples(r region, pool int, body func(region)) {
 		r[0] = span{first, size}
 		var streams []vec.Stream
 		for _, v := range g.schedule.Ahead {
-			streams = append(streams, vec.Stream{Start: g.at(v, point{first}), Count: size * v.Stride[0], Stride: 1})
+			for i := range size {
+				streams = append(streams, vec.Stream{Start: g.at(v.View, point{first.Plus(i)}), Count: v.Words, Stride: 1})
+			}
 		}
 		g.Prefetching(streams, 0, func() { body(r) })
 	})

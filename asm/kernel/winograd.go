@@ -38,7 +38,7 @@ func (w Winograd) block(set isa.Set, p pieces, r region) [4]int {
 	if w.Tiling.products(p)*w.Channels*w.Filters > L2Words {
 		return w.Tiling.block(r, max(32, L2Words/words))
 	}
-	return w.Tiling.block(r, max(env("MINT", 16), min(env("MAXT", 32), L1Words/words)))
+	return w.Tiling.block(r, max(16, min(32, L1Words/words)))
 }
 
 // Cycles estimates the arithmetic for one sample, when pool of them are taken together.

@@ -15,11 +15,10 @@ const winogradPrecision = 5e-5
 // tiledWindow sweeps the number of points along one axis, with outputs that end
 // just before, on and just after the edge of a tile.
 func tiledWindow(p *problem) geometry {
-	const mostPoints = 48
 	g := square(1, 1, 1, p.pick(1, 3, p.Lanes, p.Lanes+1, 2*p.Lanes+1), p.pick(p.edges()[:7]...))
 	swept, points := p.between(0, 1), [2]int{}
 	points[swept] = 2 + p.number%(kernel.MaxPoints-1)
-	points[1-swept] = p.between(1, min(kernel.MaxPoints, mostPoints/points[swept]))
+	points[1-swept] = p.between(1, kernel.MaxPoints)
 	if !p.Assembly {
 		points[1-swept] = p.between(1, 3)
 	}

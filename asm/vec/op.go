@@ -66,6 +66,7 @@ type Instr struct {
 	Dst     Value
 	Args    [4]Value
 	Imm     int
+	Bypass  bool // a Store of a whole, aligned vector goes past the cache
 	Address Address
 	Loop    Loop
 }

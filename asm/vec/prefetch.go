@@ -16,7 +16,8 @@ type Stream struct {
 
 // Prefetch asks for a cache line, which need not be mapped.
 func (b *Builder) Prefetch(from Address) {
-	if b.Assembly {
+	const reach = 1 << 29 // of a displacement
+	if b.Assembly && from.Offset.Const < reach {
 		b.emit(Instr{Op: Prefetch, Address: from})
 	}
 }
@@ -89,30 +90,37 @@ func (b *Builder) interleave(code []Instr, streams []Stream, samples int) {
 				shares = append(shares, Stream{whole.Start.Plus(first * whole.Stride), end - first, whole.Stride})
 			}
 		}
-		done += s.length
-		switch due := lines(shares); {
-		case s.code[0].Op != Begin:
-			b.interleaveStraight(s.code, due)
-		case len(due) > shortBurst:
+		if done += s.length; s.code[0].Op == Begin {
 			b.interleaveLoop(s.code, shares, samples)
-		default:
-			for _, line := range due {
-				b.Prefetch(line)
-			}
-			b.program.Code = append(b.program.Code, s.code...)
+		} else {
+			b.interleaveStraight(s.code, lines(shares))
 		}
 	}
 }
 
 func (b *Builder) interleaveLoop(code []Instr, streams []Stream, samples int) {
-	header := code[0].Loop
-	b.loop(header, func(counter Index) {
-		for i, s := range streams {
-			counts := header.turns(samples) * header.Stride()
-			each := (s.Count + counts - 1) / counts
-			streams[i] = Stream{s.Start.Add(counter, each*s.Stride), each * header.Stride(), s.Stride}
+	header, total := code[0].Loop, 0
+	counts := header.turns(samples) * header.Stride()
+	for _, s := range streams {
+		total += s.Count * min(s.Stride, LineWords) / LineWords
+	}
+	var paced, atOnce []Stream
+	for _, s := range streams {
+		if total > shortBurst && 2*s.Count > counts {
+			paced = append(paced, s)
+		} else {
+			atOnce = append(atOnce, s)
 		}
-		b.interleave(code[1:len(code)-1], streams, samples)
+	}
+	for _, line := range lines(atOnce) {
+		b.Prefetch(line)
+	}
+	b.loop(header, func(counter Index) {
+		for i, s := range paced {
+			each := (s.Count + counts - 1) / counts
+			paced[i] = Stream{s.Start.Add(counter, each*s.Stride), each * header.Stride(), s.Stride}
+		}
+		b.interleave(code[1:len(code)-1], paced, samples)
 	})
 }
 

@@ -85,7 +85,7 @@ func (w *writer) callKernel(op *ir.Op) (parts int) {
 			if b.Slots > 0 {
 				stride = b.SlotWords(w.ISA)
 			} else if b.Sampled() {
-				stride = b.Words(w.ISA)
+				stride = b.View(w.ISA).Stride[0]
 			}
 		}
 		if name != "" {

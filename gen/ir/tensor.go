@@ -3,6 +3,8 @@
 package ir
 
 import (
+	"cmp"
+
 	"kiln/asm/expr"
 	"kiln/asm/isa"
 	"kiln/asm/kernel"
@@ -39,14 +41,16 @@ type Tensor struct {
 	PerWord int    // if above 1, so many channels of Pixels share a word
 	Zero    uint32 // the word that fills the halo
 
-	Cold bool // weights that the rest of the network pushes out of the cache
-	Kept bool // something outside the program reads or writes it
+	Cold   bool // weights that the rest of the network pushes out of the cache
+	Bypass bool // it is written straight to memory
+	Kept   bool // something outside the program reads or writes it
 	// Slots is not 0 for a sum that tasks build side by side, each in a copy of
 	// its own. The one operation that reads it gets the total and clears the copies.
 	Slots int
 
 	Scope  engine.Scope
 	Offset int
+	Pitch  int // if set, the words from one sample to the next
 }
 
 // Alias makes a tensor an affine view of another.
@@ -110,9 +114,11 @@ func (t *Tensor) Reach(axis, first, last int) {
 // View returns the tensor's strides, and its offset from the start of its root.
 func (t *Tensor) View(set isa.Set) kernel.View {
 	view := kernel.View{Buffer: t.Root(), Exact: t.Layout == Planes || t.Layout == Packed, PerWord: t.PerWord, Far: t.Root().far(set)}
+	view.Bypass = t.Root().Bypass && !view.Exact
 	view.Half = t.Layout == Pixels && t.Root().half(set)
 	if t.Alias == nil {
 		view.Stride = t.strides(set)
+		view.Stride[0] = cmp.Or(t.Pitch, view.Stride[0])
 		view.Offset = t.Halo[0][0]*view.Stride[1] + t.Halo[1][0]*view.Stride[2]
 		return view
 	}

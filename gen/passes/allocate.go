@@ -33,15 +33,19 @@ type tenant struct {
 	life  interval
 }
 
+// imageWords in a sample are enough to stream from memory by themselves.
+const imageWords = 2 << 10
+
 // allocate gives each tensor the narrowest scope that holds all its uses, and
 // memory that tensors alive at other times use too.
 func allocate(p *ir.Program) {
 	tensors, extents := findExtents(p)
 	crowded := weightWords(p) > 2*kernel.L2Words
-	passing := transient(p)
-	var whole, worker []tenant
+	passing, renewed := transient(p), renewed(p)
+	var whole, images, worker []tenant
 	for _, t := range tensors {
 		e, words := extents[t], t.Words(p.ISA)
+		t.Bypass = renewed[t] && words > kernel.L2Words/3
 		switch {
 		case t.Scope == engine.Source || t.Scope == engine.Destination:
 		case t.Slots > 0:
@@ -55,6 +59,8 @@ func allocate(p *ir.Program) {
 			p.WeightWords += inLines(words)
 		case t.Kept:
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, interval{0, math.MaxInt}})
+		case (e.phase == nil || e.phase.Shard == 0) && words >= imageWords:
+			t.Scope, images = engine.Whole, append(images, tenant{t, words, e.phases})
 		case e.phase == nil || e.phase.Shard == 0:
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, e.phases})
 		case e.stage == nil:
@@ -63,12 +69,30 @@ func allocate(p *ir.Program) {
 			t.Scope, worker = engine.Chunk, append(worker, tenant{t, e.stage.Chunk * words, e.ops})
 		}
 	}
-	p.WholeWords, p.WorkerWords = pack(whole), pack(worker)
+	p.WholeWords, p.WorkerWords = packShared(whole, images, p.Samples), pack(worker)
 	for _, t := range worker {
 		if t.Zero != 0 && t.Halo != [2][2]int{} {
 			p.Fills = append(p.Fills, engine.Fill{Offset: t.Offset, Words: t.words, Bits: t.Zero})
 		}
 	}
+}
+
+// packShared keeps each sample's images together, after the other tensors, so that
+// memory which is used again stays with the core that has the sample.
+func packShared(others, images []tenant, samples int) (words int) {
+	const reach = 1 << 27 // of a kernel's displacements, with room to spare
+	pitch := inLines(pack(images))
+	if len(images) == 0 || pitch*min(samples, 2*maxPool) > reach {
+		for _, t := range images {
+			others = append(others, tenant{t.Tensor, samples * t.words, t.life})
+		}
+		return pack(others)
+	}
+	words = pack(others)
+	for _, t := range images {
+		t.Offset, t.Pitch = words+t.Offset, pitch
+	}
+	return words + samples*pitch
 }
 
 // inLines rounds up to an odd number of cache lines, so that arrays of one

@@ -14,7 +14,7 @@ import (
 	"kiln/spec"
 )
 
-// piece is one sample of a worker's tensor, or the whole of a shared one.
+// piece is one sample of a tensor, or the whole of one that has no samples.
 type piece struct {
 	*ir.Tensor
 	sample int
@@ -49,10 +49,10 @@ func (r rehearsal) pieces(t *ir.Tensor, into, samples int) map[piece]place {
 	case engine.Slot:
 		add(0, engine.Weights, 0, t.Slots*t.SlotWords(r.ISA))
 	case engine.Whole:
-		if t.Sampled() {
-			words *= r.Samples
-		}
 		add(0, engine.Whole, 0, words)
+		for i := 1; i < r.Samples && t.Sampled(); i++ {
+			add(i, engine.Whole, i*t.View(r.ISA).Stride[0], words)
+		}
 	case engine.Shard, engine.Chunk:
 		for i := range samples {
 			if t.Scope == engine.Shard {
@@ -142,7 +142,10 @@ func (r rehearsal) checkHalos() error {
 			for _, op := range stage.Ops {
 				for _, t := range op.Writes() {
 					for _, at := range r.pieces(t, max(0, phase.Shard-stage.Chunk), stage.Chunk) {
-						places[t] = append(places[t], place{at.memory, t.Offset, at.last})
+						places[t] = append(places[t], at)
+						if t.Pitch == 0 {
+							places[t] = append(places[t], place{at.memory, t.Offset, at.last})
+						}
 					}
 				}
 			}

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"maps"
 	"slices"
 
 	"kiln/asm/kernel"
@@ -48,15 +49,21 @@ func hoist(p *ir.Program) {
 	p.Setup, p.Ops = derivedFrom(p.Ops, func(t *ir.Tensor) bool { return constant(t) && t != p.Settings })
 }
 
-// transient finds the large forms of the weights, such as their transposes, that
-// each step makes anew. Made just before their use, they can share memory.
-func transient(p *ir.Program) map[*ir.Tensor]bool {
-	large := map[*ir.Tensor]bool{}
+// renewed finds the forms of the weights, such as their transposes, that each step makes anew.
+func renewed(p *ir.Program) map[*ir.Tensor]bool {
+	forms := map[*ir.Tensor]bool{}
 	derived, _ := derivedFrom(p.Ops, isKept)
 	for _, op := range derived {
 		for _, t := range op.Writes() {
-			large[t] = t.Words(p.ISA) > 2*kernel.L2Words
+			forms[t] = true
 		}
 	}
+	return forms
+}
+
+// transient finds the large ones. Made just before their use, they can share memory.
+func transient(p *ir.Program) map[*ir.Tensor]bool {
+	large := renewed(p)
+	maps.DeleteFunc(large, func(t *ir.Tensor, _ bool) bool { return t.Words(p.ISA) <= 2*kernel.L2Words })
 	return large
 }

@@ -8,7 +8,9 @@ import (
 )
 
 const (
-	maxTilePoints = 48 // with more, float32 is too coarse
+	// A tile with more points has twice the error, which is worth it only for windows of many taps.
+	finePoints = 48
+	manyTaps   = 4
 	// Each piece of a window, and each phase of a dilated one, has code of its own.
 	maxPieces   = 9
 	maxDilation = 4
@@ -55,7 +57,8 @@ func tilings(w *kernel.Window, in *ir.Tensor) (all []kernel.Tiling) {
 	for _, rows := range axisTilings(w.Axes[0]) {
 		for _, columns := range axisTilings(w.Axes[1]) {
 			t := kernel.Tiling{Outputs: [2]int{rows.outputs, columns.outputs}, Taps: [2]int{rows.taps, columns.taps}}
-			if points := t.Points(); rows.outputs*columns.outputs > 1 && points[0]*points[1] <= maxTilePoints && t.Pieces(*w) <= maxPieces {
+			fine := t.Points()[0]*t.Points()[1] <= finePoints || min(rows.taps, columns.taps) >= manyTaps
+			if fine && rows.outputs*columns.outputs > 1 && t.Pieces(*w) <= maxPieces {
 				all = append(all, t)
 			}
 		}
