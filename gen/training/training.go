@@ -80,6 +80,7 @@ func (t *Trainer) Run(ctx context.Context, handle func(train.Event)) error {
 	if err != nil {
 		return err
 	}
+	debug.FreeOSMemory() // the compiler's, before the trainer needs its own
 	if err := t.command.Start(); err != nil {
 		return err
 	}
@@ -107,5 +108,5 @@ func (t *Trainer) send(ctx context.Context, requests io.Writer) {
 	_ = train.Send(requests, t.job, t.first)
 	context.AfterFunc(ctx, func() { _ = train.Interrupt(requests) })
 	t.first = nil
-	debug.FreeOSMemory() // the compiler's, which would otherwise be held for the whole run
+	debug.FreeOSMemory() // or the first weights would be held for the whole run
 }

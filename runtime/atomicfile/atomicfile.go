@@ -21,12 +21,19 @@ func Write(path string, data []byte) error { return write(path, data, modeOf(pat
 // Stream is Write for content that is too large to hold twice. It must write
 // something, and may fail only when a write does: that is what keeps the old file.
 func Stream(path string, content io.WriterTo) error {
+	return Draft(path, content)()
+}
+
+// Draft is the first half of Stream: it writes content beside the file. The
+// function returned flushes it and replaces the file, or reports why it could not.
+// A draft that is never used is a leftover.
+func Draft(path string, content io.WriterTo) (replace func() error) {
 	file, err := atomicwriter.New(resolve(path), modeOf(path))
-	if err == nil {
-		_, err = content.WriteTo(file)
-		err = cmp.Or(err, file.Close())
+	if err != nil {
+		return func() error { return explain(path, err) }
 	}
-	return explain(path, err)
+	_, err = content.WriteTo(file)
+	return func() error { return explain(path, cmp.Or(err, file.Close())) }
 }
 
 func modeOf(path string) fs.FileMode {

@@ -75,14 +75,14 @@ func (b *Binding) pack(memory, values []float32) {
 	})
 }
 
-func (b *Binding) unpack(memory []float32) weights.Tensor {
-	values, last := make([]float32, b.size()), b.Inner[2]
+func (b *Binding) unpack(memory, spare []float32) []float32 {
+	values, last := append(spare[:0], make([]float32, b.size())...), b.Inner[2]
 	b.rows(func(plain, packed int) {
 		for k := range last.Size {
 			values[plain+k] = memory[packed+k*last.Stride]
 		}
 	})
-	return weights.Tensor{Shape: slices.Clone(b.Shape), Data: values}
+	return values
 }
 
 // store packs the tensors of a role, after checking that they are the right ones.
@@ -106,9 +106,17 @@ func (p *Program) store(memory []float32, role Role, tensors weights.Tensors) er
 
 func (p *Program) fetch(memory []float32, role Role) weights.Tensors {
 	tensors := weights.Tensors{}
+	for name, tensor := range p.deferred(memory, role) {
+		tensors[name] = weights.Tensor{Shape: tensor.Shape, Data: tensor.Fetch(nil)}
+	}
+	return tensors
+}
+
+func (p *Program) deferred(memory []float32, role Role) map[string]weights.Deferred {
+	tensors := map[string]weights.Deferred{}
 	for i := range p.Bindings {
 		if b := &p.Bindings[i]; b.Role == role {
-			tensors[b.Name] = b.unpack(memory)
+			tensors[b.Name] = weights.Deferred{Shape: slices.Clone(b.Shape), Fetch: func(spare []float32) []float32 { return b.unpack(memory, spare) }}
 		}
 	}
 	return tensors

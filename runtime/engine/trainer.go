@@ -141,6 +141,11 @@ func (t *Trainer) Weights() weights.Tensors { return t.program.fetch(t.memory(),
 // State returns a copy of the optimiser's moments.
 func (t *Trainer) State() weights.Tensors { return t.program.fetch(t.memory(), Moment) }
 
+// Deferred returns the tensors of a role without copying them. They change with the next step.
+func (t *Trainer) Deferred(role Role) map[string]weights.Deferred {
+	return t.program.deferred(t.memory(), role)
+}
+
 // Gradients returns the last step's gradients, if the program keeps them.
 func (t *Trainer) Gradients() weights.Tensors { return t.program.fetch(t.memory(), Gradient) }
 

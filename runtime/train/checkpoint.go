@@ -11,11 +11,15 @@ import (
 	"time"
 
 	"kiln/runtime/atomicfile"
+	"kiln/runtime/engine"
 	"kiln/runtime/weights"
 )
 
 const (
-	stateKey = "kiln.checkpoint"
+	stateKey      = "kiln.checkpoint"
+	weightsPrefix = "weights/"
+	momentsPrefix = "optimizer/"
+	bestPrefix    = "best/"
 
 	checkpointInterval = 3 * time.Second
 	// Large networks are saved more rarely, so that copying takes a hundredth of the time at most.
@@ -28,8 +32,15 @@ type snapshot struct {
 	weights, moments, best weights.Tensors
 }
 
-func (r *run) snapshot() *snapshot {
-	return &snapshot{r.state, r.trainer.Weights(), r.trainer.State(), r.best}
+// checkpoint returns a snapshot's file, which reads the trainer's memory as it is written.
+func (r *run) checkpoint() *weights.File {
+	file := (&snapshot{state: r.state, best: r.best}).file()
+	for prefix, role := range map[string]engine.Role{weightsPrefix: engine.Parameter, momentsPrefix: engine.Moment} {
+		for name, tensor := range r.trainer.Deferred(role) {
+			file.Deferred[prefix+name] = tensor
+		}
+	}
+	return file
 }
 
 func (r *run) restore(s *snapshot) error {
@@ -39,21 +50,22 @@ func (r *run) restore(s *snapshot) error {
 
 // groups returns the snapshot's tensors by their prefix in a checkpoint.
 func (s *snapshot) groups() map[string]*weights.Tensors {
-	return map[string]*weights.Tensors{"weights/": &s.weights, "optimizer/": &s.moments, "best/": &s.best}
+	return map[string]*weights.Tensors{weightsPrefix: &s.weights, momentsPrefix: &s.moments, bestPrefix: &s.best}
 }
 
-func (s *snapshot) write(path string) error {
+func (s *snapshot) file() *weights.File {
 	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(s.state); err != nil {
-		return err
+	_ = gob.NewEncoder(&encoded).Encode(s.state) // its types all encode, and a buffer takes everything
+	file := &weights.File{
+		Tensors: weights.Tensors{}, Deferred: map[string]weights.Deferred{},
+		Metadata: map[string]string{stateKey: base64.StdEncoding.EncodeToString(encoded.Bytes())},
 	}
-	file := weights.File{Tensors: weights.Tensors{}, Metadata: map[string]string{stateKey: base64.StdEncoding.EncodeToString(encoded.Bytes())}}
 	for prefix, group := range s.groups() {
 		for name, tensor := range *group {
 			file.Tensors[prefix+name] = tensor
 		}
 	}
-	return atomicfile.Stream(path, &file)
+	return file
 }
 
 func readSnapshot(path string) (*snapshot, error) {
@@ -89,33 +101,46 @@ func collect() {
 	}
 }
 
-// saver writes checkpoints while training goes on.
+// saver drafts a checkpoint between two steps, and flushes it while training goes on.
 type saver struct {
 	path    string
-	first   *snapshot // where the run began; nil once the file has a later one
-	held    *snapshot // a later one, not yet tried
+	first   *snapshot    // where the run began; nil once the file has a later one
+	held    func() error // puts a later one in place; its weights are not yet tried
 	next    time.Time
 	writing chan error
 }
 
 func (s *saver) due() bool { return time.Now().After(s.next) }
 
-func (s *saver) hold(take func() *snapshot) {
+func (s *saver) hold(checkpoint *weights.File) {
 	began := time.Now()
-	collect()
-	s.held = take()
+	s.held = atomicfile.Draft(s.path, checkpoint)
 	s.next = time.Now().Add(max(checkpointInterval, intervalPerCopy*time.Since(began)))
 }
 
-// commit starts to write the snapshot that is held. Its error is that of the write before.
+// commit starts to flush the checkpoint that is held. Its error is that of the one before.
 func (s *saver) commit() error {
 	if err := s.wait(); err != nil {
 		return err
 	}
-	taken, done := s.held, make(chan error, 1)
-	s.first, s.held, s.writing = nil, nil, done
-	go func() { done <- taken.write(s.path) }()
+	s.flush()
 	return nil
+}
+
+// forgetFirst frees large first weights, saving them unless they came from the file.
+func (s *saver) forgetFirst(resumed bool) {
+	if !resumed {
+		s.held = atomicfile.Draft(s.path, s.first.file())
+		s.flush()
+	}
+	s.first = nil
+	collect()
+}
+
+func (s *saver) flush() {
+	replace, done := s.held, make(chan error, 1)
+	s.first, s.held, s.writing = nil, nil, done
+	go func() { done <- replace() }()
 }
 
 // last returns the latest snapshot whose weights are known to be good.
@@ -134,11 +159,21 @@ func (s *saver) wait() error {
 	return <-done
 }
 
+// settle waits for the checkpoint being flushed, and drops one that is held.
+func (s *saver) settle() error {
+	err := s.wait()
+	if s.held != nil {
+		s.held = nil
+		atomicfile.RemoveLeftovers(s.path)
+	}
+	return err
+}
+
 func (r *run) interrupt() error {
-	if err := r.saver.wait(); err != nil {
+	if err := r.saver.settle(); err != nil {
 		return err
 	}
-	if err := r.snapshot().write(r.saver.path); err != nil {
+	if err := atomicfile.Stream(r.saver.path, r.checkpoint()); err != nil {
 		return err
 	}
 	return errInterrupted

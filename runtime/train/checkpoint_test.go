@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"kiln/runtime/atomicfile"
 	"kiln/runtime/weights"
 )
 
@@ -19,7 +20,7 @@ func TestCheckpointRoundTrip(t *testing.T) {
 		weights: tensors(1), moments: tensors(2), best: tensors(3),
 	}
 	path := filepath.Join(t.TempDir(), "checkpoint")
-	if err := want.write(path); err != nil {
+	if err := atomicfile.Stream(path, want.file()); err != nil {
 		t.Fatal(err)
 	}
 	if got, err := readSnapshot(path); err != nil || !reflect.DeepEqual(got, want) {

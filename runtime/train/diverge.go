@@ -10,7 +10,7 @@ import (
 // steps. Copying them at every step would be slow, but steps are repeatable, so
 // it finds the last good ones by replaying from the last snapshot.
 func (r *run) diverged(steps int) error {
-	if err := r.saver.wait(); err != nil {
+	if err := r.saver.settle(); err != nil {
 		return err
 	}
 	best, kept := r.best, fmt.Sprintf("the best weights, from epoch %d,", r.BestEpoch)

@@ -30,7 +30,7 @@ func (r *run) train() (stopped string, err error) {
 		stopped = r.reasonToStop(epoch)
 		last := stopped != "" || number == r.job.Schedule.Epochs
 		if !last && r.saver.due() {
-			r.saver.hold(r.snapshot)
+			r.saver.hold(r.checkpoint())
 		}
 		r.emit(Event{Epoch: epoch})
 		if last {

@@ -75,16 +75,16 @@ func (r *run) do(first []byte) error {
 	if err != nil {
 		return err
 	}
-	if large && r.Steps == 0 { // once saved, the first weights need not be kept in memory
-		r.saver.held = r.saver.first
-	}
 	r.training.Store(true)
 	r.emit(Event{Start: r.start(file.Tensors)})
 	if finished != nil {
 		return r.conclude(finished.weights, Result{KeptEpoch: finished.KeptEpoch})
 	}
+	if large {
+		r.saver.forgetFirst(r.Steps > 0)
+	}
 	stopped, err := r.train()
-	if err = errors.Join(err, r.saver.wait()); err != nil {
+	if err = errors.Join(err, r.saver.settle()); err != nil {
 		return err
 	}
 	return r.finish(stopped)

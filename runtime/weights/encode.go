@@ -1,6 +1,7 @@
 package weights
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"io"
@@ -28,12 +29,10 @@ type entry struct {
 
 // Encode returns the file's bytes, which depend on its content alone.
 func (f *File) Encode() []byte {
-	header, order, size := f.layout()
-	out := append(make([]byte, 0, len(header)+size), header...)
-	for _, tensor := range order {
-		out = appendValues(out, tensor)
-	}
-	return out
+	header, _, size := f.layout()
+	out := bytes.NewBuffer(make([]byte, 0, len(header)+size))
+	_, _ = f.WriteTo(out) // a buffer takes everything
+	return out.Bytes()
 }
 
 // WriteTo writes what Encode returns, without holding it all.
@@ -48,7 +47,13 @@ func (f *File) WriteTo(w io.Writer) (written int64, err error) {
 		}
 	}
 	flush()
-	for _, tensor := range order {
+	var fetched []float32
+	for _, name := range order {
+		tensor := f.Tensors[name]
+		if deferred, ok := f.Deferred[name]; ok {
+			fetched = deferred.Fetch(fetched)
+			tensor.Data = fetched
+		}
 		for tensor.Data = range slices.Chunk(tensor.Data, chunkValues) {
 			piece = appendValues(piece[:0], tensor)
 			flush()
@@ -57,19 +62,28 @@ func (f *File) WriteTo(w io.Writer) (written int64, err error) {
 	return written, err
 }
 
-// layout returns the start of the file, the tensors that follow it, and their size.
-func (f *File) layout() (start []byte, order []Tensor, size int) {
+// layout returns the start of the file, the names of the tensors that follow it, and their size.
+func (f *File) layout() (start []byte, order []string, size int) {
 	metadata := map[string]string{}
 	maps.Copy(metadata, f.Metadata)
 	metadata[versionKey] = strconv.Itoa(version)
 	header := map[string]any{metadataKey: metadata}
-
+	add := func(name, kind string, shape []int, values int) {
+		end := size + values*elementTypes[kind].size
+		header[name] = entry{kind, append([]int{}, shape...), []int{size, end}}
+		order, size = append(order, name), end
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Deferred)) {
+		shape, values := f.Deferred[name].Shape, 1
+		for _, n := range shape {
+			values *= n
+		}
+		add(name, "F32", shape, values)
+	}
 	for _, kind := range []string{"F32", "I8"} { // bytes go last, to keep the floats aligned
 		for _, name := range f.Tensors.Names() {
 			if tensor := f.Tensors[name]; tensor.Int8 == (kind == "I8") {
-				end := size + len(tensor.Data)*elementTypes[kind].size
-				header[name] = entry{kind, append([]int{}, tensor.Shape...), []int{size, end}}
-				order, size = append(order, tensor), end
+				add(name, kind, tensor.Shape, len(tensor.Data))
 			}
 		}
 	}

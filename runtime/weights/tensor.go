@@ -60,4 +60,13 @@ func (t Tensors) Match(want map[string][]int) error {
 type File struct {
 	Tensors  Tensors
 	Metadata map[string]string
+	Deferred map[string]Deferred // more tensors to write; reading gives none
+}
+
+// Deferred is a float32 tensor that is fetched only as it is written, so that
+// a large network's are never all copied at once.
+type Deferred struct {
+	Shape []int
+	// Fetch returns the values, in the given slice if they fit.
+	Fetch func(spare []float32) []float32
 }
