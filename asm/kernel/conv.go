@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"slices"
+
 	"kiln/asm/isa"
 	"kiln/asm/vec"
 )
@@ -41,43 +43,82 @@ func (c Conv) Cycles(set isa.Set, pool int) (total float64) {
 
 func (c Conv) generate(g *generator) {
 	// The phases of a row are done together, since they write neighbouring memory.
-	columns, grain := c.Axes[1][0].Count, [4]int{1, 1, 8, g.filterGrain(c.Window)}
+	space, grain := whole([4]int{2: c.Axes[1][0].Count, 3: g.width(c.Ending, c.Groups*c.Filters)}), [4]int{1, 1, 8, g.filterGrain(c.Window)}
 	if c.wholeRows(g) {
-		grain[2] = columns
+		grain[2] = space[2].size
+	}
+	rows := func(phases []Axis, rows span) {
+		space[1] = rows
+		g.parts(space, grain, func(r region) { c.rows(g, phases, r, vec.Index{}) })
+	}
+	if c.sweepsOnce() {
+		fewest := c.Axes[0][len(c.Axes[0])-1].Count
+		rows(c.Axes[0], span{size: fewest})
+		if longer := slices.IndexFunc(c.Axes[0], func(y Axis) bool { return y.Count == fewest }); longer > 0 {
+			rows(c.Axes[0][:longer], span{vec.At(fewest), 1})
+		}
+		return
 	}
 	for _, y := range c.Axes[0] {
-		space := whole([4]int{0, y.Count, columns, g.width(c.Ending, c.Groups*c.Filters)})
 		if y.Repeat <= 1 {
-			g.parts(space, grain, func(r region) { c.rows(g, y, r, vec.Index{}) })
+			rows([]Axis{y}, span{size: y.Count})
 			continue
 		}
 		// Each repeat has weights of its own, so they make the best parts.
+		space[1].size = y.Count
 		g.Parts(y.Repeat, ceilDiv(y.Repeat, max(g.schedule.Parts, 1)), func(first vec.Index, count int) {
-			g.Loop(count, func(i vec.Index) { c.rows(g, y, space, first.Add(i, 1)) })
+			g.Loop(count, func(i vec.Index) { c.rows(g, []Axis{y}, space, first.Add(i, 1)) })
 		})
 	}
 }
 
-func (c Conv) rows(g *generator, y Axis, r region, repeat vec.Index) {
+// sweepsOnce reports whether the phases of the rows are done together too. Memory
+// delivers every other row little faster than all of them.
+func (c Conv) sweepsOnce() bool {
+	weights := c.Weights.Stride[3] * c.Groups * c.Filters
+	return len(c.Axes[0]) > 1 && c.Axes[1][0].Repeat <= 1 && far(c.Ending.views()...) != nil && weights < L2Words/4
+}
+
+func (c Conv) rows(g *generator, phases []Axis, r region, repeat vec.Index) {
 	g.samples(r, g.schedule.Pool, func(r region) {
-		phased, words := c.wholeRows(g), r[0].size*(c.Channels*y.Stride*c.Axes[1][0].Stride+r[3].size)
+		phased, words := c.wholeRows(g), r[0].size*(c.Channels*phases[0].Stride*c.Axes[1][0].Stride+r[3].size)
 		rows, columns := band(r, words)
 		if len(c.Axes[1]) > 1 {
-			rows, _ = band(r, 8*words)
+			rows, _ = band(r, words*interleavedBands)
 		}
 		if phased {
 			columns = 0
 		}
-		g.blocks(r, [4]int{1: rows, 2: columns}, func(r region) {
-			for _, x := range c.Axes[1] {
-				if phased {
-					r[2].size = x.Count
+		size := [4]int{1: rows, 2: columns}
+		g.blocks(r, size, func(band region) {
+			g.Prefetching(c.sweptStreams(g, ahead(band, r, size, 1)), 0, func() {
+				for _, y := range phases {
+					for _, x := range c.Axes[1] {
+						if phased {
+							band[2].size = x.Count
+						}
+						c.columns(g, y, x, band, repeat)
+					}
 				}
-				c.columns(g, y, x, r, repeat)
-			}
+			})
 		})
 	})
 }
+
+// sweptStreams covers what the ending meets in all phases of a band.
+func (c Conv) sweptStreams(g *generator, band region) []vec.Stream {
+	if !c.sweepsOnce() {
+		return nil
+	}
+	for axis, phases := range c.Axes {
+		s := band[1+axis]
+		band[1+axis] = span{s.first.Times(len(phases)), s.size * len(phases)}
+	}
+	return g.streams(band, c.Ending.views()...)
+}
+
+// interleavedBands is how many times smaller a band is if phases share it. It should stay in L1.
+const interleavedBands = 128
 
 // wholeRows reports whether the columns of a row must stay in one block.
 func (c Conv) wholeRows(g *generator) bool {
@@ -97,6 +138,9 @@ func (c Conv) columns(g *generator, y, x Axis, r region, repeat vec.Index) {
 	}
 }
 
+// fewTaps of a depthwise window take less time than its results' trip to memory.
+const fewTaps = 9
+
 func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair int) {
 	placed := func(cells []cell) []cell {
 		for i := range cells {
@@ -107,7 +151,8 @@ func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair
 		return cells
 	}
 	p := c.product(y, x)
-	if p.paired = pair != 0; y.Repeat <= 1 && x.Repeat <= 1 {
+	p.inOrder = c.Depthwise && y.Taps*x.Taps <= fewTaps && far(c.Ending.views()...) != nil
+	if p.paired = pair != 0; y.Repeat <= 1 && x.Repeat <= 1 && !c.sweepsOnce() {
 		p.ending = c.Ending.viewsThrough(y, x)
 	}
 	if c.Weights.Far && r[0].size*r[1].size*r[2].size > 1 && p.b.column*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1 {

@@ -19,9 +19,10 @@ type product struct {
 	slide int    // the depth axis along which neighbouring rows meet the same a
 	// stream says that b comes from memory, and runs on from one depth to the
 	// next: fetch what lies this many words ahead, or if negative, the next panel.
-	stream int
-	paired bool   // the vectors' second halves are in use
-	ending []View // what the results will meet, to be fetched in good time
+	stream  int
+	paired  bool   // the vectors' second halves are in use
+	inOrder bool   // tiles must be short runs of memory, since waiting for it is most of the work
+	ending  []View // what the results will meet, to be fetched in good time
 }
 
 // operand gives the strides of a factor. Where a's column stride is not zero,

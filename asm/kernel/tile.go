@@ -62,13 +62,21 @@ func (p product) bestTile(set isa.Set, size [4]int) (best tile, cycles float64) 
 			}
 			return
 		}
-		for ; t.rows[axis] <= size[axis] && p.fits(set, t); t.rows[axis]++ {
+		most := size[axis]
+		if p.inOrder && axis < 2 {
+			most = 1
+		}
+		for ; t.rows[axis] <= most && p.fits(set, t); t.rows[axis]++ {
 			if n := t.rows[axis]; ceilDiv(size[axis], ceilDiv(size[axis], n)) == n { // no smaller size needs as few tiles
 				search(t, axis-1)
 			}
 		}
 	}
-	for vectors := 1; vectors <= min(set.Vectors(size[3]), 20); vectors++ {
+	narrowest := 1
+	if p.inOrder {
+		narrowest = min(4, set.Vectors(size[3]))
+	}
+	for vectors := narrowest; vectors <= min(set.Vectors(size[3]), 20); vectors++ {
 		for _, group := range groups {
 			for _, f := range folds {
 				search(tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group, fold: f}, 2)
