@@ -27,8 +27,8 @@ type function struct {
 	counters                 map[int]*variable // by the position of the loop
 	partCounter, samplesDone operand.Op
 	open                     []int
-	inScratch                int // the pointer that the scratch register holds, or -1
-	bypassed                 bool
+	inScratch                int  // the pointer that the scratch register holds, or -1
+	bypassed                 bool // some stores went past the cache, and are not yet in order with later ones
 }
 
 func (f *function) vectorBytes() int { return wordBytes * f.set.Lanes }

@@ -166,7 +166,7 @@ func (f *function) load(in *instr, dst operand.Op) {
 
 func (f *function) store(in *instr, value, spare operand.Op) {
 	switch {
-	case in.Bypass:
+	case in.Imm == vec.PastCache:
 		f.VMOVNTPS(value, f.address(in))
 		f.bypassed = true
 	case in.Imm == 0:

@@ -31,19 +31,24 @@ type Schedule struct {
 	Parts     int  // about how many independent parts to make
 	ByChannel bool // cut the parts along the last axis, not through the image
 	Pool      int  // how many samples to take together, so that they share weights
+	Chunk     int  // how many samples a call usually has; needed only with Ahead
 	Ahead     []Fetch
 }
 
-// Fetch is the start of each sample of an array, to be brought into the cache for a later kernel.
+// Fetch is memory to bring into the cache for a later kernel.
 type Fetch struct {
-	View
-	Words int
+	Buffer        any
+	Offset, Words int
 }
 
 // Generate writes the kernel for a descriptor.
 func Generate(set isa.Set, d Descriptor, schedule Schedule) Kernel {
 	g := &generator{Builder: vec.NewBuilder(set), schedule: schedule}
-	d.generate(g)
+	var ahead []vec.Stream
+	for _, f := range schedule.Ahead {
+		ahead = append(ahead, vec.Stream{Start: g.Pointer(f.Buffer).Plus(f.Offset), Count: f.Words, Stride: 1})
+	}
+	g.Prefetching(ahead, schedule.Chunk, func() { d.generate(g) })
 	program, buffers := g.Finish()
 	return Kernel{Program: program, Buffers: buffers, Scratch: g.scratch}
 }

@@ -107,12 +107,3 @@ func (g *generator) eachPoint(t Tiling, p pieces, body func(point vec.Index, pie
 		along(1, func(j vec.Index, columns int) { body(j.Add(i, t.Points()[1]), [2]int{rows, columns}) })
 	})
 }
-
-// tapsOf returns a view of the weights that y and x multiply by, in their order.
-func (v View) tapsOf(y, x Axis) View {
-	for i, a := range [2]Axis{y, x} {
-		v.Offset += a.FirstTap * v.Stride[i]
-		v.Stride[i] *= a.TapStep
-	}
-	return v
-}

@@ -89,15 +89,6 @@ func ahead(block, space region, size [4]int, blocks int) region {
 	}
 }
 
-// through returns a view whose positions are those of some outputs, if y and x write v.
-func (v View) through(y, x Axis) View {
-	for i, a := range [2]Axis{y, x} {
-		v.Offset += a.First * v.Stride[1+i]
-		v.Stride[1+i] *= a.Step
-	}
-	return v
-}
-
 func (e Ending) viewsThrough(y, x Axis) []View {
 	views := e.views()
 	for i, v := range views {

@@ -48,7 +48,7 @@ var noDepth = [3]int{1, 0, 0}
 
 // multiply computes a region of the result, a register tile at a time.
 func (g *generator) multiply(p product, r region, finish func([]cell)) {
-	if t, _ := p.bestTile(g.Set, r.size()); t.vectors > 0 {
+	if t, _ := p.bestTile(g.Set, r.size()); t.vectors > 0 { // an empty region has no tile
 		g.multiplyWith(t, p, r, finish)
 	}
 }

@@ -67,13 +67,7 @@ func (g *generator) samples(r region, pool int, body func(region)) {
 	}
 	g.Samples(sizes, func(first vec.Index, size int) {
 		r[0] = span{first, size}
-		var streams []vec.Stream
-		for _, v := range g.schedule.Ahead {
-			for i := range size {
-				streams = append(streams, vec.Stream{Start: g.at(v.View, point{first.Plus(i)}), Count: v.Words, Stride: 1})
-			}
-		}
-		g.Prefetching(streams, 0, func() { body(r) })
+		body(r)
 	})
 }
 

@@ -130,9 +130,9 @@ func (g *generator) transformInput(offset int, t Tiling, in View, y, x Axis, blo
 	to := g.reserve(offset, t, pieces.size(), block)
 	rows, columns := t.axes()
 	pieces.each(func(number int, y, x Axis) {
-		piece, image := to, in.through(Axis{First: y.Origin, Step: y.Stride}, Axis{First: x.Origin, Step: x.Stride})
+		piece := to
 		piece.base = to.base.Plus(number * to.channels[1])
-		g.transformTiles(piece, t, rows.input, columns.input, block, [2]int{y.Taps - 1, x.Taps - 1}, image)
+		g.transformTiles(piece, t, rows.input, columns.input, block, [2]int{y.Taps - 1, x.Taps - 1}, in.inputsOf(y, x))
 	})
 	return to
 }

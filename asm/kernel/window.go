@@ -43,6 +43,27 @@ func (a Axis) Phases() []Axis {
 
 func (a Axis) output(i vec.Index) vec.Index { return vec.At(a.First).Add(i, a.Step) }
 
+// through returns a view whose positions are the outputs of y and x.
+func (v View) through(y, x Axis) View {
+	return v.stepped(1, y.First, y.Step).stepped(2, x.First, x.Step)
+}
+
+// inputsOf returns a view whose positions are where the windows of y and x start.
+func (v View) inputsOf(y, x Axis) View {
+	return v.stepped(1, y.Origin, y.Stride).stepped(2, x.Origin, x.Stride)
+}
+
+// tapsOf returns a view of the weights that y and x multiply by, in their order.
+func (v View) tapsOf(y, x Axis) View {
+	return v.stepped(0, y.FirstTap, y.TapStep).stepped(1, x.FirstTap, x.TapStep)
+}
+
+func (v View) stepped(axis, first, step int) View {
+	v.Offset += first * v.Stride[axis]
+	v.Stride[axis] *= step
+	return v
+}
+
 // Window is the geometry that a convolution shares with its weight gradient.
 type Window struct {
 	// Axes holds the phases of the rows and of the columns. Every pair is computed.

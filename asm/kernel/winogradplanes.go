@@ -30,7 +30,7 @@ func (g *generator) transformPlanes(offset int, t Tiling, in View, y, x Axis, bl
 	to.base, to.end = g.scratchAt(offset, t.points()*to.point), offset+t.points()*to.point
 	rows, columns := t.axes()
 	for number, y := range y.Pieces(t.Taps[0]) {
-		image := in.through(Axis{First: y.Origin, Step: y.Stride}, Axis{First: x.Origin, Step: 1})
+		image := in.stepped(1, y.Origin, y.Stride).stepped(2, x.Origin, 1)
 		g.Loop(block[3].size, func(channel vec.Index) {
 			g.Tiles((block[2].size-1)*x.Stride+(x.Taps-1)*x.Dilation+1, g.Lanes, func(column vec.Index, lanes int) {
 				from := g.at(image, point{block[0].first, block[1].first, column.Add(block[2].first, x.Stride), channel.Add(block[3].first, 1)})

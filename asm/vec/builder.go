@@ -103,9 +103,9 @@ func (b *Builder) BroadcastWords(from Address, words int) Value {
 // Store writes a vector.
 func (b *Builder) Store(to Address, v Value) { b.StoreFirst(to, v, b.Lanes) }
 
-// StorePast writes an aligned vector to memory, without first reading its line into the cache.
+// StorePast writes an aligned vector straight to memory.
 func (b *Builder) StorePast(to Address, v Value) {
-	b.emit(Instr{Op: Store, Address: to, Args: [4]Value{v}, Bypass: b.Assembly})
+	b.emit(Instr{Op: Store, Address: to, Args: [4]Value{v}, Imm: PastCache})
 }
 
 // StoreFirst writes the first lanes of a vector.

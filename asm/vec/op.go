@@ -9,7 +9,7 @@ const (
 	Lane                // each lane's number, as a float
 	Load                // a vector; if Imm > 0, that many lanes and zeros after
 	Broadcast           // one word in every lane; if Imm > 0, that many words over and over
-	Store               // a; if Imm > 0, only that many lanes
+	Store               // a; if Imm > 0, only that many lanes; if it is PastCache, straight to memory
 	Prefetch
 
 	Move
@@ -54,6 +54,9 @@ const (
 	End
 )
 
+// PastCache is the Imm of a Store of an aligned vector, whose line is not first read into the cache.
+const PastCache = -1
+
 // Commutes reports whether a and b may be exchanged.
 func (op Op) Commutes() bool { return op == Add || op == Mul || op == MulAdd }
 
@@ -66,7 +69,6 @@ type Instr struct {
 	Dst     Value
 	Args    [4]Value
 	Imm     int
-	Bypass  bool // a Store of a whole, aligned vector goes past the cache
 	Address Address
 	Loop    Loop
 }

@@ -70,7 +70,7 @@ func firstStretch(code []Instr, samples int) stretch {
 
 func (l Loop) turns(samples int) int {
 	switch {
-	case l.Kind == Counted:
+	case l.Kind != Samples:
 		return l.Count
 	case l.Resume: // it takes a few that are left
 		return 0

@@ -67,7 +67,7 @@ func Plan(network *spec.Network, set isa.Set, options Options) (*ir.Program, err
 func checkReach(p *ir.Program) error {
 	const maxWords = 1 << 29
 	for _, op := range slices.Concat(p.Setup, p.Ops) {
-		for _, t := range slices.Concat(op.Reads(), op.Writes()) {
+		for _, t := range op.Tensors() {
 			words := t.Words(p.ISA) * max(t.Slots, 1)
 			if t.Sampled() {
 				words *= max(op.Schedule.Pool, 1)

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -23,7 +24,7 @@ import (
 var (
 	seeds       = flag.String("seeds", "1-11", "the random networks to test: a seed, or first-last")
 	narrowSeeds = flag.String("narrow-seeds", "1-7", "likewise, in int8 and bf16")
-	specs       = flag.String("specs", "../../testdata/blocks/tour.yaml,testdata/narrow.yaml", "the spec files to test, between commas")
+	specs       = flag.String("specs", "../../testdata/blocks/tour.yaml,testdata/*.yaml", "patterns of the spec files to test, between commas")
 )
 
 func seedsOf(t *testing.T, span string) (all []uint64) {
@@ -51,7 +52,15 @@ func TestRandomNetworks(t *testing.T) {
 
 func TestSpecs(t *testing.T) {
 	var subjects []subject
-	for path := range strings.SplitSeq(*specs, ",") {
+	var paths []string
+	for pattern := range strings.SplitSeq(*specs, ",") {
+		matches, err := filepath.Glob(pattern)
+		if err != nil || matches == nil {
+			t.Fatalf("no spec is %s", pattern)
+		}
+		paths = append(paths, matches...)
+	}
+	for _, path := range paths {
 		net, err := spec.Load(path)
 		if err != nil {
 			t.Fatal(err)

@@ -102,6 +102,9 @@ func (op *Op) Writes() []*Tensor {
 	return roots(tensors)
 }
 
+// Tensors returns the roots of those that it reads, and then of those that it writes.
+func (op *Op) Tensors() []*Tensor { return slices.Concat(op.Reads(), op.Writes()) }
+
 func roots(tensors []*Tensor) []*Tensor {
 	var unique []*Tensor
 	for _, t := range tensors {

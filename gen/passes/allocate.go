@@ -49,8 +49,7 @@ func allocate(p *ir.Program) {
 		switch {
 		case t.Scope == engine.Source || t.Scope == engine.Destination:
 		case t.Slots > 0:
-			t.Scope, t.Offset = engine.Slot, p.WeightWords
-			p.WeightWords += t.Slots * t.SlotWords(p.ISA)
+			t.Scope = engine.Slot
 		case passing[t]:
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, words, e.phases})
 		case !t.Sampled():
@@ -70,9 +69,36 @@ func allocate(p *ir.Program) {
 		}
 	}
 	p.WholeWords, p.WorkerWords = packShared(whole, images, p.Samples), pack(worker)
+	countSlots(p)
+	for _, t := range tensors {
+		if t.Slots > 0 {
+			t.Offset = p.WeightWords
+			p.WeightWords += t.Slots * t.SlotWords(p.ISA)
+		}
+	}
 	for _, t := range worker {
 		if t.Zero != 0 && t.Halo != [2][2]int{} {
 			p.Fills = append(p.Fills, engine.Fill{Offset: t.Offset, Words: t.words, Bits: t.Zero})
+		}
+	}
+}
+
+// countSlots gives each sum a copy for each task that adds to it. It comes
+// last, because a kernel's parts depend on where its tensors are.
+func countSlots(p *ir.Program) {
+	for _, phase := range p.Phases {
+		for _, stage := range phase.Stages {
+			for _, op := range stage.Ops {
+				sums, tasks := slices.DeleteFunc(op.Writes(), func(t *ir.Tensor) bool { return t.Slots == 0 }), 0
+				if op.BySample {
+					tasks = ceilDiv(p.Samples, phase.Shard)
+				} else if len(sums) > 0 {
+					tasks = op.Parts(p.ISA)
+				}
+				for _, t := range sums {
+					t.Slots = max(t.Slots, tasks)
+				}
+			}
 		}
 	}
 }
@@ -135,7 +161,7 @@ func findExtents(p *ir.Program) ([]*ir.Tensor, map[*ir.Tensor]extent) {
 			here.stages = interval{position, position + len(here.stage.Ops) - 1}
 			for _, op := range here.stage.Ops {
 				here.ops = interval{position, position}
-				use(here, slices.Concat(op.Reads(), op.Writes())...)
+				use(here, op.Tensors()...)
 				position++
 			}
 		}

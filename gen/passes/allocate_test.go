@@ -125,7 +125,7 @@ func (r rehearsal) runPhase(phase *ir.Phase) error {
 				for _, t := range op.Writes() {
 					r.write(t, into, samples)
 				}
-				if err := r.read(slices.Concat(op.Reads(), op.Writes()), into, samples); err != nil {
+				if err := r.read(op.Tensors(), into, samples); err != nil {
 					return fmt.Errorf("%v: %w", op, err)
 				}
 			}

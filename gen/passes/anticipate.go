@@ -24,23 +24,30 @@ func anticipate(p *ir.Program) {
 
 // anticipateStage runs on into the next chunk's first operations.
 func anticipateStage(p *ir.Program, stage *ir.Stage) {
+	count := len(stage.Ops)
 	for i, op := range stage.Ops {
 		if op.Operations == 0 {
 			continue
 		}
-		near, spare := slices.Concat(op.Reads(), op.Writes()), int(op.Cycles)*kernel.MemoryWordsPerCycle
-		for k := i + 1; stage.Ops[k%len(stage.Ops)].Operations == 0; k++ {
-			next, samples := stage.Ops[k%len(stage.Ops)], k/len(stage.Ops)*stage.Chunk
-			if k == len(stage.Ops) {
+		near, spare := op.Tensors(), int(op.Cycles)*kernel.MemoryWordsPerCycle // for each sample
+		for next := i + 1; stage.Ops[next%count].Operations == 0; next++ {
+			if next == count {
 				near = nil
 			}
-			for _, t := range slices.Concat(next.Reads(), next.Writes()) {
-				if view := t.View(p.ISA); t.Sampled() && view.Far && spare > 0 && !slices.Contains(near, t) {
-					view.Offset = samples * view.Stride[0]
-					op.Schedule.Ahead, near = append(op.Schedule.Ahead, kernel.Fetch{View: view, Words: min(spare, t.Words(p.ISA))}), append(near, t)
-					spare -= t.Words(p.ISA)
+			for _, t := range stage.Ops[next%count].Tensors() {
+				if words := min(spare, t.Words(p.ISA)); words > 0 && t.Sampled() && t.View(p.ISA).Far && !slices.Contains(near, t) {
+					fetch(p, op, t, next/count*stage.Chunk, stage.Chunk, words)
+					near, spare = append(near, t), spare-words
 				}
 			}
 		}
+	}
+}
+
+// fetch has an operation fetch the first words of some samples of a tensor.
+func fetch(p *ir.Program, op *ir.Op, t *ir.Tensor, first, samples, words int) {
+	op.Schedule.Chunk = samples
+	for i := range samples {
+		op.Schedule.Ahead = append(op.Schedule.Ahead, kernel.Fetch{Buffer: t, Offset: (first + i) * t.View(p.ISA).Stride[0], Words: words})
 	}
 }

@@ -37,7 +37,7 @@ func wantedPool(set isa.Set, op *ir.Op) int {
 	const smallWords, enoughRows = 2048, 32
 	words, rows := weightUse(set, op)
 	if rows == 0 {
-		if slices.ContainsFunc(slices.Concat(op.Reads(), op.Writes()), func(t *ir.Tensor) bool { return t.Sampled() && t.Words(set) > smallWords }) {
+		if slices.ContainsFunc(op.Tensors(), func(t *ir.Tensor) bool { return t.Sampled() && t.Words(set) > smallWords }) {
 			return 1
 		}
 		return 0

@@ -20,24 +20,28 @@ func divide(p *ir.Program) {
 		return
 	}
 	for _, op := range p.Ops {
-		words, rows := weightUse(p.ISA, op)
 		pool, wholeBatch := min(p.Samples, max(1, wantedPool(p.ISA, op))), sumsWholeBatch(op)
 		if wholeBatch {
 			pool = p.Samples
 		}
 		op.Cycles = cycles(p.ISA, op, pool)
-		// With many weights and few rows, each core had better keep some of the weights.
-		heavy := words > kernel.L2Words/2 && rows*p.Samples < 256
-		if _, winograd := op.Core.(kernel.Winograd); winograd {
-			heavy = heavy && op.Space[3] >= 2*filtersPerTransform
-		}
 		alone := p.Samples == 1 && op.Cycles > 3*partCycles
-		op.BySample = op.Sampled() && !wholeBatch && (op.Host != nil || !alone && (op.Space[0] != 0 || !heavy))
+		op.BySample = op.Sampled() && !wholeBatch && (op.Host != nil || !alone && !heavy(p, op))
 		if !op.BySample {
 			op.Schedule = parts(p, op, totalCycles(p, op))
 			op.Schedule.Pool = ceilDiv(p.Samples, ceilDiv(p.Samples, 2*maxPool))
 		}
 	}
+}
+
+// heavy reports whether an operation has so many weights, and so few rows, that
+// each core had better keep some of the weights.
+func heavy(p *ir.Program, op *ir.Op) bool {
+	words, rows := weightUse(p.ISA, op)
+	if _, winograd := op.Core.(kernel.Winograd); op.Space[0] != 0 || winograd && op.Space[3] < 2*filtersPerTransform {
+		return false
+	}
+	return words > kernel.L2Words/2 && rows*p.Samples < 256
 }
 
 // dividePrediction runs everything by samples, but gives the steps of a costly
@@ -54,9 +58,11 @@ func dividePrediction(p *ir.Program) {
 		// Holding more samples takes memory, so it must save a share of the whole time.
 		const worthwhile = 0.01
 		words, rows := weightUse(p.ISA, op)
-		alone := max(cycles(p.ISA, op, 1), float64(words)/kernel.MemoryWordsPerCycle)
-		for p.Samples < wantedPool(p.ISA, op) && alone/float64(p.Samples) > worthwhile*total {
-			p.Samples *= 2
+		if pool := wantedPool(p.ISA, op); p.Samples < pool {
+			alone := max(cycles(p.ISA, op, 1), float64(words)/kernel.MemoryWordsPerCycle)
+			for p.Samples < pool && alone/float64(p.Samples) > worthwhile*total {
+				p.Samples *= 2
+			}
 		}
 		if total >= engine.CooperateCycles {
 			op.Schedule = parts(p, op, op.Cycles)

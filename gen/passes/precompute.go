@@ -11,12 +11,18 @@ import (
 // the backward pass needs nothing else of it. That is the slope of an activation
 // such as gelu, which shares most of its work with the activation itself.
 func precompute(p *ir.Program) {
+	writers := map[*ir.Tensor]int{}
+	for _, op := range p.Ops {
+		for _, t := range op.Writes() {
+			writers[t]++
+		}
+	}
 	for _, op := range p.Ops {
 		if op.Direction != ir.Forward || op.Host != nil {
 			continue
 		}
 		for _, w := range op.Stores {
-			if readers := backwardReaders(p, w.To); len(readers) == 1 && w.To.Sampled() && readers[0].Space == op.Space {
+			if readers := backwardReaders(p, w.To); len(readers) == 1 && writers[w.To] == 1 && w.To.Sampled() && readers[0].Space == op.Space {
 				precomputeWrite(op, w, readers[0])
 			}
 		}

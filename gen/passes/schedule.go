@@ -24,15 +24,6 @@ func schedule(p *ir.Program) {
 			phase.Shard = shardSize(p, ops, phase.Cycles)
 			phase.Stages = stages(p, ops, phase.Shard)
 		}
-		for _, op := range ops {
-			for _, t := range op.Writes() {
-				if t.Slots > 0 && op.BySample {
-					t.Slots = max(t.Slots, ceilDiv(p.Samples, phase.Shard))
-				} else if t.Slots > 0 {
-					t.Slots = max(t.Slots, op.Parts(p.ISA))
-				}
-			}
-		}
 		p.Phases = append(p.Phases, phase)
 	}
 }

@@ -12,8 +12,8 @@ const (
 	finePoints = 48
 	manyTaps   = 4
 	// Each piece of a window, and each phase of a dilated one, has code of its own.
-	maxPieces   = 9
-	maxDilation = 4
+	maxPiecePoints = 9 * finePoints
+	maxDilation    = 4
 )
 
 // winogradForms lists the sequences of operations that could replace one.
@@ -43,12 +43,17 @@ func winogradForms(p *ir.Program, op *ir.Op) (forms [][]*ir.Op) {
 
 // tilings lists the algorithms that suit a window, and splits its dilated axes into phases for them.
 func tilings(w *kernel.Window, in *ir.Tensor) (all []kernel.Tiling) {
-	if w.Groups > 1 || w.Depthwise || in.Layout == ir.Packed {
-		return nil
+	switch {
+	case w.Groups > 1 || w.Depthwise:
+	case in.Layout == ir.Planes:
+		all = planarTilings(*w)
+	case in.Layout == ir.Pixels:
+		all = pixelTilings(w)
 	}
-	if in.Layout == ir.Planes {
-		return planarTilings(*w)
-	}
+	return slices.DeleteFunc(all, func(t kernel.Tiling) bool { return t.Pieces(*w)*t.Points()[0]*t.Points()[1] > maxPiecePoints })
+}
+
+func pixelTilings(w *kernel.Window) (all []kernel.Tiling) {
 	for axis, phases := range w.Axes {
 		if len(phases) == 1 && phases[0].Dilation <= maxDilation {
 			w.Axes[axis] = phases[0].Phases()
@@ -58,7 +63,7 @@ func tilings(w *kernel.Window, in *ir.Tensor) (all []kernel.Tiling) {
 		for _, columns := range axisTilings(w.Axes[1]) {
 			t := kernel.Tiling{Outputs: [2]int{rows.outputs, columns.outputs}, Taps: [2]int{rows.taps, columns.taps}}
 			fine := t.Points()[0]*t.Points()[1] <= finePoints || min(rows.taps, columns.taps) >= manyTaps
-			if fine && rows.outputs*columns.outputs > 1 && t.Pieces(*w) <= maxPieces {
+			if fine && rows.outputs*columns.outputs > 1 {
 				all = append(all, t)
 			}
 		}
@@ -73,7 +78,7 @@ func planarTilings(w kernel.Window) (all []kernel.Tiling) {
 	}
 	for _, rows := range axisTilings(w.Axes[0]) {
 		t := kernel.Tiling{Outputs: [2]int{rows.outputs, 1}, Taps: [2]int{rows.taps, 1}, Planar: true}
-		if rows.outputs > 1 && t.Pieces(w) <= 4*maxPieces {
+		if rows.outputs > 1 {
 			all = append(all, t)
 		}
 	}
@@ -83,7 +88,7 @@ func planarTilings(w kernel.Window) (all []kernel.Tiling) {
 type axisTiling struct{ outputs, taps int }
 
 func axisTilings(phases []kernel.Axis) (all []axisTiling) {
-	const longPiece = 6 // taps that leave room for few outputs
+	const longWindow = 6 // taps that leave a tile so few outputs that pieces may be better
 	longest := 0
 	for _, a := range phases {
 		if a.Repeat > 1 || a.Interleaved() == 0 {
@@ -94,13 +99,16 @@ func axisTilings(phases []kernel.Axis) (all []axisTiling) {
 	if longest == 1 {
 		return []axisTiling{{1, 1}}
 	}
-	for pieces, taps := 1, longest+longPiece; taps >= longPiece-1 && (pieces == 1 || longest >= longPiece); pieces++ {
-		taps = ceilDiv(longest, pieces)
+	shortest := longest
+	if longest >= longWindow {
+		shortest = kernel.MaxPoints / 2
+	}
+	for taps := shortest; taps <= longest; taps++ {
 		for outputs := 1; outputs+taps-1 <= kernel.MaxPoints && outputs <= phases[0].Count; outputs++ {
 			all = append(all, axisTiling{outputs, taps})
 		}
 	}
-	return slices.Compact(all)
+	return all
 }
 
 func transformWeights(op *ir.Op, w kernel.Window, tiling kernel.Tiling) *ir.Op {

@@ -3,12 +3,11 @@
 package calibrate
 
 import (
-	"encoding/gob"
-	"errors"
 	"io"
 	"maps"
 
 	"kiln/runtime/engine"
+	"kiln/runtime/requests"
 	"kiln/runtime/weights"
 )
 
@@ -29,21 +28,12 @@ type Response struct {
 // Serve answers requests until there are no more.
 func Serve(programs []*engine.Program, in io.Reader, out io.Writer) error {
 	s := &session{programs: programs, tensors: weights.Tensors{}}
-	for requests, responses := gob.NewDecoder(in), gob.NewEncoder(out); ; {
-		var request Request
-		if err := requests.Decode(&request); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		var response Response
+	return requests.Serve(in, out, func(request Request) (response Response) {
 		if err := s.answer(request, &response); err != nil {
 			response.Error = err.Error()
 		}
-		if err := responses.Encode(response); err != nil {
-			return err
-		}
-	}
+		return response
+	})
 }
 
 type session struct {

@@ -1,11 +1,10 @@
 package trial
 
 import (
-	"encoding/gob"
-	"errors"
 	"io"
 
 	"kiln/runtime/engine"
+	"kiln/runtime/requests"
 )
 
 // Request asks a child process for a job on one of its networks.
@@ -25,20 +24,11 @@ type Programs map[Mode][]*engine.Program
 
 // Serve answers requests until there are no more.
 func Serve(networks []Programs, in io.Reader, out io.Writer) error {
-	for requests, responses := gob.NewDecoder(in), gob.NewEncoder(out); ; {
-		var request Request
-		if err := requests.Decode(&request); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return requests.Serve(in, out, func(request Request) Response {
 		result, err := Run(networks[request.Network][request.Job.Mode], request.Job)
-		response := Response{Result: result}
 		if err != nil {
-			response.Error = err.Error()
+			return Response{Error: err.Error()}
 		}
-		if err := responses.Encode(response); err != nil {
-			return err
-		}
-	}
+		return Response{Result: result}
+	})
 }

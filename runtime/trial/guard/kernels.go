@@ -3,13 +3,13 @@
 package guard
 
 import (
-	"encoding/gob"
-	"errors"
 	"io"
 	"math"
 	"reflect"
 	"runtime"
 	"unsafe"
+
+	"kiln/runtime/requests"
 )
 
 // Scratch names the array that holds nothing but NaNs when each part of a kernel starts.
@@ -39,13 +39,7 @@ type Response struct {
 // func(pointers..., samples, part int).
 func Serve(kernels []any, in io.Reader, out io.Writer) error {
 	runtime.LockOSThread() // the floating-point mode is the thread's
-	for requests, responses := gob.NewDecoder(in), gob.NewEncoder(out); ; {
-		var r Request
-		if err := requests.Decode(&r); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return requests.Serve(in, out, func(r Request) Response {
 		flushed := flushesSubnormals() // only after a fault
 		err := Run(r.Arrays, r.Side, func(arrays map[string][]uint32) {
 			for _, call := range r.Calls {
@@ -58,10 +52,8 @@ func Serve(kernels []any, in io.Reader, out io.Writer) error {
 		} else if flushesSubnormals() != flushed {
 			response.Error = "the floating-point mode was not restored"
 		}
-		if err := responses.Encode(response); err != nil {
-			return err
-		}
-	}
+		return response
+	})
 }
 
 func (r Request) run(kernel reflect.Value, call Call, arrays map[string][]uint32) {
