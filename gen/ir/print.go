@@ -27,13 +27,25 @@ func (op *Op) Summary() string {
 		}
 	case kernel.Winograd:
 		if core.Raw {
-			return what + "; Winograd " + core.Tiling.String() + ", transforming weights"
+			return what + winograd(core.Tiling, core.Window) + ", transforming weights"
 		}
-		return what + "; Winograd " + core.Tiling.String()
+		return what + winograd(core.Tiling, core.Window)
 	case kernel.WinogradGradient:
-		return what + "; Winograd " + core.Tiling.String()
+		return what + winograd(core.Tiling, core.Window)
+	case kernel.DenseGradient:
+		return what + "; weights not transposed"
 	}
 	return what
+}
+
+func winograd(t kernel.Tiling, w kernel.Window) string {
+	switch pieces := t.Pieces(w); {
+	case t.Planar:
+		return fmt.Sprintf("; Winograd %v on planes", t)
+	case pieces > 1:
+		return fmt.Sprintf("; Winograd %v in %d pieces", t, pieces)
+	}
+	return fmt.Sprintf("; Winograd %v", t)
 }
 
 func (op *Op) String() string {
