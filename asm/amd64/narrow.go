@@ -27,8 +27,10 @@ func (f *function) encoded(in encoding.Instruction, operands ...operand.Op) {
 		registers = append(registers, int(r.(reg.Physical).PhysicalIndex()))
 	}
 	code := in.Encode(registers...)
-	f.Instruction(&ir.Instruction{Opcode: "LONG", Operands: []operand.Op{operand.U32(binary.LittleEndian.Uint32(code))}})
-	for _, b := range code[4:] {
+	for ; len(code) >= 4; code = code[4:] {
+		f.Instruction(&ir.Instruction{Opcode: "LONG", Operands: []operand.Op{operand.U32(binary.LittleEndian.Uint32(code))}})
+	}
+	for _, b := range code {
 		f.Instruction(&ir.Instruction{Opcode: "BYTE", Operands: []operand.Op{operand.U8(b)}})
 	}
 }

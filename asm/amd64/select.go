@@ -62,7 +62,7 @@ func (f *function) instruction(in *instr) {
 	case vec.Store:
 		f.store(in, a, dst)
 	case vec.Prefetch:
-		f.PREFETCHT1(f.address(in))
+		f.prefetch(in)
 	case vec.Move:
 		f.move(a, false, dst)
 	case vec.Sqrt:
@@ -162,6 +162,16 @@ func (f *function) load(in *instr, dst operand.Op) {
 	default:
 		f.VMASKMOVPS(f.address(in), f.mask(in.Imm, dst), dst)
 	}
+}
+
+func (f *function) prefetch(in *instr) {
+	if in.Imm == 0 {
+		f.PREFETCHT1(f.address(in))
+		return
+	}
+	f.LEAQ(f.address(in), scratch)
+	f.inScratch = -1
+	f.encoded(encoding.PrefetchToWrite)
 }
 
 func (f *function) store(in *instr, value, spare operand.Op) {

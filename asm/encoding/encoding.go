@@ -25,8 +25,10 @@ var (
 	DotBF16  = Instruction{"vdpbf16ps", []string{"zmm", "zmm", "zmm"}, 5}
 	ToBF16   = Instruction{"vcvtneps2bf16", []string{"ymm", "zmm"}, 5}
 	DotBytes = Instruction{"{vex} vpdpbusd", []string{"ymm", "ymm", "ymm"}, 4}
+	// PrefetchToWrite takes its address in AX. Processors without it do nothing.
+	PrefetchToWrite = Instruction{Mnemonic: "prefetchw [rax]"}
 
-	All = []Instruction{DotBF16, ToBF16, DotBytes}
+	All = []Instruction{DotBF16, ToBF16, DotBytes, PrefetchToWrite}
 )
 
 // Text returns the instruction in Intel's syntax.
@@ -35,7 +37,7 @@ func (in Instruction) Text(registers ...int) string {
 	for i, kind := range in.Operands {
 		operands[i] = fmt.Sprint(kind, registers[i])
 	}
-	return in.Mnemonic + " " + strings.Join(operands, ", ")
+	return strings.TrimSpace(in.Mnemonic + " " + strings.Join(operands, ", "))
 }
 
 // Probes lists the registers whose encodings the table holds: all zeros, then

@@ -152,11 +152,16 @@ func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair
 	}
 	p := c.product(y, x)
 	p.inOrder = c.Depthwise && y.Taps*x.Taps <= fewTaps && far(c.Ending.views()...) != nil
-	if p.paired = pair != 0; y.Repeat <= 1 && x.Repeat <= 1 && !c.sweepsOnce() {
-		p.ending = c.Ending.viewsThrough(y, x)
-	}
-	if c.Weights.Far && r[0].size*r[1].size*r[2].size > 1 && p.b.column*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1 {
-		p.stream = nextPanel
+	p.paired, p.stream = pair != 0, c.weightStream(g, y, x, r)
+	p.upcoming = func(block, later region) []vec.Stream {
+		switch {
+		case y.Repeat <= 1 && x.Repeat <= 1 && !c.sweepsOnce():
+			return g.streams(later, c.Ending.viewsThrough(y, x)...)
+		case y.Count*x.Count == 1: // the gradient of a dense layer's image, a position at a time
+			block[1].first, block[2].first = repeat[0], repeat[1].Plus(1)
+			return g.streams(block, c.Ending.views()...)
+		}
+		return nil
 	}
 	g.groups(c.Window, r, func(r region, start vec.Index, channels span) {
 		p.depth[2] = channels.size
@@ -164,4 +169,16 @@ func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair
 		p.b.base = g.at(c.Weights, point{repeat[0].Plus(y.FirstTap), repeat[1].Plus(x.FirstTap), channels.first})
 		g.multiply(p, r, func(cells []cell) { g.finish(c.Ending, placed(cells)) })
 	})
+}
+
+// weightStream returns a product's stream.
+func (c Conv) weightStream(g *generator, y, x Axis, r region) int {
+	switch {
+	case !c.Weights.Far || r[0].size*r[1].size*r[2].size == 1:
+	case x.Repeat > 1:
+		return c.Weights.Stride[1] // the next repeat's
+	case c.Weights.Stride[3]*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1:
+		return nextPanel
+	}
+	return 0
 }

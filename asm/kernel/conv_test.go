@@ -235,6 +235,13 @@ func denseGradient(p *problem) {
 	p.run(kernel.DenseGradient{Size: size, Filters: filters, Share: share, Delta: delta.View, Weights: weights.View, Ending: end.Ending})
 }
 
+// denseWindow is the whole of an image, as a dense layer's is after flatten.
+func denseWindow(p *problem) geometry {
+	g := square(1, 1, p.between(2, 5), p.pick(3, p.Lanes+1), p.sweep(p.edges()...))
+	p.schedule.Parts = p.pick(2, 4)
+	return g
+}
+
 // registerTile takes every number of positions up to more than there are registers.
 func registerTile(p *problem) {
 	columns := 1 + p.number

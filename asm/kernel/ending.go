@@ -39,6 +39,9 @@ func (e Ending) views() []View {
 	for _, w := range e.Stores {
 		views = append(views, w.To)
 	}
+	for i, v := range views {
+		views[i].updated = v.inPanels() && slices.ContainsFunc(e.Stores, func(w Write) bool { return w.To == v })
+	}
 	return views
 }
 

@@ -65,10 +65,11 @@ type View struct {
 	Offset int
 	// Stride is in words, and zero repeats a value along an axis. Vectors are
 	// contiguous, so for them the last stride applies to their first lane only.
-	Stride [4]int
-	Exact  bool // the last vector's spare lanes may not be touched
-	Far    bool // it is unlikely to be in this core's cache
-	Bypass bool // its vectors are aligned, and are stored past the cache
+	Stride  [4]int
+	Exact   bool // the last vector's spare lanes may not be touched
+	Far     bool // it is unlikely to be in this core's cache
+	Bypass  bool // its vectors are aligned, and are stored past the cache
+	updated bool // weights that an ending stores, and other cores may hold
 	// Half says that positions are half a vector apart. An ending touches only
 	// its own half; a kernel's core may read the next position into spare lanes,
 	// so half a vector past the last must be readable.
@@ -77,6 +78,10 @@ type View struct {
 	// store such an array, and a Conv may take its words as channels.
 	PerWord int
 }
+
+// inPanels reports whether memory runs through all positions of one vector
+// before the next, as that of weights does.
+func (v View) inPanels() bool { return v.Stride[3] > 1 }
 
 // point is a position on the four axes.
 type point [4]vec.Index

@@ -46,6 +46,7 @@ var floatFamilies = []family{
 	{"depthwise conv in pairs of columns", 6, 0, conv(pairedDepthwiseWindow)},
 	{"conv beyond the cache", 3, 3, largeConv},
 	{"weight gradient", 28, 7, weightGradient(plainWindow)},
+	{"dense weight gradient", 7, 2, weightGradient(denseWindow)},
 	{"grouped weight gradient", 8, 3, weightGradient(groupedWindow)},
 	{"depthwise weight gradient", 14, 3, weightGradient(depthwiseWindow)},
 	{"weight gradient in pairs of columns", 12, 0, weightGradient(pairedSingleWindow)},

@@ -44,24 +44,18 @@ func (m Map) generate(g *generator) {
 			g.blocks(r, tile, func(r region) {
 				for _, v := range far(m.Ending.views()...) {
 					for _, c := range g.cells(r) {
-						g.Prefetch(g.at(v, c.at).Plus(streamAhead))
+						g.PrefetchFirst(vec.Stream{Start: g.at(v, c.at).Plus(streamAhead), Written: v.updated})
 					}
 				}
 				g.finish(m.Ending, g.cells(r))
 			})
 		}
-		if m.inPanels() {
+		if len(m.Ending.Stores) > 0 && m.Ending.Stores[0].To.inPanels() {
 			r.cut(g.Tiles, 3, tile[3], finish)
 		} else {
 			finish(r)
 		}
 	})
-}
-
-// inPanels reports whether memory runs through all positions of one vector
-// before the next, as that of weights does.
-func (m Map) inPanels() bool {
-	return len(m.Ending.Stores) > 0 && m.Ending.Stores[0].To.Stride[3] > 1
 }
 
 // positions cuts a space into parts and, if its first size is 0, into samples.

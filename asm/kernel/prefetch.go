@@ -29,12 +29,12 @@ func (g *generator) streams(r region, views ...View) (all []vec.Stream) {
 		for axis, s := range r[:3] {
 			extents = append(extents, extent{s.size, v.Stride[axis]})
 		}
-		if v.Stride[3] <= 1 {
-			extents = append(extents, extent{r[3].size, v.Stride[3]})
-		} else { // panels
+		if v.inPanels() {
 			extents = append(extents, extent{g.Vectors(r[3].size), g.Lanes * v.Stride[3]}, extent{g.Lanes, 1})
+		} else {
+			extents = append(extents, extent{r[3].size, v.Stride[3]})
 		}
-		if streams := cover(g.at(v, r.origin()), extents); len(streams) <= maxStreams {
+		if streams := cover(vec.Stream{Start: g.at(v, r.origin()), Written: v.updated}, extents); len(streams) <= maxStreams {
 			all = append(all, streams...)
 		}
 	}
@@ -45,7 +45,7 @@ func (g *generator) streams(r region, views ...View) (all []vec.Stream) {
 type extent struct{ count, stride int }
 
 // cover returns few streams that touch every cache line of a box, and not many others.
-func cover(start vec.Address, extents []extent) (streams []vec.Stream) {
+func cover(first vec.Stream, extents []extent) (streams []vec.Stream) {
 	extents = slices.DeleteFunc(extents, func(e extent) bool { return e.count == 1 || e.stride == 0 })
 	slices.SortFunc(extents, func(a, b extent) int { return a.stride - b.stride })
 	joined := []extent{{1, 1}}
@@ -60,11 +60,13 @@ func cover(start vec.Address, extents []extent) (streams []vec.Stream) {
 	// Streams run along the extent that has the most lines, and there is one for each line of the others.
 	lines := func(e extent) int { return ceilDiv(e.count*min(e.stride, LineWords), LineWords) }
 	along := slices.MaxFunc(joined, func(a, b extent) int { return lines(a) - lines(b) })
-	streams = []vec.Stream{{Start: start, Count: along.count, Stride: along.stride}}
+	first.Count, first.Stride = along.count, along.stride
+	streams = []vec.Stream{first}
 	for _, e := range joined {
 		for _, s := range streams {
 			for i := 1; i < lines(e) && e != along; i++ {
-				streams = append(streams, vec.Stream{Start: s.Start.Plus(i * max(e.stride, LineWords)), Count: s.Count, Stride: s.Stride})
+				s.Start = s.Start.Plus(max(e.stride, LineWords))
+				streams = append(streams, s)
 			}
 		}
 	}

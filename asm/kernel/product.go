@@ -20,9 +20,10 @@ type product struct {
 	// stream says that b comes from memory, and runs on from one depth to the
 	// next: fetch what lies this many words ahead, or if negative, the next panel.
 	stream  int
-	paired  bool   // the vectors' second halves are in use
-	inOrder bool   // tiles must be short runs of memory, since waiting for it is most of the work
-	ending  []View // what the results will meet, to be fetched in good time
+	paired  bool // the vectors' second halves are in use
+	inOrder bool // tiles must be short runs of memory, since waiting for it is most of the work
+	// upcoming, if set, returns the memory to fetch during a block. The other is the one due when that arrives.
+	upcoming func(block, later region) []vec.Stream
 }
 
 // operand gives the strides of a factor. Where a's column stride is not zero,
@@ -66,7 +67,11 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 		size := [4]int{t.rows[0], t.rows[1], t.rows[2]}
 		lead := ceilDiv(memoryLatency, int(p.tileCycles(g.Set, t))*ceilDiv(g.Vectors(panel[3].size), t.vectors))
 		g.blocks(panel, size, func(block region) {
-			g.Prefetching(g.streams(ahead(block, panel, size, lead), p.ending...), g.schedule.Pool, func() {
+			var streams []vec.Stream
+			if p.upcoming != nil {
+				streams = p.upcoming(block, ahead(block, panel, size, lead))
+			}
+			g.Prefetching(streams, g.schedule.Pool, func() {
 				block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(block region) { finish(g.multiplyTile(t, p, panel, block)) })
 			})
 		})

@@ -68,12 +68,16 @@ func (w WeightGradient) generate(g *generator) {
 	})
 }
 
-// parts gives each part some filters or, if their sums can be added, some positions.
+// parts gives each part some weights or, if their sums can be added, some positions.
 func (w WeightGradient) parts(g *generator, weights region, filters int, tile [2]int, body func(weights, positions region)) {
 	positions := whole([4]int{0, w.Axes[0][0].Count, w.Axes[1][0].Count})
-	if g.schedule.ByChannel = !w.Accumulates || len(w.Axes[0])*len(w.Axes[1]) > 1; g.schedule.ByChannel {
-		g.parts(weights, [4]int{3: filters}, func(weights region) { body(weights, positions) })
-	} else {
+	some := func(weights region) { body(weights, positions) }
+	switch g.schedule.ByChannel = !w.Accumulates || len(w.Axes[0])*len(w.Axes[1]) > 1; {
+	case g.schedule.ByChannel && positions[1].size == 1 && weights[0].size > weights[3].size/filters: // a dense layer's image
+		weights.cut(g.Parts, 0, ceilDiv(weights[0].size, max(g.schedule.Parts, 1)), some)
+	case g.schedule.ByChannel:
+		g.parts(weights, [4]int{3: filters}, some)
+	default:
 		g.parts(positions, [4]int{1: tile[0], 2: tile[1]}, func(positions region) { body(weights, positions) })
 	}
 }
@@ -83,7 +87,7 @@ func (w WeightGradient) sum(g *generator, r, positions region, finish func([]cel
 	p, _ := w.product()
 	p.depth = [3]int{positions[0].size, positions[1].size, positions[2].size}
 	p.b.base = g.at(w.Delta, positions.origin())
-	p.ending = w.Ending.views()
+	p.upcoming = func(_, later region) []vec.Stream { return g.streams(later, w.Ending.views()...) }
 	g.groups(w.Window, r, func(r region, start vec.Index, channels span) {
 		r[2] = channels
 		p.a.base = g.at(w.In, point{1: vec.At(w.Axes[0][0].Origin), 2: vec.At(w.Axes[1][0].Origin), 3: start})

@@ -10,7 +10,7 @@ const (
 	Load                // a vector; if Imm > 0, that many lanes and zeros after
 	Broadcast           // one word in every lane; if Imm > 0, that many words over and over
 	Store               // a; if Imm > 0, only that many lanes; if it is PastCache, straight to memory
-	Prefetch
+	Prefetch            // a cache line; if Imm is 1, to be written
 
 	Move
 	Add

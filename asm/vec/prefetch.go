@@ -12,13 +12,27 @@ const shortBurst = 16
 type Stream struct {
 	Start         Address
 	Count, Stride int
+	Written       bool // so other cores must give up their copies
+}
+
+// part returns some words of a stream.
+func (s Stream) part(first Index, count int) Stream {
+	s.Start, s.Count = s.Start.Add(first, s.Stride), count
+	return s
 }
 
 // Prefetch asks for a cache line, which need not be mapped.
-func (b *Builder) Prefetch(from Address) {
+func (b *Builder) Prefetch(from Address) { b.PrefetchFirst(Stream{Start: from}) }
+
+// PrefetchFirst asks for a stream's first line.
+func (b *Builder) PrefetchFirst(s Stream) {
 	const reach = 1 << 29 // of a displacement
-	if b.Assembly && from.Offset.Const < reach {
-		b.emit(Instr{Op: Prefetch, Address: from})
+	in := Instr{Op: Prefetch, Address: s.Start}
+	if s.Written {
+		in.Imm = 1
+	}
+	if b.Assembly && s.Start.Offset.Const < reach {
+		b.emit(in)
 	}
 }
 
@@ -87,7 +101,7 @@ func (b *Builder) interleave(code []Instr, streams []Stream, samples int) {
 		for _, whole := range streams {
 			first, end := whole.Count*done/max(length, 1), whole.Count*(done+s.length)/max(length, 1)
 			if end > first {
-				shares = append(shares, Stream{whole.Start.Plus(first * whole.Stride), end - first, whole.Stride})
+				shares = append(shares, whole.part(At(first), end-first))
 			}
 		}
 		if done += s.length; s.code[0].Op == Begin {
@@ -113,31 +127,32 @@ func (b *Builder) interleaveLoop(code []Instr, streams []Stream, samples int) {
 		}
 	}
 	for _, line := range lines(atOnce) {
-		b.Prefetch(line)
+		b.PrefetchFirst(line)
 	}
 	b.loop(header, func(counter Index) {
 		for i, s := range paced {
 			each := (s.Count + counts - 1) / counts
-			paced[i] = Stream{s.Start.Add(counter, each*s.Stride), each * header.Stride(), s.Stride}
+			paced[i] = s.part(counter.Times(each), each*header.Stride())
 		}
 		b.interleave(code[1:len(code)-1], paced, samples)
 	})
 }
 
-func lines(streams []Stream) (all []Address) {
+// lines cuts streams into their cache lines.
+func lines(streams []Stream) (all []Stream) {
 	for _, s := range streams {
-		for word := 0; word < s.Count*s.Stride; word += max(s.Stride, LineWords) {
-			all = append(all, s.Start.Plus(word))
+		for i := 0; i < s.Count; i += max(1, LineWords/s.Stride) {
+			all = append(all, s.part(At(i), 1))
 		}
 	}
 	return all
 }
 
-func (b *Builder) interleaveStraight(code []Instr, lines []Address) {
+func (b *Builder) interleaveStraight(code []Instr, lines []Stream) {
 	done := 0
 	for i, in := range code {
 		for ; done*len(code) < (i+1)*len(lines); done++ {
-			b.Prefetch(lines[done])
+			b.PrefetchFirst(lines[done])
 		}
 		b.emit(in)
 	}

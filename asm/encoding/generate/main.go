@@ -2,7 +2,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/hex"
 	"fmt"
 	"go/format"
@@ -45,7 +44,7 @@ func assemble(instruction string) ([]byte, error) {
 	tool := exec.Command("go", "tool", "asm2plan9s")
 	tool.Stdin = strings.NewReader(strings.Repeat(" ", commentColumn) + "// " + instruction + "\n")
 	output, err := tool.CombinedOutput()
-	if err != nil || !bytes.Contains(output, []byte("LONG")) {
+	if err != nil || !datum.Match(output) {
 		return nil, fmt.Errorf("asm2plan9s: %s: %s", instruction, output)
 	}
 	var code []byte
