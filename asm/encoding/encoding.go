@@ -26,7 +26,7 @@ var (
 	ToBF16   = Instruction{"vcvtneps2bf16", []string{"ymm", "zmm"}, 5}
 	DotBytes = Instruction{"{vex} vpdpbusd", []string{"ymm", "ymm", "ymm"}, 4}
 	// PrefetchToWrite takes its address in AX. Processors without it do nothing.
-	PrefetchToWrite = Instruction{Mnemonic: "prefetchw [rax]"}
+	PrefetchToWrite = Instruction{Mnemonic: "prefetchw BYTE PTR [rax]"}
 
 	All = []Instruction{DotBF16, ToBF16, DotBytes, PrefetchToWrite}
 )

@@ -49,7 +49,7 @@ var table = map[string][][]byte{
 		{0xc4, 0xe2, 0x7d, 0x50, 0xc4}, // {vex} vpdpbusd ymm0, ymm0, ymm4
 		{0xc4, 0xc2, 0x7d, 0x50, 0xc0}, // {vex} vpdpbusd ymm0, ymm0, ymm8
 	},
-	"prefetchw [rax]": {
-		{0xf, 0xd, 0x8}, // prefetchw [rax]
+	"prefetchw BYTE PTR [rax]": {
+		{0xf, 0xd, 0x8}, // prefetchw BYTE PTR [rax]
 	},
 }
