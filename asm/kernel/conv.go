@@ -177,7 +177,7 @@ func (c Conv) weightStream(g *generator, y, x Axis, r region) int {
 	case !c.Weights.Far || r[0].size*r[1].size*r[2].size == 1:
 	case x.Repeat > 1:
 		return c.Weights.Stride[1] // the next repeat's
-	case c.Weights.Stride[3]*4*g.Lanes < L2Words/2 && y.TapStep == 1 && y.Repeat <= 1:
+	case c.Weights.Stride[3]*2*g.Lanes < L2Words && y.TapStep == 1 && y.Repeat <= 1:
 		return nextPanel
 	}
 	return 0

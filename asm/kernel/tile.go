@@ -72,11 +72,13 @@ func (p product) bestTile(set isa.Set, size [4]int) (best tile, cycles float64) 
 			}
 		}
 	}
-	narrowest := 1
+	narrowest, widest := 1, min(set.Vectors(size[3]), 20)
 	if p.inOrder {
-		narrowest = min(4, set.Vectors(size[3]))
+		narrowest = min(4, widest)
+	} else if p.stream == nextPanel { // two panels share L2
+		widest = min(widest, max(2, L2Words/2/max(1, p.depthCount()*set.Lanes)))
 	}
-	for vectors := narrowest; vectors <= min(set.Vectors(size[3]), 20); vectors++ {
+	for vectors := narrowest; vectors <= widest; vectors++ {
 		for _, group := range groups {
 			for _, f := range folds {
 				search(tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group, fold: f}, 2)

@@ -45,7 +45,7 @@ func allocate(p *ir.Program) {
 	var whole, images, worker []tenant
 	for _, t := range tensors {
 		e, words := extents[t], t.Words(p.ISA)
-		t.Bypass = renewed[t] && words > kernel.L2Words/3
+		t.Bypass = renewed[t] && words > kernel.L2Words/4
 		switch {
 		case t.Scope == engine.Source || t.Scope == engine.Destination:
 		case t.Slots > 0:
