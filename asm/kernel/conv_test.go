@@ -48,11 +48,12 @@ func groupedWindow(p *problem) geometry {
 	return g
 }
 
-func depthwiseWindow(p *problem) geometry {
-	g := plainWindow(p)
+func (g geometry) depthwise() geometry {
 	g.Depthwise, g.Channels = true, 1
 	return g
 }
+
+func depthwiseWindow(p *problem) geometry { return plainWindow(p).depthwise() }
 
 // pairedSingleWindow has filters for half a vector or fewer, in rows of odd and even length.
 func pairedSingleWindow(p *problem) geometry {
@@ -61,11 +62,7 @@ func pairedSingleWindow(p *problem) geometry {
 	return g
 }
 
-func pairedDepthwiseWindow(p *problem) geometry {
-	g := pairedSingleWindow(p)
-	g.Depthwise, g.Channels = true, 1
-	return g
-}
+func pairedDepthwiseWindow(p *problem) geometry { return pairedSingleWindow(p).depthwise() }
 
 func pairedWindow(p *problem) geometry {
 	g := pairedSingleWindow(p)

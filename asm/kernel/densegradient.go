@@ -54,10 +54,10 @@ func (d DenseGradient) sums(g *generator, r region, filters span) []vec.Value {
 	return g.addPairs(half(0), half(count), count)
 }
 
-// addPairs adds neighbouring blocks of lanes, and interleaves those of a and b.
+// addPairs is FoldBlocks for each sample.
 func (g *generator) addPairs(a, b []vec.Value, width int) (sums []vec.Value) {
 	for i := range a {
-		sums = append(sums, g.Do(vec.Add, g.DoWith(vec.Evens, width, a[i], b[i]), g.DoWith(vec.Odds, width, a[i], b[i])))
+		sums = append(sums, g.FoldBlocks(vec.Add, a[i], b[i], width))
 	}
 	return sums
 }

@@ -15,11 +15,16 @@ func (b *Builder) Transpose(rows []Value) {
 	}
 }
 
+// FoldBlocks combines neighbouring blocks of lanes with op, and interleaves the results of x and y.
+func (b *Builder) FoldBlocks(op Op, x, y Value, width int) Value {
+	evens, odds := b.exchange(x, y, width)
+	return b.Do(op, evens, odds)
+}
+
 // Fold combines v's lanes with op, and returns the result in every lane.
 func (b *Builder) Fold(op Op, v Value) Value {
 	for width := 1; width < b.Lanes; width *= 2 {
-		evens, odds := b.exchange(v, v, width)
-		v = b.Do(op, evens, odds)
+		v = b.FoldBlocks(op, v, v, width)
 	}
 	return v
 }

@@ -41,7 +41,7 @@ const imageWords = 2 << 10
 func allocate(p *ir.Program) {
 	tensors, extents := findExtents(p)
 	crowded := weightWords(p) > 2*kernel.L2Words
-	passing, renewed := transient(p), renewed(p)
+	renewed := renewed(p)
 	var whole, images, worker []tenant
 	for _, t := range tensors {
 		e, words := extents[t], t.Words(p.ISA)
@@ -50,7 +50,7 @@ func allocate(p *ir.Program) {
 		case t.Scope == engine.Source || t.Scope == engine.Destination:
 		case t.Slots > 0:
 			t.Scope = engine.Slot
-		case passing[t]:
+		case renewed[t] && words > transientWords:
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, words, e.phases})
 		case !t.Sampled():
 			t.Scope, t.Offset = engine.Weights, p.WeightWords

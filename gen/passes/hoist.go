@@ -1,7 +1,6 @@
 package passes
 
 import (
-	"maps"
 	"slices"
 
 	"kiln/asm/kernel"
@@ -61,9 +60,5 @@ func renewed(p *ir.Program) map[*ir.Tensor]bool {
 	return forms
 }
 
-// transient finds the large ones. Made just before their use, they can share memory.
-func transient(p *ir.Program) map[*ir.Tensor]bool {
-	large := renewed(p)
-	maps.DeleteFunc(large, func(t *ir.Tensor, _ bool) bool { return t.Words(p.ISA) <= 2*kernel.L2Words })
-	return large
-}
+// transientWords make a renewed tensor transient: it is made just before its use, so that it can share memory.
+const transientWords = 2 * kernel.L2Words

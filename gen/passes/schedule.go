@@ -10,7 +10,7 @@ import (
 
 // schedule groups operations into phases, between which the workers meet.
 func schedule(p *ir.Program) {
-	groups := phaseGroups(p.Ops, transient(p))
+	groups := phaseGroups(p)
 	solo := p.Mode != ir.Predict && p.Samples > 1 && !worthSharing(p, len(groups))
 	p.Ops = slices.Concat(groups...)
 	for _, ops := range groups {
@@ -42,19 +42,19 @@ func worthSharing(p *ir.Program, phases int) bool {
 // phaseGroups keeps the operations that go by samples in order, and puts each
 // of the others in the first phase of such others that it can join, or in the
 // last if it makes a transient tensor.
-func phaseGroups(ops []*ir.Op, transient map[*ir.Tensor]bool) [][]*ir.Op {
+func phaseGroups(p *ir.Program) [][]*ir.Op {
 	const preparations = 2 // weights are transposed, then transformed
 	groups := make([][]*ir.Op, preparations)
 	bySample := func(i int) bool { return len(groups[i]) > 0 && groups[i][0].BySample }
-	seen := newOrder()
-	for _, op := range ops {
+	seen, renewed := newOrder(), renewed(p)
+	for _, op := range p.Ops {
 		i := seen.after(op)
 		if op.BySample {
 			if i = len(groups); bySample(i - 1) {
 				i--
 			}
 		}
-		if !op.BySample && transient[op.Writes()[0]] {
+		if !op.BySample && renewed[op.Writes()[0]] && op.Writes()[0].Words(p.ISA) > transientWords {
 			i = max(i, len(groups)-2)
 		}
 		for !op.BySample && i < len(groups) && bySample(i) {
