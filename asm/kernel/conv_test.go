@@ -4,7 +4,7 @@ package kernel_test
 
 import (
 	"kiln/asm/kernel"
-	"kiln/gen/ir"
+	"kiln/gen/compiler/ir"
 )
 
 // geometry is a window, with the sizes of its output and of its weights.

@@ -7,7 +7,7 @@ import (
 
 	"kiln/asm/expr"
 	"kiln/asm/kernel"
-	"kiln/gen/ir"
+	"kiln/gen/compiler/ir"
 )
 
 var limits = []float64{math.Inf(-1), -math.MaxFloat32, -90, 0, 90, math.MaxFloat32, math.Inf(1), math.NaN()}

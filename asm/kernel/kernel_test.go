@@ -17,9 +17,9 @@ import (
 	"kiln/asm/isa"
 	"kiln/asm/kernel"
 	"kiln/asm/portable"
-	"kiln/gen/toolchain"
+	"kiln/gen/emit/toolchain"
 	"kiln/runtime/engine"
-	"kiln/runtime/trial/guard"
+	"kiln/runtime/child/trial/guard"
 )
 
 var seed = flag.Uint64("seed", 1, "decides the shapes that are not swept")
@@ -192,7 +192,7 @@ import (
 	"log"
 	"os"
 
-	"kiln/runtime/trial/guard"
+	"kiln/runtime/child/trial/guard"
 )
 
 func main() {

@@ -12,7 +12,7 @@ import (
 	"kiln/asm/expr"
 	"kiln/asm/isa"
 	"kiln/asm/kernel"
-	"kiln/gen/ir"
+	"kiln/gen/compiler/ir"
 )
 
 func (p *problem) image() ir.Size {

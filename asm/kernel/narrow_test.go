@@ -8,7 +8,7 @@ import (
 	"kiln/asm/expr"
 	"kiln/asm/kernel"
 	"kiln/asm/vec"
-	"kiln/gen/ir"
+	"kiln/gen/compiler/ir"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"kiln/asm/kernel"
-	"kiln/gen/ir"
+	"kiln/gen/compiler/ir"
 )
 
 type pooling struct {

@@ -11,7 +11,7 @@ import (
 	"kiln/asm/expr"
 	"kiln/asm/isa"
 	"kiln/asm/kernel"
-	"kiln/gen/ir"
+	"kiln/gen/compiler/ir"
 )
 
 // problem is some kernels, their arrays, and the loops that give the right answer.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"kiln/asm/kernel"
-	"kiln/gen/ir"
+	"kiln/gen/compiler/ir"
 )
 
 // winogradPrecision is coarser than direct convolution's: the transforms magnify rounding.

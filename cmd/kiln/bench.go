@@ -6,9 +6,9 @@ import (
 	"os"
 	"time"
 
-	"kiln/gen/bench"
-	"kiln/gen/compile"
+	"kiln/gen/compiler"
 	"kiln/gen/parameters"
+	"kiln/gen/tools/bench"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )
@@ -32,7 +32,7 @@ func (c *benchCommand) Run() error {
 			return err
 		}
 	}
-	set, err := compile.Native(net, c.options())
+	set, err := compiler.Native(net, c.options())
 	if err != nil {
 		return err
 	}

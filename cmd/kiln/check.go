@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"os"
 
-	"kiln/gen/compile"
-	"kiln/gen/report/diagram"
-	"kiln/gen/summary"
-	"kiln/runtime/atomicfile"
+	"kiln/gen/compiler"
+	"kiln/gen/tools/report/diagram"
+	"kiln/gen/tools/summary"
+	"kiln/runtime/system/atomicfile"
 	"kiln/spec"
 )
 
@@ -35,20 +35,20 @@ func (c *checkCommand) Run() error {
 }
 
 func (c *checkCommand) describe(net *spec.Network) error {
-	set, err := compile.Native(net, compile.Options{})
+	set, err := compiler.Native(net, compiler.Options{})
 	if err != nil {
 		return err
 	}
-	text, modes := summary.Table(net)+"\n", []compile.Mode{compile.Predict}
+	text, modes := summary.Table(net)+"\n", []compiler.Mode{compiler.Predict}
 	if net.Train != nil {
-		modes = append(modes, compile.Train)
+		modes = append(modes, compiler.Train)
 	}
 	for _, mode := range modes {
-		options := compile.Options{Mode: mode}
+		options := compiler.Options{Mode: mode}
 		if c.Passes {
 			options.Dump = os.Stdout
 		}
-		program, err := compile.Plan(net, set, options)
+		program, err := compiler.Plan(net, set, options)
 		if err != nil {
 			return err
 		}

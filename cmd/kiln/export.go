@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 
-	"kiln/gen/dataset"
+	"kiln/gen/emit/dataset"
 	"kiln/gen/onnx/exporter"
 	"kiln/gen/parameters"
-	"kiln/runtime/atomicfile"
 	"kiln/runtime/data"
+	"kiln/runtime/system/atomicfile"
 	"kiln/spec"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"kiln/gen/compile"
+	"kiln/gen/compiler"
 	"kiln/gen/emit"
 	"kiln/gen/parameters"
 	"kiln/spec"
@@ -15,7 +15,9 @@ type compileFlags struct {
 	Precision string `enum:"float32,bf16" default:"float32" help:"With bf16, multiply in bfloat16 where that is faster. For int8, see kiln quantize."`
 }
 
-func (f compileFlags) options() compile.Options { return compile.Options{BF16: f.Precision == "bf16"} }
+func (f compileFlags) options() compiler.Options {
+	return compiler.Options{BF16: f.Precision == "bf16"}
+}
 
 // modelFlags name a network and its weights.
 type modelFlags struct {

@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"kiln/gen/check/gradcheck"
 	"kiln/gen/emit"
-	"kiln/gen/gradcheck"
 )
 
 type genCommand struct {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/gen/toolchain"
+	"kiln/gen/emit/toolchain"
 )
 
 // pictures has names that would break out of a comment or a string.

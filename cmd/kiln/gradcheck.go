@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 
-	"kiln/gen/explain"
-	"kiln/gen/gradcheck"
+	"kiln/gen/check/gradcheck"
 	"kiln/gen/parameters"
+	"kiln/gen/tools/explain"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )

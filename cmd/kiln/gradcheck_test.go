@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/gen/toolchain"
+	"kiln/gen/emit/toolchain"
 	"kiln/runtime/weights"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"kiln/gen/suggest"
-	"kiln/runtime/atomicfile"
+	"kiln/gen/tools/suggest"
 	"kiln/runtime/data"
+	"kiln/runtime/system/atomicfile"
 )
 
 type initCommand struct {

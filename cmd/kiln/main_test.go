@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"kiln/gen/emit/toolchain"
 	"kiln/gen/parameters"
-	"kiln/gen/toolchain"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )

@@ -8,8 +8,8 @@ import (
 	"os"
 
 	"kiln/gen/parameters"
-	"kiln/gen/quantize"
-	"kiln/runtime/atomicfile"
+	"kiln/gen/tools/quantize"
+	"kiln/runtime/system/atomicfile"
 	"kiln/spec"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/term"
 
-	"kiln/gen/training"
-	"kiln/runtime/interrupt"
-	"kiln/runtime/train"
+	"kiln/gen/tools/training"
+	"kiln/runtime/child/train"
+	"kiln/runtime/system/interrupt"
 	"kiln/spec"
 )
 

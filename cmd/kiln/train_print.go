@@ -8,7 +8,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"kiln/runtime/train"
+	"kiln/runtime/child/train"
 )
 
 // mostEpochLines keeps a run of thousands of short epochs readable. JSON has them all.

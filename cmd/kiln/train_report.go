@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"kiln/gen/report"
-	"kiln/gen/training"
-	"kiln/runtime/atomicfile"
-	"kiln/runtime/train"
+	"kiln/gen/tools/report"
+	"kiln/gen/tools/training"
+	"kiln/runtime/child/train"
+	"kiln/runtime/system/atomicfile"
 	"kiln/spec"
 )
 

@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"kiln/gen/parameters"
-	"kiln/gen/weighttext"
-	"kiln/runtime/atomicfile"
+	"kiln/gen/tools/weighttext"
+	"kiln/runtime/system/atomicfile"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )

@@ -3,10 +3,10 @@ package emit
 import (
 	"os/exec"
 
-	"kiln/gen/toolchain"
-	_ "kiln/runtime/app" // so that installing kiln fetches every module that a binary needs
-	"kiln/runtime/atomicfile"
+	"kiln/gen/emit/toolchain"
 	"kiln/runtime/engine"
+	_ "kiln/runtime/program/app" // so that installing kiln fetches every module that a binary needs
+	"kiln/runtime/system/atomicfile"
 )
 
 // Build writes a static program, with the weights in it, for the user's GOOS and GOARCH.

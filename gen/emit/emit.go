@@ -11,9 +11,9 @@ import (
 	"sync"
 	"text/template"
 
-	"kiln/gen/compile"
-	"kiln/gen/describe"
-	"kiln/gen/toolchain"
+	"kiln/gen/compiler"
+	"kiln/gen/emit/describe"
+	"kiln/gen/emit/toolchain"
 	"kiln/runtime/data"
 	"kiln/runtime/model"
 	"kiln/runtime/weights"
@@ -34,7 +34,7 @@ var templateFiles embed.FS
 type Model struct {
 	Net     *spec.Network
 	Weights *weights.File
-	Compile compile.Options // the user's choices, to which emit adds its own
+	Compile compiler.Options // the user's choices, to which emit adds its own
 }
 
 // view is what the templates see.
@@ -80,8 +80,8 @@ func (m Model) newView(name, importPath string, embedWeights bool) (*view, error
 		})
 	}
 	options := m.Compile
-	options.Mode, options.Package, options.Engine = compile.Predict, path.Base(kernelsDir), toolchain.Engine
-	kernels, err := compile.Sources(m.Net, options)
+	options.Mode, options.Package, options.Engine = compiler.Predict, path.Base(kernelsDir), toolchain.Engine
+	kernels, err := compiler.Sources(m.Net, options)
 	group.Wait()
 	for name, source := range kernels {
 		v.files[path.Join(kernelsDir, name)] = source

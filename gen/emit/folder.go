@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/gen/toolchain"
-	"kiln/runtime/atomicfile"
+	"kiln/gen/emit/toolchain"
+	"kiln/runtime/system/atomicfile"
 )
 
 // Changes is what must be done to a folder for it to hold a package.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/gen/toolchain"
+	"kiln/gen/emit/toolchain"
 )
 
 func generated(text string) []byte { return []byte(marker + ". DO NOT EDIT.\n" + text) }

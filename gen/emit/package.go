@@ -9,7 +9,7 @@ import (
 	"path"
 	"regexp"
 
-	"kiln/gen/toolchain"
+	"kiln/gen/emit/toolchain"
 )
 
 const (

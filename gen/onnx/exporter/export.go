@@ -10,7 +10,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"kiln/gen/dataset"
+	"kiln/gen/emit/dataset"
 	"kiln/gen/onnx/onnxpb"
 	"kiln/runtime/data"
 	"kiln/runtime/weights"

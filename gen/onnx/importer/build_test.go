@@ -9,10 +9,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"kiln/gen/check/oracle"
+	"kiln/gen/check/randomspec"
 	"kiln/gen/onnx/onnxpb"
 	"kiln/gen/onnx/tensor"
-	"kiln/gen/oracle"
-	"kiln/gen/randomspec"
 )
 
 // graph builds a model whose input is "x" and whose output is its last node's.

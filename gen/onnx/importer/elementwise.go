@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"kiln/gen/check/oracle"
 	"kiln/gen/onnx/onnxpb"
 	"kiln/gen/onnx/tensor"
-	"kiln/gen/oracle"
 	"kiln/spec"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"kiln/gen/check/randomspec"
 	"kiln/gen/parameters"
-	"kiln/gen/randomspec"
 	"kiln/runtime/weights"
 )
 

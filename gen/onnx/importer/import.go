@@ -18,7 +18,7 @@ import (
 
 	"kiln/gen/onnx/onnxpb"
 	"kiln/gen/onnx/tensor"
-	"kiln/runtime/atomicfile"
+	"kiln/runtime/system/atomicfile"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )

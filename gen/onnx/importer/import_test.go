@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"kiln/gen/check/oracle"
+	"kiln/gen/check/randomspec"
 	"kiln/gen/onnx/onnxpb"
 	"kiln/gen/onnx/tensor"
-	"kiln/gen/oracle"
-	"kiln/gen/randomspec"
 )
 
 var toFirst, toLast = with{"perm": []int{0, 3, 1, 2}}, with{"perm": []int{0, 2, 3, 1}}

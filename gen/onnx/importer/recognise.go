@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"kiln/gen/check/oracle"
 	"kiln/gen/onnx/tensor"
-	"kiln/gen/oracle"
 	"kiln/spec"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"kiln/gen/check/oracle"
+	"kiln/gen/check/randomspec"
 	"kiln/gen/onnx/exporter"
 	"kiln/gen/onnx/onnxpb"
-	"kiln/gen/oracle"
-	"kiln/gen/randomspec"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )

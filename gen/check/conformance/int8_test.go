@@ -1,0 +1,161 @@
+package conformance
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"kiln/gen/check/oracle"
+	"kiln/gen/check/randomspec"
+	"kiln/gen/compiler"
+	"kiln/gen/emit/describe"
+	"kiln/gen/parameters"
+	"kiln/runtime/child/trial"
+	"kiln/runtime/model"
+	"kiln/runtime/weights"
+	"kiln/spec"
+)
+
+func int8Sets() compiler.Options { return compiler.Options{ISAs: kernelSets("avxvnni", "avx512vnni")} }
+
+// quantised makes most of a network's layers int8, with ranges that clip their largest inputs.
+func quantised(net *spec.Network, seed uint64) subject {
+	net.Train = nil
+	tensors, random := randomspec.Weights(net, seed), rand.New(rand.NewPCG(seed, 8))
+	pass := oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(randomspec.Values(4*net.Input.Shape.Size(), seed)), oracle.Options{})
+	for _, layer := range net.Layers {
+		if layer.Quantisable() && (tensors.QuantisedLayers() == nil || random.IntN(5) > 0) {
+			_, steps := layer.InputSteps()
+			// An irregular factor keeps inputs off the ties between two steps.
+			parameters.Quantise(tensors, layer, float32((0.7+0.2*random.Float64())*peak(pass.Values[layer.From[0]])/float64(steps)))
+		}
+	}
+	parameters.Mark(net, tensors)
+	checks := []func(*testing.T, kernels){roundedOutputs(net, tensors), knownAnswers(net, tensors, false)}
+	return subject{net, func(t *testing.T, k kernels) {
+		for _, check := range checks {
+			check(t, k)
+		}
+	}}
+}
+
+func TestRandomNetworksInInt8(t *testing.T) {
+	var subjects []subject
+	for _, seed := range seedsOf(t, *narrowSeeds) {
+		subjects = append(subjects, quantised(randomspec.Network(seed), seed))
+	}
+	sets := kernelSets()
+	for some := range slices.Chunk(subjects, 25) {
+		checkWith(t, some, int8Sets())
+		t.Run("imitated", func(t *testing.T) { checkWith(t, some, compiler.Options{Calibrate: true, ISAs: sets[len(sets)-1:]}) })
+	}
+}
+
+// roundedOutputs holds each sample to float32's tolerance, unless one of its
+// values lies so near a tie between two steps that noise rounds it the other way.
+func roundedOutputs(net *spec.Network, tensors weights.Tensors) func(*testing.T, kernels) {
+	const most = 37
+	input, size := randomspec.Values(most*net.Input.Shape.Size(), 0), net.Output().Shape.Size()
+	run := func(noise float64) *oracle.Pass {
+		return oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(input), oracle.Options{Noise: noise})
+	}
+	exact := run(0)
+	want, of := exact.Output(), func(values []float64, sample int) []float64 { return values[sample*size:][:size] }
+	allowed, flipped := slices.Repeat([]float64{tolerance * peak(want)}, most), allowance(want, run(100*float32Noise).Output())
+	for _, noisy := range []*oracle.Pass{run(float32Noise), run(-float32Noise)} {
+		for layer, sums := range exact.Sums {
+			strict := tolerance / 3 * peak(sums)
+			for i, sum := range sums {
+				if layer.Int8 && math.Abs(noisy.Sums[layer][i]-sum) > strict {
+					allowed[i/layer.Shape.Size()] = flipped
+				}
+			}
+		}
+	}
+	return func(t *testing.T, k kernels) {
+		job := trial.Job{Mode: trial.Predict, Weights: tensors}
+		for _, count := range []int{1, most, 2, 16} {
+			job.Batches = append(job.Batches, trial.Batch{Input: input[:count*net.Input.Shape.Size()]})
+		}
+		for _, job.Options.Threads = range []int{1, 3} {
+			for _, batch := range k.run(t, job).Batches {
+				got := oracle.Float64s(batch.Output)
+				for i := range len(got) / size {
+					name := fmt.Sprintf("on %d threads, sample %d of %d", job.Options.Threads, i, len(got)/size)
+					if err := near(name, of(got, i), of(want, i), allowed[i]); err != nil {
+						t.Fatal(err)
+					}
+				}
+			}
+		}
+	}
+}
+
+// remote makes kernels a model.Engine.
+type remote struct {
+	kernels
+	t       *testing.T
+	tensors weights.Tensors
+}
+
+func (r remote) Forward(dst, src []float32) error {
+	copy(dst, r.run(r.t, trial.Job{Mode: trial.Predict, Weights: r.tensors, Batches: []trial.Batch{{Input: src}}}).Batches[0].Output)
+	return nil
+}
+
+func (r remote) ISA() string { return r.isa }
+
+func (remote) Close() {}
+
+// knownAnswers is the self-test of a built binary.
+func knownAnswers(net *spec.Network, tensors weights.Tensors, bf16 bool) func(*testing.T, kernels) {
+	answers, answersErr := describe.Answers(net, tensors, bf16)
+	return func(t *testing.T, k kernels) {
+		m, err := model.Wrap(remote{k, t, tensors}, describe.Network(net), &weights.File{})
+		if err := errors.Join(answersErr, err); err != nil {
+			t.Fatal(err)
+		}
+		worst, err := m.Check(answers)
+		if err != nil {
+			t.Error(err)
+		}
+		t.Logf("the self-test is off by %.1e, of %.1e", worst, max(answers[0].Tolerance, answers[0].BF16Tolerance))
+	}
+}
+
+// With scales of 1 every result is a whole number that float32 holds exactly. Runs of
+// the largest products would saturate 16 bits, and halves show which way ties round.
+func TestEveryKernelSetGivesTheSameIntegerSums(t *testing.T) {
+	var subjects []subject
+	for i, layer := range [][2]string{
+		{"[131]", "{dense: {units: 19, bias: false}}"},
+		{"[3, 9, 11]", "{conv: {filters: 6, kernel: 3, padding: 1, bias: false}}"},
+		{"[37, 6, 7]", "{conv: {filters: 40, kernel: 3, padding: 1, stride: [1, 2], bias: false}}"},
+	} {
+		for j, before := range []string{"", "relu, "} {
+			net := parse(t, fmt.Sprintf("sums%d%d", i, j), fmt.Sprintf("input: {shape: %s}\nlayers: [%s%s]", layer[0], before, layer[1]))
+			net.Output().Int8 = true
+			subjects = append(subjects, subject{net, checkIntegerSums})
+		}
+	}
+	checkWith(t, subjects, int8Sets())
+}
+
+func checkIntegerSums(t *testing.T, k kernels) {
+	layer, random := k.net.Output(), rand.New(rand.NewPCG(1, 1))
+	draw := func(count int, choices ...float32) (values []float32) {
+		for len(values) < count {
+			values = append(values, slices.Repeat([]float32{choices[random.IntN(len(choices))]}, 1+random.IntN(40))...)
+		}
+		return values[:count]
+	}
+	weight := layer.Parameters()[0]
+	tensors := weights.Tensors{weight.Name: {Shape: weight.Shape, Data: draw(weight.Shape.Size(), 127, 127, -127, -127, 1, 0), Int8: true}}
+	parameters.SetScales(tensors, layer, slices.Repeat([]float32{1}, layer.Shape[0]), 1)
+	input := draw(17*k.net.Input.Shape.Size(), 255, 1e30, -1e30, -128, 0.5, 1.5, -2.5, 126.5)
+	got := k.run(t, trial.Job{Mode: trial.Predict, Weights: tensors, Batches: []trial.Batch{{Input: input}}})
+	expect(t, "the sums", got.Batches[0].Output, oracle.Predict(k.net, oracle.Widen(tensors), input), 0)
+}

@@ -1,0 +1,120 @@
+// Package compiler is the compiler from end to end: a network in, Go and assembly out.
+package compiler
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"kiln/asm/isa"
+	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/lower"
+	"kiln/gen/compiler/passes"
+	"kiln/spec"
+)
+
+// Mode is what a program does.
+type Mode = ir.Mode
+
+// The modes.
+const (
+	Predict   = ir.Predict
+	Train     = ir.Train
+	Gradients = ir.Gradients
+)
+
+// Options says what to compile.
+type Options struct {
+	Mode          Mode
+	Batch         int    // the largest, in training; 0 means the spec's
+	KeepGradients bool   // in Train mode, make Trainer.Gradients work
+	Logits        bool   // in Predict mode, leave out an activation that the loss absorbs
+	Fault         string // a layer whose backward pass is made 1% wrong, to test the gradient check
+	BF16          bool   // multiply in bfloat16 where that is faster
+	Calibrate     bool   // in Predict mode, imitate int8 layers in float32, and show their inputs
+
+	ISAs    []string  // nil means all
+	Package string    // the package clause of the files
+	Engine  string    // the import path of runtime/engine
+	Dump    io.Writer // if set, gets the program after each pass
+}
+
+// Plan lowers and plans a network for one instruction set.
+func Plan(network *spec.Network, set isa.Set, options Options) (*ir.Program, error) {
+	if options.Mode == Train && network.Train == nil {
+		return nil, fmt.Errorf("%s has no train section", network.Layers[0].Position.File)
+	}
+	if options.Batch == 0 && network.Train != nil {
+		options.Batch = network.Train.Batch
+	}
+	program, err := lower.Network(network, set, lower.Options{
+		Mode: options.Mode, Batch: max(options.Batch, 1), KeepGradients: options.KeepGradients, Logits: options.Logits, Fault: options.Fault,
+		Calibrate: options.Calibrate,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := passes.Run(program, options.Dump); err != nil {
+		return nil, err
+	}
+	return program, checkReach(program)
+}
+
+// checkReach refuses a tensor that a kernel's 32-bit displacements cannot span.
+func checkReach(p *ir.Program) error {
+	const maxWords = 1 << 29
+	for _, op := range slices.Concat(p.Setup, p.Ops) {
+		for _, t := range op.Tensors() {
+			words := t.Words(p.ISA) * max(t.Slots, 1)
+			if t.Sampled() {
+				words *= max(op.Schedule.Pool, 1)
+			}
+			if words >= maxWords {
+				layer := slices.Concat(op.Layers, p.Network.Layers)[0]
+				return fmt.Errorf("%v: layer %q needs %d MiB in one array, and the limit is 2048", layer.Position, layer.Name, words>>18)
+			}
+		}
+	}
+	return nil
+}
+
+// Sources returns the files of a network's programs, by name. They export only
+// PredictPrograms, TrainPrograms or GradientPrograms, so modes can share a package.
+func Sources(network *spec.Network, options Options) (map[string][]byte, error) {
+	sets := options.sets(network)
+	results := make([]map[string][]byte, len(sets))
+	var group errgroup.Group
+	for i, set := range sets {
+		group.Go(func() error {
+			program, err := Plan(network, set, options)
+			if err == nil {
+				results[i], err = write(program, options)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	files, err := writeLists(sets, options)
+	for _, result := range results {
+		maps.Copy(files, result)
+	}
+	return files, err
+}
+
+// Int8Gains estimates how many times as fast each layer of a float32 network
+// would be in 8 bits, on a processor with AVX-512 VNNI. One that cannot be has no entry.
+func Int8Gains(network *spec.Network) map[*spec.Layer]float64 {
+	program, _ := lower.Network(network, isa.AVX512VNNI, lower.Options{}) // only training can be refused
+	byName, gains := passes.Int8Gains(program), map[*spec.Layer]float64{}
+	for _, layer := range network.Layers {
+		if gain, ok := byName[layer.Name]; ok {
+			gains[layer] = gain
+		}
+	}
+	return gains
+}

@@ -1,0 +1,70 @@
+package compiler
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"strings"
+
+	"kiln/asm/amd64"
+	"kiln/asm/isa"
+	"kiln/asm/kernel"
+	"kiln/asm/portable"
+	"kiln/asm/vec"
+	"kiln/gen/compiler/ir"
+)
+
+// kernels collects a program's kernels. Operations with the same code share one.
+type kernels struct {
+	prefix  string
+	names   namer
+	known   map[[sha256.Size]byte]string
+	add     func(name, doc string, p *vec.Program)
+	sources func() (map[string][]byte, error)
+}
+
+func newKernels(set isa.Set, prefix string, names namer, options Options) *kernels {
+	k := &kernels{prefix: prefix, names: names, known: map[[sha256.Size]byte]string{}}
+	if set.Assembly {
+		file := amd64.NewFile(k.prefix)
+		k.add, k.sources = file.Add, func() (map[string][]byte, error) { return file.Sources(options.Package) }
+		return k
+	}
+	file := &portable.File{}
+	k.add, k.sources = file.Add, func() (map[string][]byte, error) {
+		return file.Sources(options.Package, path.Join(options.Engine, "scalar")), nil
+	}
+	return k
+}
+
+// name returns the function that holds a kernel: its family, then the shape of its result.
+func (k *kernels) name(op *ir.Op, code kernel.Kernel) string {
+	key := code.Fingerprint()
+	if k.known[key] == "" {
+		family := "Map"
+		if op.Core != nil {
+			family = strings.TrimPrefix(fmt.Sprintf("%T", op.Core), "kernel.")
+		}
+		name := k.names.unique(fmt.Sprintf("%s%s%dx%dx%d", k.prefix, family, op.Space[1], op.Space[2], op.Space[3]))
+		k.add(name, fmt.Sprintf("%s computes: %s.", name, op.Summary()), code.Program)
+		k.known[key] = name
+	}
+	return k.known[key]
+}
+
+// files returns the kernels' sources, with names that start with base.
+func (k *kernels) files(base string) (map[string][]byte, error) {
+	sources, err := k.sources()
+	files := map[string][]byte{}
+	for suffix, source := range sources {
+		files[base+suffix] = source
+	}
+	return files, err
+}
+
+// Peak returns the sources of kernel.Peak, as a function named peak.
+func Peak(set isa.Set, options Options) (map[string][]byte, error) {
+	k := newKernels(set, "peak", namer{}, options)
+	k.add("peak", "peak does multiply-adds and nothing else.", kernel.Generate(set, kernel.Peak{}, kernel.Schedule{}).Program)
+	return k.files("peak")
+}

@@ -1,0 +1,90 @@
+package lower
+
+import (
+	"slices"
+
+	"kiln/asm/expr"
+	"kiln/gen/compiler/ir"
+	"kiln/runtime/engine"
+	"kiln/spec"
+)
+
+// update turns each parameter's gradient into its next value. Each comes right
+// after its gradient, so that the two can fuse and the gradient is never stored.
+func (l *lowerer) update() {
+	learning := slices.DeleteFunc(l.parameters, func(p *parameter) bool { return p.gradient == nil })
+	clips := l.Options.Mode == ir.Train && l.Network.Train.Clip > 0
+	gradients := make([]*ir.Tensor, len(learning))
+	for i, p := range learning {
+		l.layer, l.direction = p.layer, ir.Backward
+		if gradients[i] = p.like(" gradient"); l.KeepGradients || l.Options.Mode == ir.Gradients {
+			gradients[i] = l.companion(p, engine.Gradient, "")
+		}
+		l.store("total", gradients[i], p.gradient())
+		if l.direction = ir.Update; l.Options.Mode == ir.Train && !clips {
+			l.optimise(p, gradients[i].Expr())
+		}
+	}
+	if clips {
+		factor := l.clipFactor(learning, gradients)
+		for i, p := range learning {
+			l.layer = p.layer
+			l.optimise(p, gradients[i].Expr().Mul(factor))
+		}
+	}
+}
+
+func (l *lowerer) clipFactor(learning []*parameter, gradients []*ir.Tensor) *expr.Expr {
+	factor := &ir.Tensor{Name: "clip factor", Size: vector(1)}
+	op := &ir.Op{Space: factor.Size, Host: &ir.Host{Method: "Clip", Args: []any{factor, l.Network.Train.Clip}}, Stores: []ir.Write{{To: factor}}}
+	for i, gradient := range gradients {
+		l.layer = learning[i].layer
+		squares := l.compute("total", vector(gradient.Size[3]), l.sum("squares", gradient.Size, gradient.Expr().Square()))
+		op.Inputs, op.Host.Args = append(op.Inputs, squares), append(op.Host.Args, squares)
+	}
+	l.emit("clip", op)
+	return scalar(factor, 0)
+}
+
+// PyTorch's decay rates.
+const (
+	adamFirstDecay  = 0.9
+	adamSecondDecay = 0.999
+	rmspropDecay    = 0.99
+)
+
+// optimise writes each optimiser's rule, as PyTorch has it.
+func (l *lowerer) optimise(p *parameter, gradient *expr.Expr) {
+	train, rate, weight := l.Network.Train, l.setting(engine.SettingRate), p.Expr()
+	op := &ir.Op{Space: p.Size, Stores: []ir.Write{{To: p.Tensor}}}
+	accumulate := func(name string, decay float64, x *expr.Expr) *expr.Expr {
+		moment := l.companion(p, engine.Moment, "."+name)
+		next := moment.Expr().Times(decay).Add(x)
+		op.Stores = append(op.Stores, ir.Write{To: moment, Value: next})
+		return next
+	}
+	if train.Optimizer == spec.AdamW {
+		weight = weight.Mul(rate.Times(-train.WeightDecay).Plus(1))
+	} else {
+		gradient = gradient.Add(weight.Times(train.WeightDecay))
+	}
+	step := gradient
+	switch train.Optimizer {
+	case spec.Adagrad:
+		step = gradient.Div(accumulate("squares", 1, gradient.Square()).Sqrt().Plus(train.Eps))
+	case spec.RMSprop:
+		step = gradient.Div(accumulate("squares", rmspropDecay, gradient.Square().Times(1-rmspropDecay)).Sqrt().Plus(train.Eps))
+	case spec.Adam, spec.AdamW:
+		l.Decays = [2]float64{adamFirstDecay, adamSecondDecay}
+		mean := accumulate("mean", adamFirstDecay, gradient.Times(1-adamFirstDecay))
+		squares := accumulate("squares", adamSecondDecay, gradient.Square().Times(1-adamSecondDecay))
+		step = mean.Mul(l.setting(engine.SettingFirstCorrection)).Div(squares.Sqrt().Mul(l.setting(engine.SettingSecondCorrection)).Plus(train.Eps))
+	}
+	if train.Momentum > 0 {
+		if step = accumulate("velocity", train.Momentum, step); train.Nesterov {
+			step = step.Times(train.Momentum).Add(gradient)
+		}
+	}
+	op.Stores[0].Value = weight.Sub(step.Mul(rate))
+	l.emit(string(train.Optimizer), op)
+}

@@ -1,0 +1,43 @@
+package compiler
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"kiln/asm/isa"
+)
+
+var modeNames = map[Mode]string{Predict: "predict", Train: "train", Gradients: "gradient"}
+
+// programName is the variable that holds a program, and the prefix of all else that belongs to it.
+func programName(mode Mode, set isa.Set) string {
+	if set.Assembly {
+		return modeNames[mode] + strings.ToUpper(set.Name)
+	}
+	return modeNames[mode] + identifier(set.Name)
+}
+
+var word = regexp.MustCompile("[A-Za-z0-9]+")
+
+// identifier makes any text safe as the end of a Go name.
+func identifier(text string) string {
+	const longest = 48
+	var name strings.Builder
+	for _, w := range word.FindAllString(text, -1) {
+		name.WriteString(strings.ToUpper(w[:1]) + w[1:])
+	}
+	return name.String()[:min(name.Len(), longest)]
+}
+
+// namer hands out distinct names.
+type namer map[string]bool
+
+func (taken namer) unique(name string) string {
+	candidate := name
+	for n := 2; taken[candidate]; n++ {
+		candidate = fmt.Sprintf("%s_%d", name, n)
+	}
+	taken[candidate] = true
+	return candidate
+}

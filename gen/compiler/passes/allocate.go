@@ -1,0 +1,192 @@
+package passes
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"kiln/asm/kernel"
+	"kiln/gen/compiler/ir"
+	"kiln/runtime/engine"
+)
+
+// interval is a range of positions in the order of execution.
+type interval struct{ first, last int }
+
+func (a interval) overlaps(b interval) bool { return a.first <= b.last && b.first <= a.last }
+
+func (a interval) join(b interval) interval {
+	return interval{min(a.first, b.first), max(a.last, b.last)}
+}
+
+// extent is where a tensor is used: in which operations, stages and phases.
+type extent struct {
+	ops, stages, phases interval // each as the operations that they hold
+	stage               *ir.Stage
+	phase               *ir.Phase
+}
+
+// tenant is a tensor that needs memory for a time.
+type tenant struct {
+	*ir.Tensor
+	words int
+	life  interval
+}
+
+// imageWords in a sample are enough to stream from memory by themselves.
+const imageWords = 2 << 10
+
+// allocate gives each tensor the narrowest scope that holds all its uses, and
+// memory that tensors alive at other times use too.
+func allocate(p *ir.Program) {
+	tensors, extents := findExtents(p)
+	crowded := weightWords(p) > 2*kernel.L2Words
+	renewed := renewed(p)
+	var whole, images, worker []tenant
+	for _, t := range tensors {
+		e, words := extents[t], t.Words(p.ISA)
+		t.Bypass = renewed[t] && words > kernel.L2Words/4
+		switch {
+		case t.Scope == engine.Source || t.Scope == engine.Destination:
+		case t.Slots > 0:
+			t.Scope = engine.Slot
+		case renewed[t] && words > transientWords:
+			t.Scope, whole = engine.Whole, append(whole, tenant{t, words, e.phases})
+		case !t.Sampled():
+			t.Scope, t.Offset = engine.Weights, p.WeightWords
+			t.Cold = crowded && words > 4*kernel.L1Words
+			p.WeightWords += inLines(words)
+		case t.Kept:
+			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, interval{0, math.MaxInt}})
+		case (e.phase == nil || e.phase.Shard == 0) && words >= imageWords:
+			t.Scope, images = engine.Whole, append(images, tenant{t, words, e.phases})
+		case e.phase == nil || e.phase.Shard == 0:
+			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, e.phases})
+		case e.stage == nil:
+			t.Scope, worker = engine.Shard, append(worker, tenant{t, e.phase.Shard * words, e.stages})
+		default:
+			t.Scope, worker = engine.Chunk, append(worker, tenant{t, e.stage.Chunk * words, e.ops})
+		}
+	}
+	p.WholeWords, p.WorkerWords = packShared(whole, images, p.Samples), pack(worker)
+	countSlots(p)
+	for _, t := range tensors {
+		if t.Slots > 0 {
+			t.Offset = p.WeightWords
+			p.WeightWords += t.Slots * t.SlotWords(p.ISA)
+		}
+	}
+	for _, t := range worker {
+		if t.Zero != 0 && t.Halo != [2][2]int{} {
+			p.Fills = append(p.Fills, engine.Fill{Offset: t.Offset, Words: t.words, Bits: t.Zero})
+		}
+	}
+}
+
+// countSlots gives each sum a copy for each task that adds to it. It comes
+// last, because a kernel's parts depend on where its tensors are.
+func countSlots(p *ir.Program) {
+	for _, phase := range p.Phases {
+		for _, stage := range phase.Stages {
+			for _, op := range stage.Ops {
+				sums, tasks := slices.DeleteFunc(op.Writes(), func(t *ir.Tensor) bool { return t.Slots == 0 }), 0
+				if op.BySample {
+					tasks = ceilDiv(p.Samples, phase.Shard)
+				} else if len(sums) > 0 {
+					tasks = op.Parts(p.ISA)
+				}
+				for _, t := range sums {
+					t.Slots = max(t.Slots, tasks)
+				}
+			}
+		}
+	}
+}
+
+// packShared keeps each sample's images together, after the other tensors, so that
+// memory which is used again stays with the core that has the sample.
+func packShared(others, images []tenant, samples int) (words int) {
+	const reach = 1 << 27 // of a kernel's displacements, with room to spare
+	pitch := inLines(pack(images))
+	if len(images) == 0 || pitch*min(samples, 2*maxPool) > reach {
+		for _, t := range images {
+			others = append(others, tenant{t.Tensor, samples * t.words, t.life})
+		}
+		return pack(others)
+	}
+	words = pack(others)
+	for _, t := range images {
+		t.Offset, t.Pitch = words+t.Offset, pitch
+	}
+	return words + samples*pitch
+}
+
+// inLines rounds up to an odd number of cache lines, so that arrays of one
+// size, read side by side, fall in different sets.
+func inLines(words int) int { return (ceilDiv(words, kernel.LineWords) | 1) * kernel.LineWords }
+
+func findExtents(p *ir.Program) ([]*ir.Tensor, map[*ir.Tensor]extent) {
+	var tensors []*ir.Tensor
+	extents := map[*ir.Tensor]extent{}
+	use := func(here extent, used ...*ir.Tensor) {
+		for _, t := range used {
+			e, seen := extents[t]
+			if !seen {
+				e, tensors = here, append(tensors, t)
+			}
+			e.ops, e.stages, e.phases = e.ops.join(here.ops), e.stages.join(here.stages), e.phases.join(here.phases)
+			if e.stage != here.stage {
+				e.stage = nil
+			}
+			if e.phase != here.phase {
+				e.phase = nil
+			}
+			extents[t] = e
+		}
+	}
+	use(extent{}, p.Settings)
+	for _, b := range p.Bindings {
+		use(extent{}, b.Tensor)
+	}
+	for _, op := range p.Setup {
+		use(extent{}, op.Writes()...)
+	}
+	position := 0
+	for _, phase := range p.Phases {
+		here := extent{phase: phase, phases: interval{position, position - 1}}
+		for _, stage := range phase.Stages {
+			here.phases.last += len(stage.Ops)
+		}
+		for _, here.stage = range phase.Stages {
+			here.stages = interval{position, position + len(here.stage.Ops) - 1}
+			for _, op := range here.stage.Ops {
+				here.ops = interval{position, position}
+				use(here, op.Tensors()...)
+				position++
+			}
+		}
+	}
+	return tensors, extents
+}
+
+// pack places the largest first, each at the lowest offset that is free for
+// its life. A halo must stay zero, so a tensor that has one shares memory only
+// with others of just its shape.
+func pack(tenants []tenant) (words int) {
+	slices.SortStableFunc(tenants, func(a, b tenant) int { return cmp.Compare(b.words, a.words) })
+	var placed []tenant // by offset
+	for _, t := range tenants {
+		t.words, t.Offset = inLines(t.words+kernel.LineWords/2), 0 // a vector may be read past the last position
+		for _, other := range placed {
+			plain := t.Halo == [2][2]int{} && other.Halo == t.Halo
+			twins := t.Halo == other.Halo && t.Size == other.Size && t.Layout == other.Layout &&
+				t.PerWord == other.PerWord && t.Zero == other.Zero && t.Offset == other.Offset
+			if (t.life.overlaps(other.life) || !plain && !twins) && t.Offset+t.words > other.Offset {
+				t.Offset = max(t.Offset, other.Offset+other.words)
+			}
+		}
+		at, _ := slices.BinarySearchFunc(placed, t.Offset, func(other tenant, offset int) int { return other.Offset - offset })
+		placed, words = slices.Insert(placed, at, t), max(words, t.Offset+t.words)
+	}
+	return words
+}

@@ -1,0 +1,53 @@
+package passes
+
+import (
+	"slices"
+
+	"kiln/asm/kernel"
+	"kiln/gen/compiler/ir"
+)
+
+// fewSamples in a chunk can each have a stream of their own.
+const fewSamples = 4
+
+// anticipate has each convolution fetch what the operations after it will need
+// from memory. Those have too little arithmetic of their own to hide the wait.
+func anticipate(p *ir.Program) {
+	for _, phase := range p.Phases {
+		for _, stage := range phase.Stages {
+			if phase.Shard > 0 && p.Mode != ir.Predict && stage.Chunk <= fewSamples {
+				anticipateStage(p, stage)
+			}
+		}
+	}
+}
+
+// anticipateStage runs on into the next chunk's first operations.
+func anticipateStage(p *ir.Program, stage *ir.Stage) {
+	count := len(stage.Ops)
+	for i, op := range stage.Ops {
+		if op.Operations == 0 {
+			continue
+		}
+		near, spare := op.Tensors(), int(op.Cycles)*kernel.MemoryWordsPerCycle // for each sample
+		for next := i + 1; stage.Ops[next%count].Operations == 0; next++ {
+			if next == count {
+				near = nil
+			}
+			for _, t := range stage.Ops[next%count].Tensors() {
+				if words := min(spare, t.Words(p.ISA)); words > 0 && t.Sampled() && t.View(p.ISA).Far && !slices.Contains(near, t) {
+					fetch(p, op, t, next/count*stage.Chunk, stage.Chunk, words)
+					near, spare = append(near, t), spare-words
+				}
+			}
+		}
+	}
+}
+
+// fetch has an operation fetch the first words of some samples of a tensor.
+func fetch(p *ir.Program, op *ir.Op, t *ir.Tensor, first, samples, words int) {
+	op.Schedule.Chunk = samples
+	for i := range samples {
+		op.Schedule.Ahead = append(op.Schedule.Ahead, kernel.Fetch{Buffer: t, Offset: (first + i) * t.View(p.ISA).Stride[0], Words: words})
+	}
+}

@@ -1,0 +1,142 @@
+package passes
+
+import (
+	"slices"
+
+	"kiln/asm/expr"
+	"kiln/asm/kernel"
+	"kiln/gen/compiler/ir"
+)
+
+const (
+	maxBands = 64
+	// spillCyclesPerWord is what writing a word past L2 and reading it back costs.
+	spillCyclesPerWord = 0.16
+)
+
+// band takes a few rows at a time through layers whose images are too large for
+// the cache. Rows that two bands need are computed twice.
+func band(p *ir.Program) {
+	if p.Mode != ir.Predict {
+		return
+	}
+	readers := map[*ir.Tensor]int{}
+	for _, op := range p.Ops {
+		for _, t := range op.Reads() {
+			readers[t]++
+		}
+	}
+	feeds := func(op, next *ir.Op) bool {
+		t := op.Stores[0].To
+		return len(op.Stores) == 1 && next.Inputs[0] == t && readers[t] == 1 && !slices.Contains(next.Operands(), t) && t.Words(p.ISA) > kernel.L2Words
+	}
+	var ops []*ir.Op
+	for rest := p.Ops; len(rest) > 0; {
+		best, length, gain := rest[:1], 1, 0.0
+		for n := 2; n <= len(rest) && slidesDown(rest[n-2]) && slidesDown(rest[n-1]) && feeds(rest[n-2], rest[n-1]); n++ {
+			if banded, saved := inBands(p, rest[:n]); saved > gain {
+				best, length, gain = banded, n, saved
+			}
+		}
+		ops, rest = append(ops, best...), rest[length:]
+	}
+	p.Ops = ops
+}
+
+// rows is a range of rows, without its end.
+type rows struct{ first, end int }
+
+func (r rows) count() int { return r.end - r.first }
+
+// verticalWindow returns how a direct convolution or a pool slides down its input.
+func verticalWindow(op *ir.Op) (origin, stride, span int) {
+	switch core := op.Core.(type) {
+	case kernel.Conv:
+		a := core.Axes[0][0]
+		return a.Origin, a.Stride, (a.Taps-1)*a.Dilation + 1
+	case kernel.Pool:
+		a := core.Axes[0]
+		return -a.Before, a.Stride, (a.Kernel-1)*a.Dilation + 1
+	}
+	return 0, 0, 0
+}
+
+// slidesDown reports whether an operation has such a window, and every one meets the image.
+func slidesDown(op *ir.Op) bool {
+	origin, stride, span := verticalWindow(op)
+	return span > 0 && op.Space[1] > 1 && origin+span > 0 && origin+(op.Space[1]-1)*stride < op.Inputs[0].Size[1]
+}
+
+// inBands returns a chain of operations as bands, and about how many cycles that saves.
+func inBands(p *ir.Program, chain []*ir.Op) (ops []*ir.Op, saved float64) {
+	height, largest := chain[len(chain)-1].Space[1], 0
+	for _, op := range chain[1:] {
+		words := op.Inputs[0].Words(p.ISA)
+		largest, saved = max(largest, words), saved+spillCyclesPerWord*float64(words)
+	}
+	computed := make([]int, len(chain))
+	size := ceilDiv(height, min(maxBands, ceilDiv(largest, kernel.L2Words*2/3)))
+	for first := 0; first < height; first += size {
+		piece := oneBand(chain, rows{first, min(first+size, height)})
+		for i, op := range piece {
+			computed[i] += op.Space[1]
+		}
+		ops = append(ops, piece...)
+	}
+	for i, op := range chain {
+		saved -= cycles(p.ISA, op, 1) * (float64(computed[i])/float64(op.Space[1]) - 1)
+	}
+	return ops, saved
+}
+
+// oneBand returns the operations that make some rows of a chain's result.
+func oneBand(chain []*ir.Op, out rows) []*ir.Op {
+	ops := make([]*ir.Op, len(chain))
+	for i, whole := range slices.Backward(chain) {
+		origin, stride, span := verticalWindow(whole)
+		reached := rows{origin + out.first*stride, origin + (out.end-1)*stride + span}
+		in := rows{max(reached.first, 0), min(reached.end, whole.Inputs[0].Size[1])}
+		op := restricted(whole, out, in, reached)
+		if i > 0 {
+			t := *whole.Inputs[0]
+			if t.Size[1] = in.count(); t.Halo[0] != [2]int{} {
+				t.Halo[0] = [2]int{in.first - reached.first, reached.end - in.end}
+			}
+			op.Inputs[0] = &t
+		}
+		if i < len(chain)-1 {
+			op.Stores[0].To = ops[i+1].Inputs[0]
+		}
+		ops[i], out = op, in
+	}
+	return ops
+}
+
+// restricted returns an operation that makes only some rows. Its windows reach
+// some rows of the padded input, of which others are in the image.
+func restricted(whole *ir.Op, out, in, reached rows) *ir.Op {
+	op := whole.Clone()
+	op.Space[1], op.Operations, op.What = out.count(), whole.Operations/whole.Space[1]*out.count(), append(op.What, "in bands")
+	op.Inputs[0] = op.Inputs[0].Rows(in.first, in.count())
+	for i, w := range op.Stores {
+		op.Stores[i].To = w.To.Rows(out.first, out.count())
+	}
+	op.Rewrite(expr.Substitute(func(t *ir.Tensor) *expr.Expr {
+		if t.Size[1] == 1 {
+			return nil
+		}
+		return t.Rows(out.first, out.count()).Expr()
+	}))
+	switch core := op.Core.(type) {
+	case kernel.Conv:
+		a := core.Axes[0][0]
+		a.Count, a.Origin = out.count(), reached.first-in.first
+		core.Axes[0] = []kernel.Axis{a}
+		op.Core = core
+	case kernel.Pool:
+		a := &core.Axes[0]
+		a.In, a.Out, a.Before, a.After = in.count(), out.count(), in.first-reached.first, min(a.After, reached.end-in.end)
+		op.Core = core
+	}
+	return op
+}

@@ -1,0 +1,68 @@
+package passes_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"kiln/asm/isa"
+	"kiln/gen/check/harness"
+	"kiln/gen/check/oracle"
+	"kiln/gen/check/randomspec"
+	"kiln/gen/compiler"
+	"kiln/gen/compiler/ir"
+	"kiln/runtime/child/trial"
+	"kiln/runtime/engine"
+	"kiln/spec"
+)
+
+// largeImages outgrows the cache with few operations, so that the oracle is quick.
+const largeImages = `
+input: {shape: [1, 211, 150]}
+layers:
+  - conv: {filters: 8, kernel: 1, activation: relu}
+  - maxpool: {name: kept, kernel: [3, 1], stride: 1, padding: [1, 0]}
+  - conv: {filters: 8, groups: 8, kernel: [3, 1], dilation: 2, padding: [2, 0]}
+  - conv: {name: mixed, filters: 8, kernel: 1}
+  - add: {from: [mixed, kept]}
+  - scale: {activation: tanh}
+  - avgpool: {kernel: [4, 2], stride: 3, padding: [1, 0], ceil: true}`
+
+func TestBandsGiveWhatWholeImagesDo(t *testing.T) {
+	net, err := spec.Parse("large.yaml", []byte(largeImages))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var builder harness.Builder
+	if _, err := builder.Add(net, compiler.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	child, err := builder.Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer child.Close()
+	tensors, input := randomspec.Weights(net, 1), randomspec.Values(2*net.Input.Shape.Size(), 1)
+	want := oracle.Predict(net, oracle.Widen(tensors), input)
+	for _, set := range []isa.Set{isa.AVX512, isa.AVX2, isa.Generic} {
+		p := plan(t, net, set, ir.Predict)
+		if err := rehearse(p); err != nil || !strings.Contains(p.String(), "in bands") {
+			t.Errorf("%s: no bands, or %v", set.Name, err)
+		}
+		if _, err := engine.Choose(set.Name); err != nil {
+			continue
+		}
+		batches := []trial.Batch{{Input: input}, {Input: input[:len(input)/2]}} // the second is shared step by step
+		got, err := child.Run(0, trial.Job{Options: engine.Options{ISA: set.Name, Threads: 3}, Weights: tensors, Batches: batches})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, batch := range got.Batches {
+			for i, x := range batch.Output {
+				if off := math.Abs(float64(x) - want[i]); off > 1e-5 || math.IsNaN(off) {
+					t.Fatalf("%s: output %d is %v, want %v", set.Name, i, x, want[i])
+				}
+			}
+		}
+	}
+}

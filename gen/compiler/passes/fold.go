@@ -1,0 +1,76 @@
+package passes
+
+import (
+	"slices"
+
+	"kiln/asm/expr"
+	"kiln/asm/vec"
+	"kiln/gen/compiler/ir"
+)
+
+// fold turns a chain of scalings and shifts by per-channel constants, such as
+// a bias and then a batchnorm, into one multiply-add whose factors are worked
+// out when the weights are loaded.
+func fold(p *ir.Program) {
+	if p.Mode != ir.Predict {
+		return
+	}
+	for _, op := range p.Ops {
+		f := folder{program: p, op: op, done: map[*expr.Expr]*expr.Expr{}}
+		op.Rewrite(f.rewrite)
+	}
+}
+
+type folder struct {
+	program *ir.Program
+	op      *ir.Op
+	done    map[*expr.Expr]*expr.Expr
+}
+
+func (f folder) constant(x *expr.Expr) bool {
+	return !slices.ContainsFunc(expr.Nodes(x), func(n *expr.Expr) bool {
+		t, isTensor := n.Leaf.(*ir.Tensor)
+		return n.Across || n.Op == vec.Load && (!isTensor || t.Sampled() || t.Size[1]*t.Size[2] > 1)
+	})
+}
+
+// chain finds x as base*scale + shift, and how many operations that spans.
+func (f folder) chain(x *expr.Expr) (base, scale, shift *expr.Expr, length int) {
+	scale, shift = expr.Const(1), expr.Const(0)
+	for !x.Across && (x.Op == vec.Add || x.Op == vec.Mul || x.Op == vec.MulAdd) && !f.constant(x.Args[0]) &&
+		!slices.ContainsFunc(x.Args[1:], func(arg *expr.Expr) bool { return !f.constant(arg) }) {
+		if x.Op != vec.Mul {
+			shift = shift.Add(scale.Mul(x.Args[len(x.Args)-1]))
+		}
+		if x.Op != vec.Add {
+			scale = scale.Mul(x.Args[1])
+		}
+		x, length = x.Args[0], length+1
+	}
+	return x, scale, shift, length
+}
+
+func (f folder) rewrite(x *expr.Expr) *expr.Expr {
+	if x.Args == nil {
+		return x
+	}
+	if f.done[x] != nil {
+		return f.done[x]
+	}
+	// A chain of plain numbers stays: it may be there for the rounding between its steps.
+	if base, scale, shift, length := f.chain(x); length > 1 && expr.Leaves[*ir.Tensor](scale, shift) != nil {
+		f.done[x] = f.rewrite(base).Mul(f.precompute(scale)).Add(f.precompute(shift))
+	} else {
+		f.done[x] = x.WithArgs(f.rewrite)
+	}
+	return f.done[x]
+}
+
+func (f folder) precompute(x *expr.Expr) *expr.Expr {
+	if x.Args == nil {
+		return x
+	}
+	t := &ir.Tensor{Name: f.op.Layer() + " folded", Size: ir.Size{1, 1, 1, f.op.Space[3]}}
+	f.program.Setup = append(f.program.Setup, &ir.Op{Layers: f.op.Layers, What: []string{"fold"}, Space: t.Size, Stores: []ir.Write{{To: t, Value: x}}})
+	return t.Expr()
+}

@@ -1,0 +1,70 @@
+package passes
+
+import (
+	"slices"
+
+	"kiln/asm/expr"
+	"kiln/asm/kernel"
+	"kiln/gen/compiler/ir"
+)
+
+// maxFusedNodes bounds an ending, which is unrolled over a whole register tile.
+const maxFusedNodes = 96
+
+// fuse moves each elementwise operation into the ending of the last operation
+// that it depends on, so that its operands come from registers.
+func fuse(p *ir.Program) {
+	var ops []*ir.Op
+	seen := newOrder()
+	for _, op := range hoisted(p.Ops) {
+		place := seen.after(op)
+		if place == 0 || !merge(ops[place-1], op) {
+			ops = append(ops, op)
+			place = len(ops)
+		}
+		seen.record(op, place)
+	}
+	p.Ops = ops
+}
+
+// merge adds next's writes to op's, if that changes no result.
+func merge(op, next *ir.Op) bool {
+	if !next.Elementwise() || op.Host != nil || op.Space != next.Space || !op.Elementwise() && next.CrossesChannels() {
+		return false
+	}
+	if core, ok := op.Core.(kernel.PoolGradient); ok && !core.Tiles() {
+		return false
+	}
+	if len(expr.Nodes(slices.Concat(op.Values(), next.Values())...)) > maxFusedNodes {
+		return false
+	}
+	writes, inRegisters := op.Writes(), map[*ir.Tensor]*expr.Expr{}
+	for _, w := range op.Stores {
+		if w.To.Slots == 0 {
+			inRegisters[w.To] = w.Value
+		}
+	}
+	for _, t := range next.Operands() {
+		if slices.Contains(writes, t.Root()) && inRegisters[t] == nil {
+			return false
+		}
+	}
+	for _, t := range next.Writes() {
+		if slices.ContainsFunc(op.Inputs, func(in *ir.Tensor) bool { return in.Root() == t }) || inRegisters[t] != nil {
+			return false
+		}
+	}
+	next.Rewrite(expr.Substitute(func(t *ir.Tensor) *expr.Expr { return inRegisters[t] }))
+	op.Stores, op.Sums = append(op.Stores, next.Stores...), append(op.Sums, next.Sums...)
+	op.Layers, op.What = appendNew(op.Layers, next.Layers), appendNew(op.What, next.What)
+	return true
+}
+
+func appendNew[T comparable](list, more []T) []T {
+	for _, x := range more {
+		if !slices.Contains(list, x) {
+			list = append(list, x)
+		}
+	}
+	return list
+}

@@ -1,0 +1,31 @@
+package passes
+
+import "kiln/gen/compiler/ir"
+
+// order remembers, for each tensor, the last place in a sequence that read it
+// and that wrote it. Places count from 1.
+type order struct {
+	read, written map[*ir.Tensor]int
+}
+
+func newOrder() order { return order{map[*ir.Tensor]int{}, map[*ir.Tensor]int{}} }
+
+func (o order) record(op *ir.Op, place int) {
+	for _, t := range op.Reads() {
+		o.read[t] = max(o.read[t], place)
+	}
+	for _, t := range op.Writes() {
+		o.written[t] = max(o.written[t], place)
+	}
+}
+
+// after returns the last place that an operation must not come before.
+func (o order) after(op *ir.Op) (place int) {
+	for _, t := range op.Reads() {
+		place = max(place, o.written[t])
+	}
+	for _, t := range op.Writes() {
+		place = max(place, o.written[t], o.read[t])
+	}
+	return place
+}

@@ -1,0 +1,124 @@
+package passes
+
+import (
+	"math"
+	"slices"
+
+	"kiln/asm/kernel"
+	"kiln/gen/compiler/ir"
+)
+
+// schedule groups operations into phases, between which the workers meet.
+func schedule(p *ir.Program) {
+	groups := phaseGroups(p)
+	solo := p.Mode != ir.Predict && p.Samples > 1 && !worthSharing(p, len(groups))
+	p.Ops = slices.Concat(groups...)
+	for _, ops := range groups {
+		phase := &ir.Phase{Stages: []*ir.Stage{{Ops: ops}}}
+		for _, op := range ops {
+			if !solo {
+				phase.Cycles += int(totalCycles(p, op))
+			}
+		}
+		if ops[0].BySample {
+			phase.Shard = shardSize(p, ops, phase.Cycles)
+			phase.Stages = stages(p, ops, phase.Shard)
+		}
+		p.Phases = append(p.Phases, phase)
+	}
+}
+
+// worthSharing reports whether a second core saves a training step more time
+// than the meetings take, and the weights' moves between the cores' caches.
+func worthSharing(p *ir.Program, phases int) bool {
+	const meetingCycles, cyclesPerWord = 25_000, 2
+	total := 0.0
+	for _, op := range p.Ops {
+		total += totalCycles(p, op)
+	}
+	return total > float64(phases*meetingCycles+cyclesPerWord*min(weightWords(p), 2*kernel.L2Words))
+}
+
+// phaseGroups keeps the operations that go by samples in order, and puts each
+// of the others in the first phase of such others that it can join, or in the
+// last if it makes a transient tensor.
+func phaseGroups(p *ir.Program) [][]*ir.Op {
+	const preparations = 2 // weights are transposed, then transformed
+	groups := make([][]*ir.Op, preparations)
+	bySample := func(i int) bool { return len(groups[i]) > 0 && groups[i][0].BySample }
+	seen, renewed := newOrder(), renewed(p)
+	for _, op := range p.Ops {
+		i := seen.after(op)
+		if op.BySample {
+			if i = len(groups); bySample(i - 1) {
+				i--
+			}
+		}
+		if !op.BySample && renewed[op.Writes()[0]] && op.Writes()[0].Words(p.ISA) > transientWords {
+			i = max(i, len(groups)-2)
+		}
+		for !op.BySample && i < len(groups) && bySample(i) {
+			i++
+		}
+		if i == len(groups) {
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], op)
+		seen.record(op, i+1)
+	}
+	return slices.DeleteFunc(groups, func(ops []*ir.Op) bool { return len(ops) == 0 })
+}
+
+// shardSize weighs how evenly tasks divide among a few cores against what each
+// task must pay: a pass over the weights, and one over its own copy of their gradients.
+func shardSize(p *ir.Program, ops []*ir.Op, cycles int) int {
+	if p.Mode == ir.Predict || cycles == 0 {
+		return p.Samples
+	}
+	const taskCycles = 2000
+	overhead := taskCycles
+	for _, op := range ops {
+		words, _ := weightUse(p.ISA, op)
+		if _, transformsBack := op.Core.(kernel.WinogradGradient); transformsBack {
+			words *= 8
+		}
+		overhead += words / kernel.MemoryWordsPerCycle
+	}
+	best, least := 0, math.Inf(1)
+	for tasks := 1; tasks <= maxParts; tasks++ {
+		size, cost := ceilDiv(p.Samples, tasks), 0.0
+		for cores := 2; cores <= maxParts; cores *= 2 {
+			turns := ceilDiv(ceilDiv(p.Samples, size), cores)
+			cost += float64(turns*(size*(cycles/p.Samples)+overhead)) / float64(cores) // fewer machines have more cores
+		}
+		if cost < least {
+			best, least = size, cost
+		}
+	}
+	return best
+}
+
+// stages starts a new stage where an operation wants quite another number of samples at a time.
+func stages(p *ir.Program, ops []*ir.Op, shard int) []*ir.Stage {
+	all := []*ir.Stage{{}}
+	for _, op := range ops {
+		stage, wanted := all[len(all)-1], min(wantedPool(p.ISA, op), shard)
+		if wanted > 0 && stage.Chunk > 0 && (wanted > 2*stage.Chunk || 2*wanted < stage.Chunk || wanted == 1 && stage.Chunk > 1) {
+			stage = &ir.Stage{}
+			all = append(all, stage)
+		}
+		stage.Chunk, stage.Ops = max(stage.Chunk, wanted), append(stage.Ops, op)
+	}
+	for _, stage := range all {
+		if stage.Chunk == 0 {
+			stage.Chunk = min(shard, maxPool)
+		}
+		stage.Chunk = ceilDiv(shard, ceilDiv(shard, stage.Chunk))
+		for _, op := range stage.Ops {
+			if op.Schedule.Pool = 1; wantedPool(p.ISA, op) > 1 {
+				op.Schedule.Pool = stage.Chunk
+			}
+		}
+	}
+	return all
+}

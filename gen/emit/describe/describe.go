@@ -1,0 +1,26 @@
+// Package describe works out what the generator tells runtime/model about a network.
+package describe
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+
+	"kiln/gen/emit/dataset"
+	"kiln/runtime/model"
+	"kiln/spec"
+)
+
+// Network returns what the spec says. The programs and their precision are the compiler's.
+func Network(net *spec.Network) model.Network {
+	digest := sha256.Sum256(spec.Format(net))
+	network := model.Network{
+		Name:        net.Name,
+		Data:        dataset.Options(net),
+		OutputShape: net.Output().Shape,
+		Digest:      hex.EncodeToString(digest[:]),
+	}
+	for _, layer := range net.Layers {
+		network.Parameters += layer.ParameterCount()
+	}
+	return network
+}

@@ -1,0 +1,91 @@
+package toolchain
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"kiln/runtime/system/atomicfile"
+)
+
+var errNoGo = errors.New("the go command is not on PATH: kiln needs Go 1.26 or later to compile the code that it generates")
+
+// host overrides a user's settings for cross-compiling. GOAMD64 is among them
+// because it changes how Go rounds, and so the bits that a seed gives.
+var host = []string{"GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH, "GOAMD64=v1"}
+
+// Build compiles files, whose root is a main package, to a static program for
+// the user's GOOS and GOARCH.
+func Build(files Files, output string) error {
+	all, err := module(files)
+	if err != nil {
+		return err
+	}
+	return link(all, nil, func(built string) error {
+		program, err := os.ReadFile(built)
+		if err != nil {
+			return err
+		}
+		return atomicfile.WriteExecutable(output, program)
+	})
+}
+
+// Go returns a go command that runs in dir and builds for this machine,
+// whatever the user's environment says.
+func Go(dir string, args ...string) *exec.Cmd { return goCommand(dir, host, args...) }
+
+func goCommand(dir string, env []string, args ...string) *exec.Cmd {
+	command := exec.Command("go", args...)
+	command.Dir = dir
+	// GOFLAGS is not left empty, which would let the value from `go env -w` through.
+	// Without -trimpath the temporary folder's name would defeat Go's cache.
+	command.Env = append(command.Environ(), "GOFLAGS=-trimpath -buildvcs=false", "GOWORK=off", "GO111MODULE=on", "CGO_ENABLED=0")
+	command.Env = append(command.Env, env...)
+	return command
+}
+
+// link builds a module in a scratch folder, and hands over the program before removing it.
+func link(module Files, env []string, take func(program string) error) error {
+	cache, err := cacheDir()
+	if err != nil {
+		return err
+	}
+	// In the cache, what a killed kiln leaves behind is cleared in time.
+	dir, err := os.MkdirTemp(cache, entryPrefix+"build-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := WriteFiles(dir, module); err != nil {
+		return err
+	}
+	program := filepath.Join(dir, "program.out")
+	output, err := goCommand(dir, env, "build", "-ldflags=-s -w", "-o", program, ".").CombinedOutput()
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return errNoGo
+	case err != nil && len(output) > 0:
+		return fmt.Errorf("compiling the generated code: %s", bytes.TrimSpace(output))
+	case err != nil:
+		return fmt.Errorf("compiling the generated code: %w", err)
+	}
+	return take(program)
+}
+
+// WriteFiles fills a scratch folder.
+func WriteFiles(dir string, files Files) error {
+	for name, content := range files {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, content, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}

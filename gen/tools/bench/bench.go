@@ -1,0 +1,83 @@
+// Package bench measures a network's generated code on this machine.
+package bench
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"time"
+
+	"kiln/asm/isa"
+	"kiln/asm/kernel"
+	"kiln/gen/compiler"
+	"kiln/gen/emit/toolchain"
+	timing "kiln/runtime/child/bench"
+	"kiln/runtime/weights"
+	"kiln/spec"
+)
+
+// Result is a network's timings.
+type Result struct {
+	timing.Report
+	Network string
+	ISA     string
+	// PeakRate is the float32 operations that one core can do in a second.
+	PeakRate float64
+}
+
+const child = `package main
+
+import (
+	"log"
+	"os"
+	"time"
+
+	"kiln/runtime/child/bench"
+)
+
+func main() {
+	log.SetFlags(0)
+	window, _ := time.ParseDuration(os.Args[1])
+	if err := bench.Main(bench.Subject{Predict: PredictPrograms, Train: %s, Peak: peak}, window); err != nil {
+		log.Fatal(err)
+	}
+}
+`
+
+// Run compiles a network and times it. Each figure is the median of five windows.
+func Run(network *spec.Network, file *weights.File, set isa.Set, options compiler.Options, window time.Duration) (*Result, error) {
+	options.ISAs, options.Package, options.Engine = []string{set.Name}, "main", toolchain.Engine
+	files, err := compiler.Peak(set, options)
+	if err != nil {
+		return nil, err
+	}
+	modes, train := []compiler.Mode{compiler.Predict}, "nil"
+	if network.Train != nil && file.Tensors.QuantisedLayers() == nil {
+		modes, train = append(modes, compiler.Train), "TrainPrograms"
+	}
+	for _, options.Mode = range modes {
+		sources, err := compiler.Sources(network, options)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(files, sources)
+	}
+	files["main.go"] = fmt.Appendf(nil, child, train)
+	command, err := toolchain.Command(files, window.String())
+	if err != nil {
+		return nil, err
+	}
+	command.Stdin, command.Stderr = bytes.NewReader(file.Encode()), os.Stderr
+	output, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("the benchmark failed: %w", err)
+	}
+	result := &Result{Network: network.Name, ISA: set.Name}
+	if err := json.Unmarshal(output, &result.Report); err != nil {
+		return nil, err
+	}
+	result.PeakRate = float64(kernel.Peak{}.Operations(set)) / result.Peak
+	return result, nil
+}

@@ -1,0 +1,84 @@
+package quantize
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"kiln/runtime/child/calibrate"
+	"kiln/runtime/model/score"
+)
+
+func scaleOf(values []float32, steps int) float32 {
+	var histogram calibrate.Histogram
+	histogram.Add(values)
+	return inputScale(&histogram, steps)
+}
+
+func TestTheRangeHasTheLeastError(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, draw := range map[string]func() float64{
+		"uniform":      random.Float64,
+		"normal":       random.NormFloat64,
+		"heavy-tailed": func() float64 { return 1e6 * random.ExpFloat64() },
+		"sparse":       func() float64 { return 1e-9 * max(0, random.NormFloat64()-1) },
+	} {
+		values := make([]float32, 200_000)
+		for i := range values {
+			values[i] = float32(draw())
+		}
+		squaredError := func(scale float64) (sum float64) {
+			for _, x := range values {
+				miss := float64(x) - scale*math.RoundToEven(min(max(float64(x)/scale, -127), 127))
+				sum += miss * miss
+			}
+			return sum
+		}
+		got, widest := squaredError(float64(scaleOf(values, 127))), float64(max(slices.Max(values), -slices.Min(values)))/127
+		for share := 0.5; share < 1.05; share += 0.05 {
+			if other := squaredError(share * widest); got > 1.03*other {
+				t.Errorf("%s: an error of %.3g, but %.2f of the largest value gives %.3g", name, got, share, other)
+			}
+		}
+	}
+}
+
+func TestValuesThatSayNothingOfTheRange(t *testing.T) {
+	nothing := []float32{0, 1e-42, float32(math.NaN()), float32(math.Inf(-1))}
+	if got := scaleOf(nothing, 255); got != 1./255 {
+		t.Errorf("alone, they give a scale of %g", got)
+	}
+	if got := scaleOf(append(nothing, -510), 255); got != 2 {
+		t.Errorf("beside -510, they give a scale of %g", got)
+	}
+}
+
+func TestAsFewLayersAsPossibleAreKeptInFloat32(t *testing.T) {
+	for want, losses := range map[int][]float64{0: {0.5, 0, 0}, 2: {9, 3, 0.1, 0}, 1: {math.Inf(1), 2, 3}} {
+		got, err := countHarmful(len(losses), 0.5, func(kept int) (float64, error) { return losses[kept], nil })
+		if got != want || err != nil {
+			t.Errorf("%v: kept %d, want %d (%v)", losses, got, want, err)
+		}
+	}
+}
+
+func TestLoss(t *testing.T) {
+	accuracy := func(x float64) score.Result { return score.Result{Classification: &score.Classification{Accuracy: x}} }
+	rmse := func(x float64) score.Result {
+		return score.Result{Regression: &score.Regression{Errors: score.Errors{RMSE: x}}}
+	}
+	for want, r := range map[string]Result{
+		"loses 1.00 points":         {Before: accuracy(0.93), After: accuracy(0.92)},
+		"gains 0.50 points":         {Before: accuracy(0.5), After: accuracy(0.505)},
+		"raises the RMSE by 25.00%": {Before: rmse(4), After: rmse(5)},
+		"raises the RMSE by 0.00%":  {Before: rmse(0), After: rmse(0)},
+	} {
+		if got := r.Change(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	if loss := Loss(accuracy(0.93), accuracy(0.92)); loss != 1 {
+		t.Errorf("one sample of 100 is %v points", loss)
+	}
+}

@@ -1,0 +1,191 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"sync/atomic"
+
+	"kiln/runtime/data"
+	"kiln/runtime/data/source"
+	"kiln/runtime/engine"
+	"kiln/runtime/system/atomicfile"
+	"kiln/runtime/weights"
+)
+
+var errInterrupted = errors.New("interrupted")
+
+// largeWeights is a size, in bytes, at which a copy more or less matters.
+const largeWeights = 16 << 20
+
+// run carries out one job.
+type run struct {
+	job                            Job
+	trainPrograms, predictPrograms []*engine.Program
+	emit                           func(Event)
+	training, stop, reportDue      atomic.Bool
+
+	set, test            *data.Set
+	heldOut, testSamples []int32
+	order                order
+	batches              int     // in an epoch
+	feeder               *feeder // may be nil
+	batch                *batch
+	objective            *objective
+
+	trainer   *engine.Trainer
+	predictor *engine.Predictor
+
+	state
+	tiny  bool            // the weights are few enough to report at every epoch
+	best  weights.Tensors // those of BestEpoch, if samples are held out
+	saver saver
+}
+
+// state is what a checkpoint holds beside tensors.
+type state struct {
+	Identity  identity
+	Steps     int
+	Tally     tally // of the epoch under way
+	Seconds   float64
+	Gradients gradientSizes
+	History   []Epoch
+	BestLoss  float64
+	BestEpoch int
+}
+
+func (r *run) do(first []byte) error {
+	if err := r.readData(); err != nil {
+		return err
+	}
+	defer r.closeData()
+	file, err := weights.Decode(first)
+	if err != nil {
+		return err
+	}
+	r.Identity = identify(&r.job, r.set, first)
+	large := len(first) > largeWeights
+	collect()
+	if r.trainer, err = engine.NewTrainer(r.trainPrograms, file.Tensors, engine.Options{}); err != nil {
+		return err
+	}
+	r.saver.path, r.saver.first = r.job.Checkpoint(), &snapshot{state: r.state, weights: file.Tensors}
+	finished, err := r.resume()
+	if err != nil {
+		return err
+	}
+	r.training.Store(true)
+	r.emit(Event{Start: r.start(file.Tensors)})
+	if finished != nil {
+		return r.conclude(finished.weights, Result{KeptEpoch: finished.KeptEpoch})
+	}
+	if large {
+		r.saver.forgetFirst(r.Steps > 0)
+	}
+	stopped, err := r.train()
+	if err = errors.Join(err, r.saver.settle()); err != nil {
+		return err
+	}
+	return r.finish(stopped)
+}
+
+// readData opens the test set too, so that a fault in it does not wait for the end.
+func (r *run) readData() (err error) {
+	job := &r.job
+	if r.set, err = source.Training(job.Data, job.Options); err != nil {
+		return err
+	}
+	notes := r.set.Notes
+	training, heldOut := split(r.set.Len, r.set.Labels, job.Validation, job.Seed)
+	if job.Validation > 0 && heldOut == nil {
+		notes = append(notes, "there are too few samples to hold any out for validation")
+	}
+	encoding := r.set.Fit(training, job.Options)
+	if job.Test != "" {
+		if r.test, err = source.Test(job.Test, encoding, job.Options); err != nil {
+			return err
+		}
+		if (r.test.Labels == nil) != (r.set.Labels == nil) {
+			return fmt.Errorf("%s: of the training and test targets, one is classes and the other is not", job.Test)
+		}
+		r.testSamples, _ = split(r.test.Len, nil, 0, 0)
+		notes = append(notes, r.test.Notes...)
+	}
+	for _, note := range notes {
+		r.emit(Event{Note: note})
+	}
+	if r.objective, err = newObjective(job, r.set, training); err != nil {
+		return err
+	}
+	r.heldOut, r.order = heldOut, order{samples: training, shuffle: job.Shuffle, seed: job.Seed}
+	r.batches = (len(training) + job.Batch - 1) / job.Batch
+	r.batch = newBatch(r.set, r.objective, min(job.Batch, len(training)))
+	r.batch.seed, r.feeder = job.Seed, newFeeder(job, r.set)
+	return nil
+}
+
+// closeData ignores errors, because the sets were only read.
+func (r *run) closeData() {
+	_ = r.set.Close()
+	if r.test != nil {
+		_ = r.test.Close()
+	}
+}
+
+func (r *run) start(first weights.Tensors) *Start {
+	start := &Start{
+		Samples: len(r.order.samples), HeldOut: len(r.heldOut), Epochs: r.job.Schedule.Epochs, Batches: r.batches,
+		ISA: r.trainPrograms[0].ISA, Regression: r.objective.regression, Steps: r.Steps, Earlier: r.History,
+	}
+	if r.job.Observe {
+		start.HeldOutSamples, start.Weights = r.heldOut, ifTiny(first)
+		r.tiny = start.Weights != nil
+	}
+	return start
+}
+
+// finish writes the weights of a run that went well.
+func (r *run) finish(stopped string) error {
+	collect()
+	kept, result := r.best, Result{KeptEpoch: r.BestEpoch, Stopped: stopped}
+	if kept == nil {
+		kept, result.KeptEpoch = r.trainer.Weights(), r.Steps/r.batches
+		if firstNonFinite(kept) != "" {
+			return r.diverged(r.Steps)
+		}
+	}
+	if err := r.write(kept, receipt{identity: r.Identity, KeptEpoch: result.KeptEpoch}.metadata()); err != nil {
+		return err
+	}
+	return r.conclude(kept, result)
+}
+
+// write writes the output, after which the checkpoint has no use.
+func (r *run) write(tensors weights.Tensors, metadata map[string]string) error {
+	maps.Copy(metadata, r.job.Metadata)
+	if err := r.set.Encoding.Save(metadata); err != nil {
+		return err
+	}
+	if err := atomicfile.Stream(r.job.Output, &weights.File{Tensors: tensors, Metadata: metadata}); err != nil {
+		return err
+	}
+	if err := os.Remove(r.job.Checkpoint()); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (r *run) conclude(kept weights.Tensors, result Result) (err error) {
+	if result.Validation, err = r.assess(kept, r.set, r.heldOut); err != nil {
+		return err
+	}
+	if result.Test, err = r.assess(kept, r.test, r.testSamples); err != nil {
+		return err
+	}
+	if result.Test != nil && !finite(result.Test.Loss) {
+		return fmt.Errorf("%s: the test loss is %v; the weights are in %s", r.job.Test, result.Test.Loss, r.job.Output)
+	}
+	r.emit(Event{Result: &result})
+	return nil
+}

@@ -1,0 +1,72 @@
+package app
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net"
+	"runtime"
+	"time"
+
+	"kiln/runtime/data"
+	"kiln/runtime/data/source"
+	"kiln/runtime/model"
+	"kiln/runtime/program/serve"
+	"kiln/runtime/system/interrupt"
+)
+
+type serveCommand struct {
+	Listen     string        `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Listen here (${default}); port 0 picks a free one."`
+	MaxBody    int64         `default:"16777216" placeholder:"BYTES" help:"Refuse a larger request (${default})."`
+	MaxPixels  int           `default:"40000000" placeholder:"N" help:"Refuse a larger image (${default})."`
+	MaxSamples int           `default:"100000" placeholder:"N" help:"Refuse a request with more samples (${default})."`
+	Timeout    time.Duration `default:"30s" help:"Time to send a request, and again to answer it."`
+}
+
+// maxInflation is how many times the largest body a compressed one may hold.
+const maxInflation = 4
+
+// Validate is called by the flag parser.
+func (c *serveCommand) Validate() error {
+	if min(c.MaxBody, int64(c.MaxPixels), int64(c.MaxSamples), int64(c.Timeout)) <= 0 {
+		return errors.New("every limit must be above zero")
+	}
+	return nil
+}
+
+func (c *serveCommand) Run(s *session) error {
+	if runtime.GOOS == "wasip1" { // where Listen succeeds, on a network that exists only inside the process
+		return errors.New("a wasip1 program cannot open a socket, so it cannot serve")
+	}
+	m, file, err := s.open()
+	if err != nil {
+		return err
+	}
+	ctx := interrupt.Context()
+
+	// With a small model the heap is so small that the collector would run every hundred
+	// requests. Untouched ballast spaces it out, without multiplying a large heap as GOGC would.
+	defer runtime.KeepAlive(make([]byte, 24<<20))
+
+	server := c.server(m, model.Hash(s.Network, file))
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
+	if err != nil {
+		return err
+	}
+	s.warn(fmt.Sprintf("listening on http://%s", listener.Addr()))
+	if err := server.Serve(ctx, listener); err != nil {
+		return err // requests may still be using the model
+	}
+	m.Close()
+	return nil
+}
+
+func (c *serveCommand) server(m *model.Model, hash string) *serve.Server {
+	limits := data.Limits{Pixels: c.MaxPixels, Bytes: maxInflation * c.MaxBody}
+	decode := func(file []byte, visit func([]float32) error) error {
+		return source.Read(bytes.NewReader(file), "body", m.Encoding(), limits, func(_ string, sample []float32) error {
+			return visit(sample)
+		})
+	}
+	return serve.New(m, hash, decode, serve.Limits{BodyBytes: c.MaxBody, Samples: c.MaxSamples, Time: c.Timeout})
+}
