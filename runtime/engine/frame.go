@@ -2,7 +2,7 @@ package engine
 
 import (
 	"math"
-	"sync/atomic"
+	"sync"
 )
 
 // Scope is where an array lives, and which sample comes first in it.
@@ -33,7 +33,7 @@ type Frame struct {
 	observer Observer
 	batch    Batch
 	update   Update
-	taken    atomic.Bool // from a framePool
+	lent     sync.Mutex // by a framePool
 	_        [cacheLine]byte
 }
 

@@ -9,9 +9,10 @@ import (
 // done over and over. What a meeting costs differs tenfold between machines,
 // and on a virtual one from minute to minute. Results are the same either way.
 type governor struct {
-	alone bool
-	turn  int
-	times [2][trialTurns]time.Duration // of the usual way, and of the other
+	margin float64 // the fraction of the time that sharing must save
+	alone  bool
+	turn   int
+	times  [2][trialTurns]time.Duration // of the usual way, and of the other
 }
 
 const (
@@ -24,18 +25,34 @@ const (
 
 // run calls work, which costs about cycles, and tells it whether to share.
 func (g *governor) run(cycles int, work func(share bool)) {
+	if cycles == 0 || cycles > governedCycles {
+		work(true)
+		return
+	}
 	way := g.turn / trialTurns
 	g.turn = (g.turn + 1) % periodTurns
-	if way > 1 || cycles == 0 || cycles > governedCycles {
+	if way > 1 {
 		work(!g.alone)
 		return
 	}
 	start := time.Now()
 	work(g.alone == (way == 1))
-	g.times[way][g.turn%trialTurns] = time.Since(start)
+	// Turns may differ in size, so each is scaled to the same one.
+	g.times[way][g.turn%trialTurns] = time.Since(start) * governedCycles / time.Duration(cycles)
 	if g.turn == 2*trialTurns {
-		slices.Sort(g.times[0][:])
-		slices.Sort(g.times[1][:])
-		g.alone = g.alone != (g.times[1][trialTurns/2] < g.times[0][trialTurns/2])
+		g.decide()
 	}
+}
+
+func (g *governor) decide() {
+	shared, alone := median(g.times[0][:]), median(g.times[1][:])
+	if g.alone {
+		shared, alone = alone, shared
+	}
+	g.alone = float64(shared) > (1-g.margin)*float64(alone)
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
 }

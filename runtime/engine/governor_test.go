@@ -32,7 +32,19 @@ func TestGovernorTriesBothWaysAndKeepsTheFaster(t *testing.T) {
 }
 
 func TestLongWorkIsAlwaysShared(t *testing.T) {
-	if slices.Contains(new(governor).shares(governedCycles+1, 2*periodTurns), false) {
+	if slices.Contains((&governor{alone: true}).shares(governedCycles+1, 2*periodTurns), false) {
 		t.Error("it ran alone")
+	}
+}
+
+func TestSharingMustSaveTheMargin(t *testing.T) {
+	for shared, wantAlone := range map[time.Duration]bool{70: false, 90: true, 110: true} {
+		g := governor{margin: wakingMargin}
+		for i := range trialTurns {
+			g.times[0][i], g.times[1][i] = shared, 100
+		}
+		if g.decide(); g.alone != wantAlone {
+			t.Errorf("sharing takes %d%% of the time, and alone is %v", shared, g.alone)
+		}
 	}
 }

@@ -51,7 +51,12 @@ func weighing(cycles int) *Program {
 
 func newWeighing(t *testing.T, cycles, threads int) *Predictor {
 	t.Helper()
-	p, err := NewPredictor([]*Program{weighing(cycles)}, weights.Tensors{"w": tensor(1, 3)}, Options{Threads: threads, ISA: "generic"})
+	return newPredictor(t, weighing(cycles), threads)
+}
+
+func newPredictor(t testing.TB, program *Program, threads int) *Predictor {
+	t.Helper()
+	p, err := NewPredictor([]*Program{program}, weights.Tensors{"w": tensor(1, 3)}, Options{Threads: threads, ISA: "generic"})
 	if err != nil {
 		t.Fatal(err)
 	}

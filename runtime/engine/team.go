@@ -16,12 +16,13 @@ type job interface {
 // and steals from the others when that is done. Nobody waits for a helper to
 // start, and an idle helper's goroutine ends.
 type team struct {
-	workers []worker
-	job     job
-	owed    int // cycles that helpers could have shared, had they been awake
-	_       [cacheLine]byte
-	pending atomic.Int64
-	_       [cacheLine]byte
+	workers   []worker
+	job       job
+	owed      int // cycles that helpers could have shared, had they been awake
+	dismissed atomic.Bool
+	_         [cacheLine]byte
+	pending   atomic.Int64
+	_         [cacheLine]byte
 }
 
 type worker struct {
@@ -79,7 +80,13 @@ func pause(round int) {
 	}
 }
 
+// dismiss ends the helpers at once, since no job is expected soon.
+func (t *team) dismiss() { t.dismissed.Store(true) }
+
 func (t *team) wake(workers, cycles int) {
+	if t.dismissed.Load() {
+		t.dismissed.Store(false)
+	}
 	for i := 1; i < workers; i++ {
 		w := &t.workers[i]
 		if w.awake.Load() {
@@ -141,7 +148,7 @@ func (t *team) help(self int) {
 		}
 		if now := time.Now(); idleRounds == 0 || t.pending.Load() != 0 {
 			lastBusy = now
-		} else if now.Sub(lastBusy) > idleTime {
+		} else if now.Sub(lastBusy) > idleTime || t.dismissed.Load() {
 			w.awake.Store(false)
 			if !w.hasTasks() || !w.awake.CompareAndSwap(false, true) {
 				return
