@@ -17,9 +17,11 @@ type Data struct {
 	Scale       *bool
 	ScaleTarget *bool
 
-	Resize  string // stretch, crop, pad, or empty
-	Invert  bool
-	Augment Augment
+	Resize    string // stretch, crop, pad, or empty
+	Invert    bool
+	BGR       bool
+	ByteRange []float64 // what 0 and 255 become, or nil
+	Augment   Augment
 }
 
 // Column is one column of a table, by name or by position from 1.
@@ -58,6 +60,8 @@ var dataOptions = []option[Data]{
 	field("resize", "pictures: how one of other proportions is made to fit; stretch if left out",
 		oneOf("stretch", "crop", "pad"), func(d *Data) *string { return &d.Resize }),
 	field("invert", "pictures: whether dark and light change places", boolean, func(d *Data) *bool { return &d.Invert }),
+	field("channel_order", "pictures: the order in which the network takes colours", either("rgb", "bgr"), func(d *Data) *bool { return &d.BGR }),
+	field("byte_range", "what 0 and 255 become, in pictures and 8-bit arrays; [0, 1] if left out", rangeSyntax(), func(d *Data) *[]float64 { return &d.ByteRange }),
 	field("augment", "random changes to training samples, drawn anew each epoch", section(augmentOptions, nil), func(d *Data) *Augment { return &d.Augment }),
 }
 
@@ -69,6 +73,22 @@ var augmentOptions = []option[Augment]{
 	field("scale", "the largest share to enlarge or shrink by", belowOne, func(a *Augment) *float64 { return &a.Scale }),
 	field("brightness", "the largest share to raise or lower all values by", proportion, func(a *Augment) *float64 { return &a.Brightness }),
 	field("noise", "the standard deviation of noise added to each value", nonNegative, func(a *Augment) *float64 { return &a.Noise }),
+}
+
+// rangeSyntax is a number and a larger one.
+func rangeSyntax() syntax[[]float64] {
+	list := listOf(finite)
+	return syntax[[]float64]{
+		schema: list.schema.with("minItems", 2).with("maxItems", 2),
+		read: func(v value) ([]float64, bool) {
+			ends, ok := list.read(v)
+			if ok && (len(ends) != 2 || ends[0] >= ends[1]) {
+				return nil, v.errorf("%s is a number and a larger one, such as [0, 255]", v.label)
+			}
+			return ends, ok
+		},
+		write: list.write,
+	}
 }
 
 // columnsSyntax is a map whose keys are the user's, and whose order counts.
@@ -131,6 +151,9 @@ func (f *file) checkData(k keys) {
 	}
 	if d.Task == "regress" && f.Classes != nil {
 		k.at("task").errorf("regress predicts quantities, but the spec lists classes; remove one of the two")
+	}
+	if shape := f.Input.Shape; d.BGR && len(shape) > 1 && (len(shape) != 3 || shape[0] != 3) {
+		k.at("channel_order").errorf("bgr is for pictures with 3 channels, but the input's shape is %v", shape)
 	}
 	if d.Augment.Rotate > 0 && len(f.Input.Shape) == 2 {
 		k.at("augment").errorf("a signal cannot be turned; remove rotate")

@@ -43,6 +43,10 @@ type Encoding struct {
 	Resize  Resize `json:"resize,omitempty"`
 	Invert  bool   `json:"invert,omitempty"`
 	To255   bool   `json:"to_255,omitempty"` // training's arrays held pixels from 0 to 255, so pictures must too
+	BGR     bool   `json:"bgr,omitempty"`
+
+	ByteRange []float64 `json:"byte_range,omitempty"` // what 0 and 255 become; nil means 0 and 1
+	Seen      *Numbers  `json:"seen,omitempty"`       // in training's pictures or arrays; nil in format 1
 
 	Table *Table `json:"table,omitempty"`
 }
@@ -59,7 +63,7 @@ type Target struct {
 func NewEncoding(o Options) *Encoding {
 	return &Encoding{
 		Version: version, Shape: o.Shape, ChannelsLast: o.ChannelsLast,
-		Classes: o.Classes, Resize: o.Resize, Invert: o.Invert,
+		Classes: o.Classes, Resize: o.Resize, Invert: o.Invert, BGR: o.BGR, ByteRange: o.ByteRange,
 	}
 }
 
@@ -68,6 +72,9 @@ func NewEncoding(o Options) *Encoding {
 func Load(metadata map[string]string, o Options) (*Encoding, error) {
 	text, found := metadata[MetadataKey]
 	if !found {
+		if o.ByteRange == nil && o.ScalesBytes {
+			o.ByteRange = []float64{0, White8}
+		}
 		return NewEncoding(o), nil
 	}
 	e := new(Encoding)
@@ -79,7 +86,10 @@ func Load(metadata map[string]string, o Options) (*Encoding, error) {
 	}
 	e.Shape, e.ChannelsLast = o.Shape, o.ChannelsLast
 	if e.Kind != Images {
-		e.Resize, e.Invert = o.Resize, o.Invert
+		e.Resize, e.Invert, e.BGR = o.Resize, o.Invert, o.BGR
+		if e.Seen == nil || e.Seen.White == 0 { // training made no use of the range
+			e.ByteRange = o.ByteRange
+		}
 	}
 	if e.Targets == nil && len(o.Classes) > 0 {
 		if err := e.rename(o.Classes); err != nil {
@@ -113,6 +123,8 @@ func (e *Encoding) check(o Options) error {
 		return fmt.Errorf("%d targets for %d outputs", len(e.Targets), o.Outputs)
 	case e.Picture != nil && (len(e.Picture) != 3 || slices.Min(e.Picture) < 1 || slices.Max(e.Picture) > e.Size() || Size(e.Picture) != e.Size()):
 		return fmt.Errorf("pictures of %v for an input of %v", e.Picture, e.Shape)
+	case e.ByteRange != nil && len(e.ByteRange) != 2:
+		return fmt.Errorf("%v is not a range", e.ByteRange)
 	case (e.Kind == Tables) != (e.Table != nil):
 		return errors.New("the columns are missing")
 	case e.Table != nil:

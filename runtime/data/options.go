@@ -21,9 +21,12 @@ type Options struct {
 	Scale        *bool    // tables: standardise numbers; nil means true
 	ScaleTargets *bool    // nil: only a scaled table's, and only for an unbounded output
 
-	Resize  Resize
-	Invert  bool
-	Augment Augment
+	Resize      Resize
+	Invert      bool
+	BGR         bool
+	ByteRange   []float64 // what 0 and 255 become; nil means 0 and 1
+	ScalesBytes bool      // the input's own std is one for values up to 255
+	Augment     Augment
 }
 
 // Task says whether targets are classes or quantities.

@@ -2,6 +2,8 @@
 package dataset
 
 import (
+	"slices"
+
 	"kiln/runtime/data"
 	"kiln/spec"
 )
@@ -17,9 +19,14 @@ func Options(net *spec.Network) data.Options {
 		Task: data.Task(d.Task), Targets: d.Targets, Header: d.Header, Decimal: d.Decimal,
 		Scale: d.Scale, ScaleTargets: d.ScaleTarget,
 		Resize: data.Resize(d.Resize), Invert: d.Invert, Augment: data.Augment(d.Augment),
+		BGR: d.BGR, ByteRange: d.ByteRange, ScalesBytes: ScalesBytes(net.Input),
 	}
 	for _, c := range d.Columns {
 		o.Columns = append(o.Columns, data.Column{Name: c.Name, Kind: data.ColumnKind(c.Kind), Slots: c.Slots})
 	}
 	return o
 }
+
+// ScalesBytes reports whether an input's std shows that it takes values up to
+// 255: it would leave next to nothing of those from 0 to 1.
+func ScalesBytes(input spec.Input) bool { return input.Std != nil && slices.Min(input.Std) >= 16 }

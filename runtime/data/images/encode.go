@@ -74,6 +74,9 @@ func render(dst []byte, picture image.Image, turn orientation, e *data.Encoding)
 			rgba := canvas.Pix[from.Y*canvas.Stride+from.X*4:][:4]
 			onWhite := func(v byte) byte { return (min(v, rgba[3]) + ^rgba[3]) ^ invert }
 			red, green, blue := onWhite(rgba[0]), onWhite(rgba[1]), onWhite(rgba[2])
+			if e.BGR && g.Channels == 3 {
+				red, blue = blue, red
+			}
 			to := dst[(y*g.Width+x)*pixel:]
 			if g.Channels == 1 {
 				to[0] = luma(red, green, blue)
