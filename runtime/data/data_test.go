@@ -136,7 +136,7 @@ func TestEncodingSurvivesTheMetadata(t *testing.T) {
 func TestDamagedMetadataIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		`{`:                                "damaged",
-		`{"version":2}`:                    "version 2",
+		`{"version":3}`:                    "version 3",
 		`{"version":1,"classes":["a"]}`:    "1 classes",
 		`{"version":1,"majority":7}`:       "no class 7",
 		`{"version":1,"picture":[1,2,-1]}`: "pictures",

@@ -11,7 +11,12 @@ import (
 // MetadataKey is where a weights file's metadata holds the Encoding.
 const MetadataKey = "kiln.data"
 
-const version = 1
+// The versions of an Encoding. A field that the first lacked must, when it is
+// zero, mean what the first did.
+const (
+	FirstVersion = 1
+	version      = 2
+)
 
 // ErrTooLarge is wrapped by the error for an input that is past its Limits.
 var ErrTooLarge = errors.New("too large")
@@ -81,8 +86,8 @@ func Load(metadata map[string]string, o Options) (*Encoding, error) {
 	if err := json.Unmarshal([]byte(text), e); err != nil {
 		return nil, fmt.Errorf("the weights' %s metadata is damaged: %w", MetadataKey, err)
 	}
-	if e.Version != version {
-		return nil, fmt.Errorf("the weights' %s metadata has version %d, but this kiln reads version %d", MetadataKey, e.Version, version)
+	if e.Version < FirstVersion || e.Version > version {
+		return nil, fmt.Errorf("the weights' %s metadata has version %d, but this kiln reads up to version %d", MetadataKey, e.Version, version)
 	}
 	e.Shape, e.ChannelsLast = o.Shape, o.ChannelsLast
 	if e.Kind != Images {

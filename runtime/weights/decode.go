@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -78,8 +77,8 @@ func decodeMetadata(text json.RawMessage) (map[string]string, error) {
 	if text != nil && json.Unmarshal(text, &metadata) != nil {
 		return nil, errors.New("damaged header: the metadata is not a map of strings")
 	}
-	if found, ok := metadata[versionKey]; ok && found != strconv.Itoa(version) {
-		return nil, fmt.Errorf("written in format %q, and this version of kiln reads format %d", found, version)
+	if found, ok := metadata[versionKey]; ok && found != version && found != firstVersion {
+		return nil, fmt.Errorf("written in format %q, and this version of kiln reads formats %s and %s", found, firstVersion, version)
 	}
 	if delete(metadata, versionKey); len(metadata) == 0 {
 		return map[string]string{}, nil

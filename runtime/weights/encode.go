@@ -8,7 +8,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 )
 
 const (
@@ -16,8 +15,9 @@ const (
 	metadataKey = "__metadata__"
 
 	// The format version covers the meaning of everything in the metadata.
-	versionKey = "kiln.format"
-	version    = 1
+	versionKey   = "kiln.format"
+	firstVersion = "1"
+	version      = "2"
 )
 
 // entry is a tensor's place in the header.
@@ -66,7 +66,10 @@ func (f *File) WriteTo(w io.Writer) (written int64, err error) {
 func (f *File) layout() (start []byte, order []string, size int) {
 	metadata := map[string]string{}
 	maps.Copy(metadata, f.Metadata)
-	metadata[versionKey] = strconv.Itoa(version)
+	metadata[versionKey] = version
+	if len(f.Metadata) == 0 { // bare tensors keep their bytes, and so the digests that checkpoints hold
+		metadata[versionKey] = firstVersion
+	}
 	header := map[string]any{metadataKey: metadata}
 	add := func(name, kind string, shape []int, values int) {
 		end := size + values*elementTypes[kind].size

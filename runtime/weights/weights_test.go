@@ -34,7 +34,7 @@ func TestRoundTrip(t *testing.T) {
 	if !bytes.Equal(got.Encode(), raw) {
 		t.Error("encoding twice gives different bytes")
 	}
-	if !bytes.Contains(raw, []byte(`"kiln.format":"1"`)) {
+	if !bytes.Contains(raw, []byte(`"kiln.format":"2"`)) {
 		t.Error("no format version")
 	}
 }
@@ -80,7 +80,7 @@ func TestDamageIsExplained(t *testing.T) {
 		"zip archive":          []byte("PK\x03\x04 a PyTorch pickle"),
 		"not a safetensors":    []byte("name: a spec, by mistake"),
 		"damaged header":       assemble(`{"w":`),
-		`format "2"`:           assemble(`{"__metadata__":{"kiln.format":"2"}}`),
+		`format "3"`:           assemble(`{"__metadata__":{"kiln.format":"3"}}`),
 		"1 bytes follow":       assemble(`{}`, 0),
 		`"b" starts at byte 0`: assemble(`{"a":`+word+`,"b":`+word+`}`, 0, 0, 0, 0),
 		`type "C64"`:           assemble(`{"w":{"dtype":"C64","shape":[0],"data_offsets":[0,0]}}`),
