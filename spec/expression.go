@@ -129,7 +129,7 @@ func literal(word string) (constant.Value, error) {
 	if lower := strings.ToLower(word); lower == "true" || lower == "false" {
 		return constant.MakeBool(lower == "true"), nil
 	}
-	if n, err := strconv.ParseInt(word, 0, 64); err == nil {
+	if n, err := strconv.ParseInt(withoutLeadingZeros(word), 0, 64); err == nil {
 		return constant.MakeInt64(n), nil
 	}
 	// Decimal digits are kept exact, so that 0.1 * 30 is a whole number.

@@ -3,6 +3,7 @@ package spec
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,13 +18,25 @@ type syntax[V any] struct {
 	write  func(V) *yaml.Node
 }
 
+var leadingZeros = regexp.MustCompile(`^([-+]?)0[0_]*([0-9][0-9_]*)$`)
+
+// withoutLeadingZeros makes 010 ten, as in YAML 1.2. The library and Go would read it as octal.
+func withoutLeadingZeros(digits string) string { return leadingZeros.ReplaceAllString(digits, "$1$2") }
+
+func decimal(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.ScalarNode && node.ShortTag() != "!!str" && leadingZeros.MatchString(node.Value) {
+		return plainNode(withoutLeadingZeros(node.Value))
+	}
+	return node
+}
+
 // integer is a whole number from least to most.
 func integer[V int | uint64](least, most V) syntax[V] {
 	wanted := fmt.Sprintf("a whole number from %d to %d", least, most)
 	return syntax[V]{
 		schema: schema{"type": "integer", "minimum": least, "maximum": most},
 		read: func(v value) (n V, ok bool) {
-			if !v.isScalar("!!int") || v.node.Decode(&n) != nil || n < least || n > most {
+			if node := decimal(v.node); node.ShortTag() != "!!int" || node.Decode(&n) != nil || n < least || n > most {
 				return 0, v.mismatch(wanted)
 			}
 			return n, true
@@ -37,7 +50,7 @@ func number(wanted string, bounds schema, allowed func(float64) bool) syntax[flo
 	return syntax[float64]{
 		schema: bounds.with("type", "number"),
 		read: func(v value) (x float64, ok bool) {
-			if !v.isScalar("!!int") && !v.isScalar("!!float") || v.node.Decode(&x) != nil || !allowed(x) {
+			if !v.isScalar("!!int") && !v.isScalar("!!float") || decimal(v.node).Decode(&x) != nil || !allowed(x) {
 				return 0, v.mismatch(wanted)
 			}
 			if !math.IsInf(x, 0) && math.Abs(x) > math.MaxFloat32 || x != 0 && float32(x) == 0 {
