@@ -4,14 +4,14 @@ import (
 	"math/bits"
 	"slices"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
 // allocation gives each value a vector register. avo's own allocator never
 // spills, and would hand AVX2 a register that only AVX-512 has.
 type allocation struct {
-	set      isa.Set
+	set      target.Set
 	code     []*instr
 	register []int
 	slots    int
@@ -29,7 +29,7 @@ func allocateVectors(p *vec.Program) *allocation {
 		a.code = append(a.code, in)
 	}
 	for {
-		a.code = foldLoads(a.set, a.code, len(a.register))
+		a.code = embedLoads(a.set, a.code, len(a.register))
 		victims := a.scan()
 		if len(victims) == 0 {
 			return a

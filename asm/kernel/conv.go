@@ -3,7 +3,7 @@ package kernel
 import (
 	"slices"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -14,8 +14,8 @@ type Conv struct {
 	In, Weights View
 	// Dot, if set, is the product of words that hold several numbers. Channels
 	// then counts words, and Result is of the type that Dot sums in.
-	Dot    vec.Op
-	Ending Ending
+	Dot      vec.Op
+	Epilogue Epilogue
 }
 
 func (c Conv) product(y, x Axis) product {
@@ -29,27 +29,27 @@ func (c Conv) product(y, x Axis) product {
 	return p
 }
 
-// Cycles estimates the arithmetic for one sample, when pool of them are taken together.
-func (c Conv) Cycles(set isa.Set, pool int) (total float64) {
-	c.phases(func(y, x Axis) {
+// Cycles estimates the arithmetic for one sample, in a microbatch of some size.
+func (c Conv) Cycles(set target.Set, microbatch int) (total float64) {
+	c.subgrids(func(y, x Axis) {
 		x, paired := c.paired(set, y, x)
 		p := c.product(y, x)
 		p.paired = paired
-		_, cycles := p.bestTile(set, [4]int{pool, y.Count, x.Count, c.Filters})
+		_, cycles := p.bestTile(set, [4]int{microbatch, y.Count, x.Count, c.Filters})
 		total += cycles * c.density(set) * float64(max(y.Repeat, 1)*max(x.Repeat, 1))
 	})
-	return total / float64(pool)
+	return total / float64(microbatch)
 }
 
 func (c Conv) generate(g *generator) {
-	// The phases of a row are done together, since they write neighbouring memory.
-	space, grain := whole([4]int{2: c.Axes[1][0].Count, 3: g.width(c.Ending, c.Groups*c.Filters)}), [4]int{1, 1, 8, g.filterGrain(c.Window)}
+	// The subgrids of a row are done together, since they write neighbouring memory.
+	space, grain := whole([4]int{2: c.Axes[1][0].Count, 3: g.width(c.Epilogue, c.Groups*c.Filters)}), [4]int{1, 1, 8, g.filterGrain(c.Window)}
 	if c.wholeRows(g) {
 		grain[2] = space[2].size
 	}
-	rows := func(phases []Axis, rows span) {
+	rows := func(subgrids []Axis, rows span) {
 		space[1] = rows
-		g.parts(space, grain, func(r region) { c.rows(g, phases, r, vec.Index{}) })
+		g.parts(space, grain, func(r region) { c.rows(g, subgrids, r, vec.Index{}) })
 	}
 	if c.sweepsOnce() {
 		fewest := c.Axes[0][len(c.Axes[0])-1].Count
@@ -72,29 +72,29 @@ func (c Conv) generate(g *generator) {
 	}
 }
 
-// sweepsOnce reports whether the phases of the rows are done together too. Memory
+// sweepsOnce reports whether the subgrids of the rows are done together too. Memory
 // delivers every other row little faster than all of them.
 func (c Conv) sweepsOnce() bool {
 	weights := c.Weights.Stride[3] * c.Groups * c.Filters
-	return len(c.Axes[0]) > 1 && c.Axes[1][0].Repeat <= 1 && far(c.Ending.views()...) != nil && weights < L2Words/4
+	return len(c.Axes[0]) > 1 && c.Axes[1][0].Repeat <= 1 && far(c.Epilogue.views()...) != nil && weights < L2Words/4
 }
 
-func (c Conv) rows(g *generator, phases []Axis, r region, repeat vec.Index) {
-	g.samples(r, g.schedule.Pool, func(r region) {
-		phased, words := c.wholeRows(g), r[0].size*(c.Channels*phases[0].Stride*c.Axes[1][0].Stride+r[3].size)
+func (c Conv) rows(g *generator, subgrids []Axis, r region, repeat vec.Index) {
+	g.samples(r, g.schedule.Microbatch, func(r region) {
+		interleaved, words := c.wholeRows(g), r[0].size*(c.Channels*subgrids[0].Stride*c.Axes[1][0].Stride+r[3].size)
 		rows, columns := band(r, words)
 		if len(c.Axes[1]) > 1 {
 			rows, _ = band(r, words*interleavedBands)
 		}
-		if phased {
+		if interleaved {
 			columns = 0
 		}
 		size := [4]int{1: rows, 2: columns}
 		g.blocks(r, size, func(band region) {
 			g.Prefetching(c.sweptStreams(g, ahead(band, r, size, 1)), 0, func() {
-				for _, y := range phases {
+				for _, y := range subgrids {
 					for _, x := range c.Axes[1] {
-						if phased {
+						if interleaved {
 							band[2].size = x.Count
 						}
 						c.columns(g, y, x, band, repeat)
@@ -105,19 +105,19 @@ func (c Conv) rows(g *generator, phases []Axis, r region, repeat vec.Index) {
 	})
 }
 
-// sweptStreams covers what the ending meets in all phases of a band.
+// sweptStreams covers what the epilogue meets in all subgrids of a band.
 func (c Conv) sweptStreams(g *generator, band region) []vec.Stream {
 	if !c.sweepsOnce() {
 		return nil
 	}
-	for axis, phases := range c.Axes {
+	for axis, subgrids := range c.Axes {
 		s := band[1+axis]
-		band[1+axis] = span{s.first.Times(len(phases)), s.size * len(phases)}
+		band[1+axis] = span{s.first.Times(len(subgrids)), s.size * len(subgrids)}
 	}
-	return g.streams(band, c.Ending.views()...)
+	return g.streams(band, c.Epilogue.views()...)
 }
 
-// interleavedBands is how many times smaller a band is if phases share it. It should stay in L1.
+// interleavedBands is how many times smaller a band is if subgrids share it. It should stay in L1.
 const interleavedBands = 128
 
 // wholeRows reports whether the columns of a row must stay in one block.
@@ -130,18 +130,18 @@ func (c Conv) columns(g *generator, y, x Axis, r region, repeat vec.Index) {
 	if pairs, ok := c.paired(g.Set, y, x); ok && y.Repeat <= 1 && c.wholeRows(g) {
 		wide, rows := c.inPairs(g, y, x, pairs)
 		r[2] = span{size: pairs.Count}
-		wide.phase(g, rows, pairs, r, [2]vec.Index{}, x.Step)
+		wide.subgrid(g, rows, pairs, r, [2]vec.Index{}, x.Step)
 		r[2] = span{vec.At(2 * pairs.Count), x.Count % 2}
 	}
 	if r[2].size > 0 {
-		g.Loop(max(x.Repeat, 1), func(i vec.Index) { c.phase(g, y, x, r, [2]vec.Index{repeat, i}, 0) })
+		g.Loop(max(x.Repeat, 1), func(i vec.Index) { c.subgrid(g, y, x, r, [2]vec.Index{repeat, i}, 0) })
 	}
 }
 
 // fewTaps of a depthwise window take less time than its results' trip to memory.
 const fewTaps = 9
 
-func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair int) {
+func (c Conv) subgrid(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair int) {
 	placed := func(cells []cell) []cell {
 		for i := range cells {
 			at := &cells[i].at
@@ -151,15 +151,15 @@ func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair
 		return cells
 	}
 	p := c.product(y, x)
-	p.inOrder = c.Depthwise && y.Taps*x.Taps <= fewTaps && far(c.Ending.views()...) != nil
+	p.inOrder = c.Depthwise && y.Taps*x.Taps <= fewTaps && far(c.Epilogue.views()...) != nil
 	p.paired, p.stream = pair != 0, c.weightStream(g, y, x, r)
 	p.upcoming = func(block, later region) []vec.Stream {
 		switch {
 		case y.Repeat <= 1 && x.Repeat <= 1 && !c.sweepsOnce():
-			return g.streams(later, c.Ending.viewsThrough(y, x)...)
+			return g.streams(later, c.Epilogue.viewsThrough(y, x)...)
 		case y.Count*x.Count == 1: // the gradient of a dense layer's image, a position at a time
 			block[1].first, block[2].first = repeat[0], repeat[1].Plus(1)
-			return g.streams(block, c.Ending.views()...)
+			return g.streams(block, c.Epilogue.views()...)
 		}
 		return nil
 	}
@@ -167,7 +167,7 @@ func (c Conv) phase(g *generator, y, x Axis, r region, repeat [2]vec.Index, pair
 		p.depth[2] = channels.size
 		p.a.base = g.at(c.In, point{1: vec.At(y.Origin), 2: vec.At(x.Origin), 3: start.Add(channels.first, 1)})
 		p.b.base = g.at(c.Weights, point{repeat[0].Plus(y.FirstTap), repeat[1].Plus(x.FirstTap), channels.first})
-		g.multiply(p, r, func(cells []cell) { g.finish(c.Ending, placed(cells)) })
+		g.multiply(p, r, func(cells []cell) { g.finish(c.Epilogue, placed(cells)) })
 	})
 }
 

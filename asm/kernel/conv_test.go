@@ -4,7 +4,7 @@ package kernel_test
 
 import (
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // geometry is a window, with the sizes of its output and of its weights.
@@ -14,10 +14,10 @@ type geometry struct {
 	tiling    kernel.Tiling
 }
 
-func (g geometry) outSize() ir.Size { return ir.Size{0, g.out[0], g.out[1], g.Groups * g.Filters} }
+func (g geometry) outSize() plan.Size { return plan.Size{0, g.out[0], g.out[1], g.Groups * g.Filters} }
 
-func (g geometry) weightSize() ir.Size {
-	return ir.Size{g.taps[0], g.taps[1], g.Channels, g.Groups * g.Filters}
+func (g geometry) weightSize() plan.Size {
+	return plan.Size{g.taps[0], g.taps[1], g.Channels, g.Groups * g.Filters}
 }
 
 func (g *geometry) slide(axis, count, taps, stride, dilation, before int) {
@@ -68,7 +68,7 @@ func pairedWindow(p *problem) geometry {
 	g := pairedSingleWindow(p)
 	if p.number%5 == 4 {
 		g.Axes[1][0].Stride, g.Axes[1][0].Dilation = 1, 2
-		g.Axes[1] = g.Axes[1][0].Phases()
+		g.Axes[1] = g.Axes[1][0].Subgrids()
 	}
 	return g
 }
@@ -78,13 +78,13 @@ func wideWindow(p *problem) geometry {
 	return square(p.sweep(37, 2), p.sweep(41, 1031), 2, 9, 17)
 }
 
-// phasedWindow is the gradient of a strided window: each phase takes some of
-// the taps, backwards, and a phase may have none.
-func phasedWindow(p *problem) geometry {
-	return p.inPhases([]func(*problem) geometry{plainWindow, depthwiseWindow, plainWindow, groupedWindow}[p.number%4](p))
+// subgridWindow is the gradient of a strided window: each subgrid takes some of
+// the taps, backwards, and a subgrid may have none.
+func subgridWindow(p *problem) geometry {
+	return p.inSubgrids([]func(*problem) geometry{plainWindow, depthwiseWindow, plainWindow, groupedWindow}[p.number%4](p))
 }
 
-func (p *problem) inPhases(g geometry) geometry {
+func (p *problem) inSubgrids(g geometry) geometry {
 	for axis := range g.Axes {
 		step, taps := p.between(1+axis, 3), p.between(1, 4)
 		g.Axes[axis], g.taps[axis] = nil, taps
@@ -112,15 +112,15 @@ func repeatedWindow(p *problem) geometry {
 }
 
 // input holds just the positions that the window reads.
-func (p *problem) input(g geometry, layouts ...ir.Layout) *array {
-	t := ir.Tensor{Name: "in", Size: ir.Size{0, 1, 1, g.Groups * g.Channels}}
+func (p *problem) input(g geometry, layouts ...plan.Layout) *array {
+	t := plan.Tensor{Name: "in", Size: plan.Size{0, 1, 1, g.Groups * g.Channels}}
 	if g.Depthwise {
 		t.Size[3] = g.Filters
 	} else if len(layouts) > 0 {
 		t.Layout = layouts[p.shapes.IntN(len(layouts))]
 	}
-	for axis, phases := range g.Axes {
-		for _, a := range phases {
+	for axis, subgrids := range g.Axes {
+		for _, a := range subgrids {
 			if first, last := a.Reach(); a.Taps > 0 {
 				t.Halo[axis][0], t.Size[1+axis] = max(t.Halo[axis][0], -first), max(t.Size[1+axis], last+1)
 			}
@@ -165,7 +165,7 @@ func (g geometry) products() func(out position, visit func(input, weight positio
 }
 
 func (p *problem) convolution(g geometry, in *array, end sink) kernel.Conv {
-	return p.convolutionBy(g, in, p.array("weights", g.weightSize(), ir.Panels), end, func(a, b float64) float64 { return a * b })
+	return p.convolutionBy(g, in, p.array("weights", g.weightSize(), plan.Panels), end, func(a, b float64) float64 { return a * b })
 }
 
 func (p *problem) convolutionBy(g geometry, in, weights *array, end sink, multiply func(a, b float64) float64) kernel.Conv {
@@ -183,17 +183,17 @@ func (p *problem) convolutionBy(g geometry, in, weights *array, end sink, multip
 			end.take(out, sum)
 		})
 	}
-	return kernel.Conv{Window: g.Window, In: in.View, Weights: weights.View, Ending: end.Ending}
+	return kernel.Conv{Window: g.Window, In: in.View, Weights: weights.View, Epilogue: end.Epilogue}
 }
 
-var anyLayout = []ir.Layout{ir.Pixels, ir.Pixels, ir.Planes, ir.Packed}
+var anyLayout = []plan.Layout{plan.NHWC, plan.NHWC, plan.NCHW, plan.Packed}
 
 func (p *problem) convolve(g geometry) {
 	in := p.input(g, anyLayout...)
 	if g.Groups > 1 { // a group's lanes end where the next one's start
-		p.run(p.convolution(g, in, p.stored(kernel.Result, g.outSize(), ir.Pixels)))
+		p.run(p.convolution(g, in, p.stored(kernel.Result, g.outSize(), plan.NHWC)))
 	} else {
-		p.run(p.convolution(g, in, p.anyEnding(kernel.Result, g.outSize())))
+		p.run(p.convolution(g, in, p.anyEpilogue(kernel.Result, g.outSize())))
 	}
 }
 
@@ -202,24 +202,24 @@ func conv(window func(*problem) geometry) func(*problem) {
 }
 
 func dense(p *problem) {
-	p.schedule.Pool = p.pick(1, 2, 4, 5, 8, 9, 14, 15, 29, 32)
+	p.schedule.Microbatch = p.pick(1, 2, 4, 5, 8, 9, 14, 15, 29, 32)
 	p.convolve(square(1, 1, 1, p.pick(1, 2, 15, 16, 17, 24, 25, 67), p.sweep(p.edges()...)))
 }
 
-// foldedWindow ends its filters with half a vector or less, and has channels and
+// stackedWindow ends its filters with half a vector or less, and has channels and
 // taps on either side of the words that are loaded together.
-func foldedWindow(p *problem) geometry {
+func stackedWindow(p *problem) geometry {
 	g := plainWindow(p)
 	g.Channels, g.Filters = p.pick(1, 3, 4, 6, 7, 21), p.Lanes*p.between(0, 4)+p.sweep(2, p.Lanes/4, p.Lanes/4+1, p.Lanes/2, p.Lanes/2+1)
 	return g
 }
 
 func denseGradient(p *problem) {
-	size, filters := ir.Size{0, p.pick(1, 1, 3), p.pick(1, 2), p.sweep(p.edges()...)}, p.pick(p.edges()...)
-	delta, weights := p.array("delta", ir.Size{0, 1, 1, filters}, ir.Pixels), p.array("weights", ir.Size{size[1], size[2], size[3], filters}, ir.Panels)
+	size, filters := plan.Size{0, p.pick(1, 1, 3), p.pick(1, 2), p.sweep(p.edges()...)}, p.pick(p.edges()...)
+	delta, weights := p.array("delta", plan.Size{0, 1, 1, filters}, plan.NHWC), p.array("weights", plan.Size{size[1], size[2], size[3], filters}, plan.Panels)
 	share, sums := p.Lanes*p.pick(2, 3, 10), size
 	sums[1] *= (filters + share - 1) / share
-	end := p.anyEnding(kernel.Result, sums)
+	end := p.anyEpilogue(kernel.Result, sums)
 	p.solve = func() {
 		p.each(sums, func(at position) {
 			sum, first := 0.0, at[1]/size[1]*share
@@ -229,7 +229,7 @@ func denseGradient(p *problem) {
 			end.take(at, sum)
 		})
 	}
-	p.run(kernel.DenseGradient{Size: size, Filters: filters, Share: share, Delta: delta.View, Weights: weights.View, Ending: end.Ending})
+	p.run(kernel.DenseGradient{Size: size, Filters: filters, Share: share, Delta: delta.View, Weights: weights.View, Epilogue: end.Epilogue})
 }
 
 // denseWindow is the whole of an image, as a dense layer's is after flatten.
@@ -251,21 +251,21 @@ func registerTile(p *problem) {
 
 // largeConv has weights that are prefetched, or an image that is cut into bands.
 func largeConv(p *problem) {
-	p.schedule, p.counts = kernel.Schedule{Pool: 3}, []int{4}
+	p.schedule, p.counts = kernel.Schedule{Microbatch: 3}, []int{4}
 	p.convolve([]geometry{square(1, 2, 1, 301, 577), square(43, 47, 2, 5, 17), square(1, 2111, 1, 5, 17)}[p.number])
 }
 
 func (p *problem) correlation(g geometry, in *array) kernel.WeightGradient {
-	delta, products, accumulates := p.output("delta", g.outSize(), ir.Pixels), g.products(), p.coin() || g.out[0]*g.out[1] > 1000
+	delta, products, accumulates := p.output("delta", g.outSize(), plan.NHWC), g.products(), p.coin() || g.out[0]*g.out[1] > 1000
 	var end sink
 	if accumulates {
-		end = p.accumulated(g.weightSize(), ir.Panels)
+		end = p.accumulated(g.weightSize(), plan.Panels)
 	} else {
-		end = p.stored(kernel.Result, g.weightSize(), ir.Panels)
+		end = p.stored(kernel.Result, g.weightSize(), plan.Panels)
 	}
 	p.solve = func() {
 		size := g.weightSize()
-		sums := make([]float64, ir.Count(size))
+		sums := make([]float64, plan.Count(size))
 		from := func(at position) []float64 { return sums[((at[3]*size[0]+at[0])*size[1]+at[1])*size[2]+at[2]:] }
 		p.each(g.outSize(), func(out position) {
 			d := delta.get(out)
@@ -278,7 +278,7 @@ func (p *problem) correlation(g geometry, in *array) kernel.WeightGradient {
 		})
 		p.each(size, func(at position) { end.take(at, from(at)[0]) })
 	}
-	return kernel.WeightGradient{Window: g.Window, In: in.View, Delta: delta.View, Accumulates: accumulates, Ending: end.Ending}
+	return kernel.WeightGradient{Window: g.Window, In: in.View, Delta: delta.View, Accumulates: accumulates, Epilogue: end.Epilogue}
 }
 
 func weightGradient(window func(*problem) geometry) func(*problem) {

@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -16,24 +16,24 @@ type DenseGradient struct {
 	// weights that it updates. Result has the rows of each part's sum in turn.
 	Share          int
 	Delta, Weights View
-	Ending         Ending
+	Epilogue       Epilogue
 }
 
 // Cycles estimates the arithmetic for one sample.
-func (d DenseGradient) Cycles(set isa.Set) float64 {
+func (d DenseGradient) Cycles(set target.Set) float64 {
 	return float64(d.Size[1]*d.Size[2]*d.Size[3]) * (0.7*float64(set.Vectors(d.Filters)) + 2*float64(ceilDiv(d.Filters, d.Share)))
 }
 
 func (d DenseGradient) generate(g *generator) {
-	pool := min(g.schedule.Pool, (g.Registers-2)/(g.Lanes/2+2))
+	microbatch := min(g.schedule.Microbatch, (g.Registers-2)/(g.Lanes/2+2))
 	g.Parts(d.Filters, d.Share, func(first vec.Index, filters int) {
 		g.blocks(whole(d.Size), [4]int{0, 1, 1, g.Lanes}, func(r region) {
-			g.samples(r, pool, func(r region) {
+			g.samples(r, microbatch, func(r region) {
 				cells := g.cells(r)
 				for i, sums := range d.sums(g, r, span{first, filters}) {
 					cells[i].at[1], cells[i].value = cells[i].at[1].Add(first.Over(d.Share), d.Size[1]), sums
 				}
-				g.finish(d.Ending, cells)
+				g.finish(d.Epilogue, cells)
 			})
 		})
 	})
@@ -54,10 +54,10 @@ func (d DenseGradient) sums(g *generator, r region, filters span) []vec.Value {
 	return g.addPairs(half(0), half(count), count)
 }
 
-// addPairs is FoldBlocks for each sample.
+// addPairs is ReduceBlocks for each sample.
 func (g *generator) addPairs(a, b []vec.Value, width int) (sums []vec.Value) {
 	for i := range a {
-		sums = append(sums, g.FoldBlocks(vec.Add, a[i], b[i], width))
+		sums = append(sums, g.ReduceBlocks(vec.Add, a[i], b[i], width))
 	}
 	return sums
 }

@@ -7,7 +7,7 @@ import (
 
 	"kiln/asm/expr"
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 var limits = []float64{math.Inf(-1), -math.MaxFloat32, -90, 0, 90, math.MaxFloat32, math.Inf(1), math.NaN()}
@@ -43,11 +43,11 @@ func leaky(x *expr.Expr) *expr.Expr {
 func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 func accuracy(p *problem) {
-	f, size := functions[p.number], ir.Size{0, 1, 1, 50_001}
-	in, out := p.array("in", size, ir.Packed), p.array("out", size, ir.Packed)
+	f, size := functions[p.number], plan.Size{0, 1, 1, 50_001}
+	in, out := p.array("in", size, plan.Packed), p.array("out", size, plan.Packed)
 	out.allowed = func(want float64) float64 { return f.absolute + f.relative*math.Abs(want) }
 	p.counts = []int{1}
-	p.run(kernel.Map{Size: size, Ending: stores(out.takes(f.generated(in.leaf())))})
+	p.run(kernel.Map{Size: size, Epilogue: stores(out.takes(f.generated(in.leaf())))})
 	p.solve = func() {
 		p.each(size, func(at position) {
 			switch along := p.values.Float64(); {

@@ -7,7 +7,7 @@
 package kernel
 
 import (
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -28,11 +28,11 @@ type Scratch struct{}
 
 // Schedule says how a kernel divides its work.
 type Schedule struct {
-	Parts     int  // about how many independent parts to make
-	ByChannel bool // cut the parts along the last axis, not through the image
-	Pool      int  // how many samples to take together, so that they share weights
-	Chunk     int  // how many samples a call usually has; needed only with Ahead
-	Ahead     []Fetch
+	Parts      int  // about how many independent parts to make
+	ByChannel  bool // cut the parts along the last axis, not through the image
+	Microbatch int  // how many samples to take together, so that they share weights
+	Chunk      int  // how many samples a call usually has; needed only with Ahead
+	Ahead      []Fetch
 }
 
 // Fetch is memory to bring into the cache for a later kernel.
@@ -42,7 +42,7 @@ type Fetch struct {
 }
 
 // Generate writes the kernel for a descriptor.
-func Generate(set isa.Set, d Descriptor, schedule Schedule) Kernel {
+func Generate(set target.Set, d Descriptor, schedule Schedule) Kernel {
 	g := &generator{Builder: vec.NewBuilder(set), schedule: schedule}
 	var ahead []vec.Stream
 	for _, f := range schedule.Ahead {
@@ -69,12 +69,12 @@ type View struct {
 	Exact   bool // the last vector's spare lanes may not be touched
 	Far     bool // it is unlikely to be in this core's cache
 	Bypass  bool // its vectors are aligned, and are stored past the cache
-	updated bool // weights that an ending stores, and other cores may hold
-	// Half says that positions are half a vector apart. An ending touches only
+	updated bool // weights that an epilogue stores, and other cores may hold
+	// Half says that positions are half a vector apart. An epilogue touches only
 	// its own half; a kernel's core may read the next position into spare lanes,
 	// so half a vector past the last must be readable.
 	Half bool
-	// PerWord, if above 1, is how many channels share a word. An ending may
+	// PerWord, if above 1, is how many channels share a word. An epilogue may
 	// store such an array, and a Conv may take its words as channels.
 	PerWord int
 }

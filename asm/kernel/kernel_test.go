@@ -14,12 +14,12 @@ import (
 	"testing"
 
 	"kiln/asm/amd64"
-	"kiln/asm/isa"
 	"kiln/asm/kernel"
 	"kiln/asm/portable"
+	"kiln/asm/target"
 	"kiln/gen/emit/toolchain"
-	"kiln/runtime/engine"
 	"kiln/runtime/child/trial/guard"
+	"kiln/runtime/engine"
 )
 
 var seed = flag.Uint64("seed", 1, "decides the shapes that are not swept")
@@ -35,12 +35,12 @@ var floatFamilies = []family{
 	{"dense", 28, 7, dense},
 	{"register tile", 34, 7, registerTile},
 	{"conv", 28, 7, conv(plainWindow)},
-	{"folded conv", 20, 0, conv(foldedWindow)},
-	{"folded weight gradient", 20, 0, weightGradient(foldedWindow)},
+	{"stacked conv", 20, 0, conv(stackedWindow)},
+	{"stacked weight gradient", 20, 0, weightGradient(stackedWindow)},
 	{"dense gradient", 14, 0, denseGradient},
 	{"grouped conv", 8, 3, conv(groupedWindow)},
 	{"depthwise conv", 14, 4, conv(depthwiseWindow)},
-	{"conv in phases", 14, 4, conv(phasedWindow)},
+	{"conv in subgrids", 14, 4, conv(subgridWindow)},
 	{"repeated conv", 9, 3, conv(repeatedWindow)},
 	{"conv in pairs of columns", 12, 0, conv(pairedWindow)},
 	{"depthwise conv in pairs of columns", 6, 0, conv(pairedDepthwiseWindow)},
@@ -54,7 +54,7 @@ var floatFamilies = []family{
 	{"weight gradient in bands", 2, 1, weightGradient(wideWindow)},
 	{"winograd", 21, 7, winograd(tiledWindow)},
 	{"winograd in pieces", 14, 2, winograd(piecedWindow)},
-	{"winograd in phases", 8, 1, winograd(piecedPhases)},
+	{"winograd in subgrids", 8, 1, winograd(piecedSubgrids)},
 	{"winograd gradient in pieces", 14, 2, winogradGradient(piecedWindow)},
 	{"winograd on planes", 10, 2, winograd(planarWindow)},
 	{"winograd gradient on planes", 10, 2, winogradGradient(planarWindow)},
@@ -74,7 +74,7 @@ var floatFamilies = []family{
 }
 
 // familiesOf leaves float32 to the sets that the others only add to.
-func familiesOf(set isa.Set) []family {
+func familiesOf(set target.Set) []family {
 	switch {
 	case set.BF16:
 		return bfloat16Families
@@ -89,7 +89,7 @@ func familiesOf(set isa.Set) []family {
 func TestKernels(t *testing.T) {
 	var p program
 	var cases []testCase
-	for _, set := range isa.All {
+	for _, set := range target.All {
 		if _, err := engine.Choose(set.Name); err == nil {
 			cases = append(cases, p.addCases(t, set)...)
 		}
@@ -102,7 +102,7 @@ func TestKernels(t *testing.T) {
 
 type testCase struct {
 	family
-	set     isa.Set
+	set     target.Set
 	number  int
 	calls   []guard.Call
 	counts  []int // of samples
@@ -146,7 +146,7 @@ type program struct {
 	kernels []string
 }
 
-func (p *program) addCases(t *testing.T, set isa.Set) (cases []testCase) {
+func (p *program) addCases(t *testing.T, set target.Set) (cases []testCase) {
 	assembly, plain := amd64.NewFile(set.Name), &portable.File{}
 	for _, f := range familiesOf(set) {
 		count, add := f.portable, plain.Add
@@ -233,8 +233,8 @@ func (p *problem) sampleCounts() []int {
 	if p.counts != nil {
 		return p.counts
 	}
-	pool := max(p.schedule.Pool, 1)
-	counts := []int{1, max(1, pool-1), pool, pool + 1, 2*pool + 5}
+	microbatch := max(p.schedule.Microbatch, 1)
+	counts := []int{1, max(1, microbatch-1), microbatch, microbatch + 1, 2*microbatch + 5}
 	slices.Sort(counts)
 	return slices.Compact(counts)
 }

@@ -7,10 +7,10 @@ import (
 	"kiln/asm/vec"
 )
 
-// Map applies an ending at every position, with no Result of its own.
+// Map applies an epilogue at every position, with no Result of its own.
 type Map struct {
-	Size   [4]int // a first size of 0 stands for the kernel's samples
-	Ending Ending
+	Size     [4]int // a first size of 0 stands for the kernel's samples
+	Epilogue Epilogue
 }
 
 // unrolledNodes bounds the operations in one turn of an elementwise loop.
@@ -21,7 +21,7 @@ const streamAhead = 1024
 
 func (m Map) generate(g *generator) {
 	var across []*expr.Expr
-	nodes := expr.Nodes(m.Ending.values()...)
+	nodes := expr.Nodes(m.Epilogue.values()...)
 	for _, x := range nodes {
 		if x.Across {
 			across = append(across, x)
@@ -35,22 +35,22 @@ func (m Map) generate(g *generator) {
 		})
 		return
 	}
-	space[3].size = g.width(m.Ending, m.Size[3])
+	space[3].size = g.width(m.Epilogue, m.Size[3])
 	unroll := max(min(4, g.Lanes), min(8, unrolledNodes/len(nodes)))
 	g.positions(space, [4]int{1, 1, 1, g.Lanes}, func(r region) {
 		columns := min(r[2].size, unroll)
 		tile := [4]int{1, 1, columns, evenly(g.Vectors(r[3].size), unroll/columns) * g.Lanes}
 		finish := func(r region) {
 			g.blocks(r, tile, func(r region) {
-				for _, v := range far(m.Ending.views()...) {
+				for _, v := range far(m.Epilogue.views()...) {
 					for _, c := range g.cells(r) {
 						g.PrefetchFirst(vec.Stream{Start: g.at(v, c.at).Plus(streamAhead), Written: v.updated})
 					}
 				}
-				g.finish(m.Ending, g.cells(r))
+				g.finish(m.Epilogue, g.cells(r))
 			})
 		}
-		if len(m.Ending.Stores) > 0 && m.Ending.Stores[0].To.inPanels() {
+		if len(m.Epilogue.Stores) > 0 && m.Epilogue.Stores[0].To.inPanels() {
 			r.cut(g.Tiles, 3, tile[3], finish)
 		} else {
 			finish(r)
@@ -70,9 +70,9 @@ func (g *generator) positions(space region, grain [4]int, body func(region)) {
 }
 
 // row makes one pass over a position's channels for each value that is taken
-// across them, and one more for the ending.
+// across them, and one more for the epilogue.
 func (m Map) row(g *generator, row region, across []*expr.Expr) {
-	folded := map[*expr.Expr]vec.Value{}
+	reduced := map[*expr.Expr]vec.Value{}
 	for _, x := range across {
 		neutral := 0.0
 		if x.Op == vec.Max {
@@ -81,9 +81,9 @@ func (m Map) row(g *generator, row region, across []*expr.Expr) {
 		total := g.Const(neutral)
 		row.cut(g.Tiles, 3, g.Lanes, func(r region) {
 			cells := g.cells(r)
-			g.Update(total, x.Op, total, g.KeepFirst(g.evaluation(cells, folded).of(x.Args[0])[0], cells[0].lanes, neutral))
+			g.Update(total, x.Op, total, g.KeepFirst(g.evaluation(cells, reduced).of(x.Args[0])[0], cells[0].lanes, neutral))
 		})
-		folded[x] = g.Fold(x.Op, total)
+		reduced[x] = g.Reduce(x.Op, total)
 	}
-	row.cut(g.Tiles, 3, g.Lanes, func(r region) { g.finishKnowing(m.Ending, g.cells(r), folded) })
+	row.cut(g.Tiles, 3, g.Lanes, func(r region) { g.finishKnowing(m.Epilogue, g.cells(r), reduced) })
 }

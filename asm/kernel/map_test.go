@@ -10,25 +10,25 @@ import (
 
 	"kiln/asm/amd64"
 	"kiln/asm/expr"
-	"kiln/asm/isa"
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/asm/target"
+	"kiln/gen/compiler/plan"
 )
 
-func (p *problem) image() ir.Size {
-	return ir.Size{0, p.pick(1, 2, 3), p.pick(1, 2, 7, 8, 9, 17), p.sweep(p.edges()...)}
+func (p *problem) image() plan.Size {
+	return plan.Size{0, p.pick(1, 2, 3), p.pick(1, 2, 7, 8, 9, 17), p.sweep(p.edges()...)}
 }
 
-func (p *problem) pixelsOrPacked() ir.Layout {
-	return []ir.Layout{ir.Pixels, ir.Packed}[p.between(0, 1)]
+func (p *problem) paddedOrPacked() plan.Layout {
+	return []plan.Layout{plan.NHWC, plan.Packed}[p.between(0, 1)]
 }
 
 // elementwise has an operand for each value, one for each sample's channel, and one for all.
 func elementwise(p *problem) {
 	size := p.image()
-	in, gate, factor := p.output("in", size, p.pixelsOrPacked()), p.array("gate", ir.Size{0, 1, 1, size[3]}, ir.Pixels), p.array("factor", ir.Size{1, 1, 1, 1}, ir.Packed)
-	end := p.anyEnding(in.leaf().Mul(gate.leaf()).Sub(expr.Leaf(kernel.View{Buffer: factor.Buffer})), size)
-	p.run(kernel.Map{Size: size, Ending: end.Ending})
+	in, gate, factor := p.output("in", size, p.paddedOrPacked()), p.array("gate", plan.Size{0, 1, 1, size[3]}, plan.NHWC), p.array("factor", plan.Size{1, 1, 1, 1}, plan.Packed)
+	end := p.anyEpilogue(in.leaf().Mul(gate.leaf()).Sub(expr.Leaf(kernel.View{Buffer: factor.Buffer})), size)
+	p.run(kernel.Map{Size: size, Epilogue: end.Epilogue})
 	p.solve = func() {
 		p.each(size, func(at position) {
 			end.take(at, in.get(at)*gate.get(position{at[0], 0, 0, at[3]})-factor.get(position{}))
@@ -38,10 +38,10 @@ func elementwise(p *problem) {
 
 // update changes weights in place. The second store must see them as they were.
 func update(p *problem) {
-	size := ir.Size{p.pick(1, 3), p.pick(1, 2), p.pick(1, 7, 8, 9, 19), p.pick(p.edges()...)}
-	weights, moment := p.array("weights", size, ir.Panels), p.array("moment", size, ir.Panels)
+	size := plan.Size{p.pick(1, 3), p.pick(1, 2), p.pick(1, 7, 8, 9, 19), p.pick(p.edges()...)}
+	weights, moment := p.array("weights", size, plan.Panels), p.array("moment", size, plan.Panels)
 	p.counts = []int{1}
-	p.run(kernel.Map{Size: size, Ending: stores(weights.takes(weights.leaf().Sub(moment.leaf())), moment.takes(moment.leaf().Times(0.5).Add(weights.leaf())))})
+	p.run(kernel.Map{Size: size, Epilogue: stores(weights.takes(weights.leaf().Sub(moment.leaf())), moment.takes(moment.leaf().Times(0.5).Add(weights.leaf())))})
 	p.solve = func() {
 		p.each(size, func(at position) {
 			w, m := weights.get(at), moment.get(at)
@@ -54,14 +54,14 @@ func update(p *problem) {
 // across is a softmax of values below zero, which a spare lane's zero would exceed.
 func across(p *problem) {
 	size := p.image()
-	in := p.output("in", size, p.pixelsOrPacked())
+	in := p.output("in", size, p.paddedOrPacked())
 	in.fill(func() float64 { return -200 - 5*p.values.Float64() })
 	x := in.leaf()
 	power := x.Sub(x.MaxAcross()).Exp()
-	end := p.anyEnding(power.Div(power.SumAcross()), size)
-	p.run(kernel.Map{Size: size, Ending: end.Ending})
+	end := p.anyEpilogue(power.Div(power.SumAcross()), size)
+	p.run(kernel.Map{Size: size, Epilogue: end.Epilogue})
 	p.solve = func() {
-		p.each(ir.Size{0, size[1], size[2], 1}, func(at position) {
+		p.each(plan.Size{0, size[1], size[2], 1}, func(at position) {
 			total := 0.0
 			for at[3] = range size[3] {
 				total += math.Exp(in.get(at))
@@ -74,11 +74,11 @@ func across(p *problem) {
 }
 
 func transpose(p *problem) {
-	size := ir.Size{0, p.pick(1, 2), p.pick(p.edges()[:7]...), p.sweep(p.edges()[:7]...)}
-	in := p.array("in", ir.Size{0, size[1], size[3], size[2]}, p.pixelsOrPacked())
-	from, end := in.View, p.anyEnding(kernel.Result, size)
+	size := plan.Size{0, p.pick(1, 2), p.pick(p.edges()[:7]...), p.sweep(p.edges()[:7]...)}
+	in := p.array("in", plan.Size{0, size[1], size[3], size[2]}, p.paddedOrPacked())
+	from, end := in.View, p.anyEpilogue(kernel.Result, size)
 	from.Stride[2], from.Stride[3] = from.Stride[3], from.Stride[2]
-	p.run(kernel.Transpose{Size: size, From: from, Ending: end.Ending})
+	p.run(kernel.Transpose{Size: size, From: from, Epilogue: end.Epilogue})
 	p.solve = func() {
 		p.each(size, func(at position) { end.take(at, in.get(position{at[0], at[1], at[3], at[2]})) })
 	}
@@ -90,7 +90,7 @@ func spills(p *problem) {
 	var end sink
 	arrays := make([]*array, p.Registers+4)
 	for i := range arrays {
-		arrays[i] = p.output(fmt.Sprint("array", i), g.outSize(), p.pixelsOrPacked())
+		arrays[i] = p.output(fmt.Sprint("array", i), g.outSize(), p.paddedOrPacked())
 	}
 	for i, a := range arrays { // each takes its neighbour's value, so all are read before any is written
 		end.Stores = append(end.Stores, a.takes(kernel.Result.Add(arrays[(i+1)%len(arrays)].leaf())))
@@ -107,7 +107,7 @@ func spills(p *problem) {
 }
 
 func TestTheSpillCaseSpills(t *testing.T) {
-	for _, set := range []isa.Set{isa.AVX2, isa.AVX512} {
+	for _, set := range []target.Set{target.AVX2, target.AVX512} {
 		p, file := testCase{family: family{pose: spills}, set: set}.problem(0), amd64.NewFile("test")
 		file.Add("spills", "", kernel.Generate(set, p.kernels[0], p.schedule).Program)
 		sources, err := file.Sources("main")

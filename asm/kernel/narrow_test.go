@@ -8,7 +8,7 @@ import (
 	"kiln/asm/expr"
 	"kiln/asm/kernel"
 	"kiln/asm/vec"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 var (
@@ -21,7 +21,7 @@ var (
 	bfloat16Families = []family{
 		{"bfloat16 conv", 14, 0, narrowConv(plainWindow)},
 		{"bfloat16 conv in pairs of columns", 5, 0, narrowConv(pairedWindow)},
-		{"bfloat16 conv in phases", 4, 0, narrowConv(func(p *problem) geometry { return p.inPhases(plainWindow(p)) })},
+		{"bfloat16 conv in subgrids", 4, 0, narrowConv(func(p *problem) geometry { return p.inSubgrids(plainWindow(p)) })},
 		{"narrowing to bfloat16", 14, 0, narrowing},
 	}
 )
@@ -74,7 +74,7 @@ func (f format) number(word float64, i int, input bool) float64 {
 // multiplyNarrow runs a convolution whose channels count words.
 func (p *problem) multiplyNarrow(g geometry, input, weight func(int) float64, end sink) {
 	f, in := p.format(), p.input(g, anyLayout...)
-	weights := p.array("weights", g.weightSize(), ir.Panels)
+	weights := p.array("weights", g.weightSize(), plan.Panels)
 	in.holdIntegers(func() float64 { return f.pack(input) })
 	weights.holdIntegers(func() float64 { return f.pack(weight) })
 	c := p.convolutionBy(g, in, weights, end, func(a, b float64) (sum float64) {
@@ -96,8 +96,8 @@ func (a *array) holdIntegers(next func() float64) {
 }
 
 // exactly stores integer sums as they are.
-func (p *problem) exactly(size ir.Size) sink {
-	out := p.output("out", size, p.pixelsOrPacked())
+func (p *problem) exactly(size plan.Size) sink {
+	out := p.output("out", size, p.paddedOrPacked())
 	out.holdIntegers(p.integers(-9, 9).first)
 	return sink{stores(out.takes(kernel.Result)), out.set}
 }
@@ -113,14 +113,14 @@ func (p *problem) integers(low, high int) numbers {
 func narrowConv(window func(*problem) geometry) func(*problem) {
 	return func(p *problem) {
 		g, input, weight := window(p), p.integers(-128, 255), p.integers(-127, 127)
-		p.schedule.Pool = p.pick(1, 2, 9)
-		p.counts = []int{1, p.schedule.Pool + 5}
+		p.schedule.Microbatch = p.pick(1, 2, 9)
+		p.counts = []int{1, p.schedule.Microbatch + 5}
 		switch {
 		case p.BF16:
 			normal := func(int) float64 { return p.values.NormFloat64() }
-			p.multiplyNarrow(g, normal, normal, p.anyEnding(kernel.Result, g.outSize()))
+			p.multiplyNarrow(g, normal, normal, p.anyEpilogue(kernel.Result, g.outSize()))
 		case p.number%3 == 0:
-			p.multiplyNarrow(g, input, weight, p.anyEnding(kernel.Result.Apply(vec.ToFloat, 0), g.outSize()))
+			p.multiplyNarrow(g, input, weight, p.anyEpilogue(kernel.Result.Apply(vec.ToFloat, 0), g.outSize()))
 		default:
 			p.multiplyNarrow(g, input, weight, p.exactly(g.outSize()))
 		}
@@ -144,8 +144,8 @@ func extremeSums(p *problem) {
 // narrowing rounds values, ties among them, and stores several to a word.
 func narrowing(p *problem) {
 	f, size := p.format(), p.image()
-	in := p.output("in", size, p.pixelsOrPacked())
-	out := p.array("out", ir.Size{0, size[1], size[2], p.Padded(size[3]) / f.perWord}, ir.Packed)
+	in := p.output("in", size, p.paddedOrPacked())
+	out := p.array("out", plan.Size{0, size[1], size[2], p.Padded(size[3]) / f.perWord}, plan.Packed)
 	out.holdIntegers(p.integers(-9, 9).first)
 	in.fill(func() float64 { return float64(p.values.IntN(1021)) / 4 })
 	x, round := in.leaf().Apply(vec.ToInt, 0), math.RoundToEven
@@ -162,7 +162,7 @@ func narrowing(p *problem) {
 	}
 	write := out.takes(x)
 	write.To.Exact, write.To.PerWord = false, f.perWord
-	p.run(kernel.Map{Size: size, Ending: stores(write)})
+	p.run(kernel.Map{Size: size, Epilogue: stores(write)})
 	p.solve = func() {
 		p.each(out.Size, func(at position) {
 			if first := at[3] * f.perWord; first+f.perWord > size[3] {

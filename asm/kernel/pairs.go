@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -14,7 +14,7 @@ import (
 // the weights shifted along.
 
 // paired returns the axis of the pairs of x's outputs, if pairing them saves work.
-func (w Window) paired(set isa.Set, in View, y, x Axis) (pairs Axis, ok bool) {
+func (w Window) paired(set target.Set, in View, y, x Axis) (pairs Axis, ok bool) {
 	const fewest = 8 // pairs in a row, to pay for arranging the weights
 	if w.Groups > 1 || 2*w.Filters > set.Lanes || x.Count < 2*fewest || x.Repeat > 1 || x.Stride%x.Dilation != 0 {
 		return x, false
@@ -33,8 +33,8 @@ func (w Window) paired(set isa.Set, in View, y, x Axis) (pairs Axis, ok bool) {
 	return pairs, true
 }
 
-func (c Conv) paired(set isa.Set, y, x Axis) (Axis, bool) {
-	if c.Ending.narrow() {
+func (c Conv) paired(set target.Set, y, x Axis) (Axis, bool) {
+	if c.Epilogue.narrow() {
 		return x, false
 	}
 	return c.Window.paired(set, c.In, y, x)
@@ -80,14 +80,14 @@ func (c cell) halves() (first, second cell) {
 
 func (c cell) paired() bool { return c.pair != [3]int{} }
 
-func (e Ending) narrow() bool {
+func (e Epilogue) narrow() bool {
 	return slices.ContainsFunc(e.Stores, func(w Write) bool { return w.To.PerWord > 1 })
 }
 
-// pairUp joins cells that fill half a vector or less, if that saves an ending more than the joining costs.
-func (g *generator) pairUp(e Ending, cells []cell) (pairs, singles []cell) {
-	const longEnding = 24
-	if cells[0].paired() || e.narrow() || len(expr.Nodes(e.values()...)) < longEnding {
+// pairUp joins cells that fill half a vector or less, if that saves an epilogue more than the joining costs.
+func (g *generator) pairUp(e Epilogue, cells []cell) (pairs, singles []cell) {
+	const longEpilogue = 24
+	if cells[0].paired() || e.narrow() || len(expr.Nodes(e.values()...)) < longEpilogue {
 		return nil, cells
 	}
 	for len(cells) > 0 {
@@ -143,7 +143,7 @@ func (w WeightGradient) sumInPairs(g *generator, pairs Axis, r, positions region
 			later := g.highHalf(g.Load(g.at(sums, c.at.plus(point{1: vec.At(pairs.Taps - x.Taps)}))))
 			cells[i].value = g.Do(vec.Add, g.Do(vec.Add, c.value, g.Load(g.at(sums, c.at))), later)
 		}
-		g.finish(w.Ending, cells)
+		g.finish(w.Epilogue, cells)
 	}
 	positions[2] = span{vec.At(2 * pairs.Count), x.Count % 2} // an odd last column, or nothing
 	w.sum(g, r, positions, finish)

@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -12,7 +12,7 @@ type Peak struct{}
 const peakSums, peakTurns = 12, 10_000
 
 // Operations returns the floating-point operations of one call.
-func (Peak) Operations(set isa.Set) int { return 2 * peakSums * peakTurns * set.Lanes }
+func (Peak) Operations(set target.Set) int { return 2 * peakSums * peakTurns * set.Lanes }
 
 func (Peak) generate(g *generator) {
 	memory := g.scratchAt(0, g.Lanes)

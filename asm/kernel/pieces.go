@@ -41,10 +41,10 @@ type pieces [2][]Axis
 
 func (t Tiling) pieces(y, x Axis) pieces { return pieces{y.Pieces(t.Taps[0]), x.Pieces(t.Taps[1])} }
 
-// allPieces returns those of all phases. Phases that have the same taps share theirs.
+// allPieces returns those of all subgrids. Subgrids that have the same taps share theirs.
 func (t Tiling) allPieces(w Window) (all pieces) {
-	for axis, phases := range w.Axes {
-		for _, a := range phases {
+	for axis, subgrids := range w.Axes {
+		for _, a := range subgrids {
 			if all.index(axis, a) < 0 {
 				all[axis] = append(all[axis], a.Pieces(t.Taps[axis])...)
 			}
@@ -56,9 +56,9 @@ func (t Tiling) allPieces(w Window) (all pieces) {
 // Pieces returns how many sets of transformed weights a window has.
 func (t Tiling) Pieces(w Window) int { return t.allPieces(w).count() }
 
-// index finds the first piece of a phase.
-func (p pieces) index(axis int, phase Axis) int {
-	return slices.IndexFunc(p[axis], func(a Axis) bool { return a.FirstTap == phase.FirstTap })
+// index finds the first piece of a subgrid.
+func (p pieces) index(axis int, subgrid Axis) int {
+	return slices.IndexFunc(p[axis], func(a Axis) bool { return a.FirstTap == subgrid.FirstTap })
 }
 
 func (p pieces) size() [2]int { return [2]int{len(p[0]), len(p[1])} }

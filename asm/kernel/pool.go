@@ -118,12 +118,12 @@ func (a PoolAxis) input(output, tap vec.Index) vec.Index {
 // Pool takes the maximum or the mean of each window.
 type Pool struct {
 	Pooling
-	In     View
-	Ending Ending
+	In       View
+	Epilogue Epilogue
 }
 
 func (p Pool) generate(g *generator) {
-	p.windows(g, g.width(p.Ending, p.Channels), func(w poolWindow) {
+	p.windows(g, g.width(p.Epilogue, p.Channels), func(w poolWindow) {
 		for i := range w.outputs {
 			if p.Max {
 				w.outputs[i].value = g.Const(math.Inf(-1))
@@ -145,7 +145,7 @@ func (p Pool) generate(g *generator) {
 				w.outputs[i].value = g.Do(vec.Mul, c.value, g.Const(w.share))
 			}
 		}
-		g.finish(p.Ending, w.outputs)
+		g.finish(p.Epilogue, w.outputs)
 	}, func(region) {})
 }
 

@@ -6,13 +6,13 @@ import (
 	"math"
 
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 type pooling struct {
 	kernel.Pooling
 	in  *array
-	out ir.Size
+	out plan.Size
 }
 
 // pooling has windows that overlap, tile the image or leave gaps, and a last one that may overhang.
@@ -32,9 +32,9 @@ func (p *problem) pooling() pooling {
 		}
 		g.Axes[axis] = a
 	}
-	in := p.output("in", ir.Size{0, g.Axes[0].In, g.Axes[1].In, g.Channels}, ir.Pixels)
+	in := p.output("in", plan.Size{0, g.Axes[0].In, g.Axes[1].In, g.Channels}, plan.NHWC)
 	in.fill(func() float64 { return float64(p.values.IntN(7) - 4) }) // so that maxima tie, and some are negative
-	return pooling{g, in, ir.Size{0, g.Axes[0].Out, g.Axes[1].Out, g.Channels}}
+	return pooling{g, in, plan.Size{0, g.Axes[0].Out, g.Axes[1].Out, g.Channels}}
 }
 
 // shares returns the cells that make an output, and the part that each has in it.
@@ -64,8 +64,8 @@ func (g pooling) shares(out position) (cells []position, share float64) {
 
 func pool(p *problem) {
 	g := p.pooling()
-	end := p.anyEnding(kernel.Result, g.out)
-	p.run(kernel.Pool{Pooling: g.Pooling, In: g.in.View, Ending: end.Ending})
+	end := p.anyEpilogue(kernel.Result, g.out)
+	p.run(kernel.Pool{Pooling: g.Pooling, In: g.in.View, Epilogue: end.Epilogue})
 	p.solve = func() {
 		g.in.put(position{0, g.in.Size[1] / 2, g.in.Size[2] / 2, 0}, math.NaN())
 		p.each(g.out, func(out position) {
@@ -82,28 +82,28 @@ func pool(p *problem) {
 // longMean adds one value so often that a plain float32 sum would drift.
 func longMean(p *problem) {
 	const rows, columns, value = 151, 149, 0.9
-	size := ir.Size{0, 1, 1, p.sweep(p.Lanes+1, 1)}
-	in, end := p.array("in", ir.Size{0, rows, columns, size[3]}, ir.Pixels), p.stored(kernel.Result, size, ir.Pixels)
+	size := plan.Size{0, 1, 1, p.sweep(p.Lanes+1, 1)}
+	in, end := p.array("in", plan.Size{0, rows, columns, size[3]}, plan.NHWC), p.stored(kernel.Result, size, plan.NHWC)
 	in.fill(func() float64 { return value })
 	g := kernel.Pooling{Channels: size[3]}
 	for axis, n := range []int{rows, columns} {
 		g.Axes[axis] = kernel.PoolAxis{In: n, Out: 1, Kernel: n, Stride: n, Dilation: 1}
 	}
 	p.counts, p.precision = []int{2}, 3e-7
-	p.run(kernel.Pool{Pooling: g, In: in.View, Ending: end.Ending})
+	p.run(kernel.Pool{Pooling: g, In: in.View, Epilogue: end.Epilogue})
 	p.solve = func() { p.each(size, func(at position) { end.take(at, value) }) }
 }
 
 func poolGradient(p *problem) {
 	g := p.pooling()
-	maxima, delta := p.output("maxima", g.out, ir.Pixels), p.output("delta", g.out, ir.Pixels)
+	maxima, delta := p.output("maxima", g.out, plan.NHWC), p.output("delta", g.out, plan.NHWC)
 	var end sink
 	if g.Tiles() {
-		end = p.anyEnding(kernel.Result, g.in.Size)
+		end = p.anyEpilogue(kernel.Result, g.in.Size)
 	} else {
-		end = p.accumulated(g.in.Size, ir.Pixels)
+		end = p.accumulated(g.in.Size, plan.NHWC)
 	}
-	p.run(kernel.PoolGradient{Pooling: g.Pooling, In: g.in.View, Out: maxima.View, Delta: delta.View, Ending: end.Ending})
+	p.run(kernel.PoolGradient{Pooling: g.Pooling, In: g.in.View, Out: maxima.View, Delta: delta.View, Epilogue: end.Epilogue})
 	p.solve = func() {
 		gradient := make([]float64, len(g.in.memory))
 		p.each(g.out, func(out position) {

@@ -3,18 +3,18 @@ package kernel
 import "kiln/asm/vec"
 
 // PoolGradient hands each window's delta to its cells: all of it to the first
-// maximum, or an equal share to each. The ending runs at each cell of each
+// maximum, or an equal share to each. The epilogue runs at each cell of each
 // window, so it must add to a total unless the windows tile. If they do, it
 // runs at the cells past the last window too.
 type PoolGradient struct {
 	Pooling
-	In, Out View // for Max
-	Delta   View
-	Ending  Ending
+	In, Out  View // for Max
+	Delta    View
+	Epilogue Epilogue
 }
 
 func (p PoolGradient) generate(g *generator) {
-	p.windows(g, g.width(p.Ending, p.Channels), func(w poolWindow) {
+	p.windows(g, g.width(p.Epilogue, p.Channels), func(w poolWindow) {
 		deltas, maxima := make([]vec.Value, len(w.outputs)), make([]vec.Value, len(w.outputs))
 		for i, c := range w.outputs {
 			if deltas[i] = g.read(p.Delta, c); p.Max {
@@ -30,7 +30,7 @@ func (p PoolGradient) generate(g *generator) {
 					g.Update(deltas[i], vec.Sub, deltas[i], inputs[k].value)
 				}
 			}
-			g.finish(p.Ending, inputs)
+			g.finish(p.Epilogue, inputs)
 		})
 	}, func(sample region) { p.uncovered(g, sample) })
 }
@@ -49,7 +49,7 @@ func (p PoolGradient) uncovered(g *generator, sample region) {
 		g.blocks(sample, [4]int{1, 1, 1, g.Lanes}, func(r region) {
 			cells := g.cells(r)
 			cells[0].value = g.Const(0)
-			g.finish(p.Ending, cells)
+			g.finish(p.Epilogue, cells)
 		})
 	}
 }

@@ -91,7 +91,7 @@ func ahead(block, space region, size [4]int, blocks int) region {
 	}
 }
 
-func (e Ending) viewsThrough(y, x Axis) []View {
+func (e Epilogue) viewsThrough(y, x Axis) []View {
 	views := e.views()
 	for i, v := range views {
 		views[i] = v.through(y, x)

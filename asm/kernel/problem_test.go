@@ -9,14 +9,14 @@ import (
 	"math/rand/v2"
 
 	"kiln/asm/expr"
-	"kiln/asm/isa"
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/asm/target"
+	"kiln/gen/compiler/plan"
 )
 
 // problem is some kernels, their arrays, and the loops that give the right answer.
 type problem struct {
-	isa.Set
+	target.Set
 	number, samples int
 	shapes, values  *rand.Rand // apart, so that shapes do not depend on the number of samples
 
@@ -28,11 +28,11 @@ type problem struct {
 	solve     func()
 }
 
-func newProblem(set isa.Set, family string, number, samples int) *problem {
+func newProblem(set target.Set, family string, number, samples int) *problem {
 	stream := uint64(crc32.ChecksumIEEE([]byte(family)))<<32 | uint64(number)
 	p := &problem{Set: set, number: number, samples: samples, precision: 1e-5}
 	p.shapes, p.values = rand.New(rand.NewPCG(*seed, stream)), rand.New(rand.NewPCG(stream, uint64(samples)))
-	p.schedule = kernel.Schedule{Parts: p.pick(1, 1, 2, 3, 16), ByChannel: p.coin(), Pool: p.pick(1, 1, 2, 3)}
+	p.schedule = kernel.Schedule{Parts: p.pick(1, 1, 2, 3, 16), ByChannel: p.coin(), Microbatch: p.pick(1, 1, 2, 3)}
 	return p
 }
 
@@ -58,7 +58,7 @@ func (p *problem) edges() []int {
 type position = [4]int
 
 // each visits the positions of a size, whose first axis is the samples if it is 0.
-func (p *problem) each(size ir.Size, visit func(position)) {
+func (p *problem) each(size plan.Size, visit func(position)) {
 	if size[0] == 0 {
 		size[0] = p.samples
 	}
@@ -76,7 +76,7 @@ func (p *problem) each(size ir.Size, visit func(position)) {
 // array is a buffer with not a word to spare. Its spare lanes hold NaN, so that
 // using one shows, and its halo holds noise, so that writing there shows.
 type array struct {
-	ir.Tensor
+	plan.Tensor
 	kernel.View
 	*problem
 	memory   []uint32
@@ -87,11 +87,11 @@ type array struct {
 	allowed  func(want float64) float64 // the error, if not the problem's precision
 }
 
-func (p *problem) array(name string, size ir.Size, layout ir.Layout) *array {
-	return p.place(ir.Tensor{Name: name, Size: size, Layout: layout})
+func (p *problem) array(name string, size plan.Size, layout plan.Layout) *array {
+	return p.place(plan.Tensor{Name: name, Size: size, Layout: layout})
 }
 
-func (p *problem) place(t ir.Tensor) *array {
+func (p *problem) place(t plan.Tensor) *array {
 	a := &array{Tensor: t, View: t.View(p.Set), problem: p}
 	a.Buffer, p.arrays = t.Name, append(p.arrays, a)
 	if p.samples == 0 { // only the kernels are wanted
@@ -142,7 +142,7 @@ func (a *array) value(word uint32) float64 {
 
 func (a *array) index(at position) int {
 	i := a.View.Offset + at[0]*a.Stride[0] + at[1]*a.Stride[1] + at[2]*a.Stride[2]
-	if a.Layout == ir.Panels {
+	if a.Layout == plan.Panels {
 		return i + (at[3]-at[3]%a.Lanes)*a.Stride[3] + at[3]%a.Lanes
 	}
 	return i + at[3]*a.Stride[3]
@@ -203,16 +203,16 @@ func (a *array) compare(got []uint32) error {
 	return nil
 }
 
-// sink is an ending, and what it does with the result at a position.
+// sink is an epilogue, and what it does with the result at a position.
 type sink struct {
-	kernel.Ending
+	kernel.Epilogue
 	take func(at position, result float64)
 }
 
 // output has a halo at times, as the input of another convolution does.
-func (p *problem) output(name string, size ir.Size, layout ir.Layout) *array {
-	t := ir.Tensor{Name: name, Size: size, Layout: layout}
-	if layout == ir.Pixels && p.pick(0, 0, 1) == 1 {
+func (p *problem) output(name string, size plan.Size, layout plan.Layout) *array {
+	t := plan.Tensor{Name: name, Size: size, Layout: layout}
+	if layout == plan.NHWC && p.pick(0, 0, 1) == 1 {
 		t.Halo = [2][2]int{{p.between(0, 1), 0}, {p.between(0, 1), p.between(0, 2)}}
 	}
 	a := p.place(t)
@@ -220,31 +220,31 @@ func (p *problem) output(name string, size ir.Size, layout ir.Layout) *array {
 	return a
 }
 
-func stores(writes ...kernel.Write) kernel.Ending { return kernel.Ending{Stores: writes} }
+func stores(writes ...kernel.Write) kernel.Epilogue { return kernel.Epilogue{Stores: writes} }
 
-func (p *problem) stored(x *expr.Expr, size ir.Size, layout ir.Layout) sink {
+func (p *problem) stored(x *expr.Expr, size plan.Size, layout plan.Layout) sink {
 	out := p.output("out", size, layout)
 	return sink{stores(out.takes(x)), out.set}
 }
 
-func (p *problem) accumulated(size ir.Size, layout ir.Layout) sink {
+func (p *problem) accumulated(size plan.Size, layout plan.Layout) sink {
 	out := p.output("total", size, layout)
 	return sink{stores(out.takes(kernel.Result.Add(out.leaf()))), out.add}
 }
 
-// anyEnding stores x as it is, or with a bias, a residual, a relu and sums as a
+// anyEpilogue stores x as it is, or with a bias, a residual, a relu and sums as a
 // fused layer does; either in whole vectors or with no lane to spare.
-func (p *problem) anyEnding(x *expr.Expr, size ir.Size) sink {
-	layout := func() ir.Layout { return []ir.Layout{ir.Pixels, ir.Pixels, ir.Packed}[p.between(0, 2)] }
+func (p *problem) anyEpilogue(x *expr.Expr, size plan.Size) sink {
+	layout := func() plan.Layout { return []plan.Layout{plan.NHWC, plan.NHWC, plan.Packed}[p.between(0, 2)] }
 	if p.coin() {
 		return p.stored(x, size, layout())
 	}
-	channels := ir.Size{1, 1, 1, size[3]}
-	bias, sum, squares := p.array("bias", channels, ir.Pixels), p.array("sum", channels, ir.Pixels), p.array("squares", channels, ir.Pixels)
+	channels := plan.Size{1, 1, 1, size[3]}
+	bias, sum, squares := p.array("bias", channels, plan.NHWC), p.array("sum", channels, plan.NHWC), p.array("squares", channels, plan.NHWC)
 	residual, out := p.output("residual", size, layout()), p.output("out", size, layout())
 	y := x.Add(bias.leaf()).Add(residual.leaf()).AtLeast(0)
-	ending := kernel.Ending{Stores: []kernel.Write{out.takes(y)}, Sums: []kernel.Write{sum.takes(y), squares.takes(y.Square())}}
-	return sink{ending, func(at position, result float64) {
+	epilogue := kernel.Epilogue{Stores: []kernel.Write{out.takes(y)}, Sums: []kernel.Write{sum.takes(y), squares.takes(y.Square())}}
+	return sink{epilogue, func(at position, result float64) {
 		channel := position{3: at[3]}
 		y := max(0, result+bias.get(channel)+residual.get(at))
 		out.set(at, y)

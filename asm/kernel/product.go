@@ -71,7 +71,7 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 			if p.upcoming != nil {
 				streams = p.upcoming(block, ahead(block, panel, size, lead))
 			}
-			g.Prefetching(streams, g.schedule.Pool, func() {
+			g.Prefetching(streams, g.schedule.Microbatch, func() {
 				block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(block region) { finish(g.multiplyTile(t, p, panel, block)) })
 			})
 		})
@@ -80,27 +80,27 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 
 func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell {
 	plain, last := block, block
-	if t.fold.holds(g.Set, block[3].size) {
+	if t.stacking.holds(g.Set, block[3].size) {
 		plain[3].size -= block[3].size % g.Lanes
 		last[3] = span{block[3].first.Plus(plain[3].size), block[3].size % g.Lanes}
 	} else {
-		t.fold, last = fold{}, region{}
+		t.stacking, last = stacking{}, region{}
 	}
-	cells, folded := g.cells(plain), g.startFolded(t.fold, last)
+	cells, stacked := g.cells(plain), g.startStacked(t.stacking, last)
 	for i := range cells {
 		cells[i].value = g.Const(0)
 	}
-	g.throughDepth(p, t.unroll(g.Set, p, len(cells)+len(folded.sums)), func(depth region) {
+	g.throughDepth(p, t.unroll(g.Set, p, len(cells)+len(stacked.sums)), func(depth region) {
 		if p.stream > 0 {
 			g.prefetchShare(p, t, panel, block, depth)
 		}
 		g.accumulate(p, t.group, cells, depth)
-		folded.accumulate(p, depth)
+		stacked.accumulate(p, depth)
 	})
-	for i := range cells { // if the ending needs to spill, let it be these copies
+	for i := range cells { // if the epilogue needs to spill, let it be these copies
 		cells[i].value = g.Do(vec.Move, cells[i].value)
 	}
-	return append(cells, folded.cells()...)
+	return append(cells, stacked.cells()...)
 }
 
 func (g *generator) throughDepth(p product, unroll [3]int, body func(region)) {

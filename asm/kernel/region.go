@@ -56,14 +56,14 @@ func (g *generator) parts(r region, grain [4]int, body func(region)) {
 	r.cut(g.Parts, axis, evenly(grains, ceilDiv(grains, max(g.schedule.Parts, 1)))*grain[axis], body)
 }
 
-// samples runs through the kernel's samples, up to pool at a time.
-func (g *generator) samples(r region, pool int, body func(region)) {
+// samples runs through the kernel's samples, up to a microbatch at a time.
+func (g *generator) samples(r region, microbatch int, body func(region)) {
 	sizes := []int{1}
 	switch {
-	case pool > 8:
-		sizes = []int{pool, 4, 1}
-	case pool > 1:
-		sizes = []int{pool, 1}
+	case microbatch > 8:
+		sizes = []int{microbatch, 4, 1}
+	case microbatch > 1:
+		sizes = []int{microbatch, 1}
 	}
 	g.Samples(sizes, func(first vec.Index, size int) {
 		r[0] = span{first, size}

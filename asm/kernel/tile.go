@@ -3,7 +3,7 @@ package kernel
 import (
 	"math"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -25,15 +25,15 @@ const (
 
 // tile is the block of a product's result that stays in registers.
 type tile struct {
-	rows    [3]int
-	vectors int
-	group   int  // depths along the sliding axis whose b are held together
-	fold    fold // of the product's last vector
+	rows     [3]int
+	vectors  int
+	group    int      // depths along the sliding axis whose b are held together
+	stacking stacking // of the product's last vector
 }
 
 func (t tile) rowCount() int { return t.rows[0] * t.rows[1] * t.rows[2] }
 
-func (p product) fits(set isa.Set, t tile) bool {
+func (p product) fits(set target.Set, t tile) bool {
 	held := t.group * t.vectors
 	if t.rowCount() == 1 && set.Assembly {
 		held = 1 // each b is used once
@@ -41,23 +41,23 @@ func (p product) fits(set isa.Set, t tile) bool {
 	if p.dot == vec.DotShorts {
 		held++ // for the products
 	}
-	if t.fold.factor > 0 {
+	if t.stacking.factor > 0 {
 		held = max(held, 3) // for arranging b
 	}
 	return t.rowCount()*t.vectors+held+1 <= set.Registers
 }
 
 // bestTile tries the tiles that fit, and returns the fastest with its cycles.
-func (p product) bestTile(set isa.Set, size [4]int) (best tile, cycles float64) {
+func (p product) bestTile(set target.Set, size [4]int) (best tile, cycles float64) {
 	cycles = math.Inf(1)
-	groups, folds := []int{1}, p.folds(set, size)
+	groups, stackings := []int{1}, p.stackings(set, size)
 	for group := 2; group <= min(p.depth[p.slide], 7); group++ {
 		groups = append(groups, group)
 	}
 	var search func(t tile, axis int)
 	search = func(t tile, axis int) {
 		if axis < 0 {
-			if cost := p.cycles(set, t, size); cost < cycles && t.fold.suits(p, t) {
+			if cost := p.cycles(set, t, size); cost < cycles && t.stacking.suits(p, t) {
 				best, cycles = t, cost
 			}
 			return
@@ -80,8 +80,8 @@ func (p product) bestTile(set isa.Set, size [4]int) (best tile, cycles float64) 
 	}
 	for vectors := narrowest; vectors <= widest; vectors++ {
 		for _, group := range groups {
-			for _, f := range folds {
-				search(tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group, fold: f}, 2)
+			for _, f := range stackings {
+				search(tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group, stacking: f}, 2)
 			}
 		}
 	}
@@ -89,7 +89,7 @@ func (p product) bestTile(set isa.Set, size [4]int) (best tile, cycles float64) 
 }
 
 // cycles estimates a whole product, whose last tile on each axis may be smaller.
-func (p product) cycles(set isa.Set, t tile, size [4]int) float64 {
+func (p product) cycles(set target.Set, t tile, size [4]int) float64 {
 	size[3] = set.Vectors(size[3])
 	full := [4]int{t.rows[0], t.rows[1], t.rows[2], t.vectors}
 	total := 0.0
@@ -97,7 +97,7 @@ func (p product) cycles(set isa.Set, t tile, size [4]int) float64 {
 		count, shape := 1, full
 		for axis, n := range size {
 			regular := n / full[axis]
-			if axis == 3 && t.fold.factor > 0 {
+			if axis == 3 && t.stacking.factor > 0 {
 				regular = (n - 1) / full[axis]
 			}
 			if ragged>>axis&1 == 0 {
@@ -110,7 +110,7 @@ func (p product) cycles(set isa.Set, t tile, size [4]int) float64 {
 			const codePenalty = 2
 			piece := tile{rows: [3]int(shape[:3]), vectors: shape[3], group: t.group}
 			if ragged>>3 == 1 {
-				piece.fold = t.fold
+				piece.stacking = t.stacking
 			}
 			total += float64(count)*p.tileCycles(set, piece) + codePenalty
 		}
@@ -128,19 +128,19 @@ func (p product) depthCount() int {
 	return p.depth[0] * p.depth[1] * p.depth[2]
 }
 
-func (p product) tileCycles(set isa.Set, t tile) float64 {
+func (p product) tileCycles(set target.Set, t tile) float64 {
 	sums := float64(t.rowCount() * t.vectors)
 	loads := p.loadsOfA(t)
 	if p.a.column != 0 {
 		loads *= float64(t.vectors)
 	}
-	arithmetic, ending := sums, 0.0
-	if t.fold.factor > 0 {
-		multiplyAdds, shuffles, unfolding := t.fold.cost(p, t)
+	arithmetic, epilogue := sums, 0.0
+	if t.stacking.factor > 0 {
+		multiplyAdds, shuffles, unstacking := t.stacking.cost(p, t)
 		if t.vectors == 1 {
 			loads = 0
 		}
-		arithmetic, loads, ending = sums-float64(t.rowCount())+multiplyAdds+shuffles, loads+multiplyAdds+shuffles, unfolding/2
+		arithmetic, loads, epilogue = sums-float64(t.rowCount())+multiplyAdds+shuffles, loads+multiplyAdds+shuffles, unstacking/2
 	}
 	loads += float64(t.vectors)
 	streaming := 0.0
@@ -157,11 +157,11 @@ func (p product) tileCycles(set isa.Set, t tile) float64 {
 	// Loads and streaming never overlap the arithmetic perfectly.
 	step := max(arithmetic/2, loads/2, streaming, latency) + 0.1*loads + 0.1*streaming + 0.25*p.linesOfA(set, t)
 	const setup, perSum = 12, 1
-	return float64(p.depthCount())*step + setup + perSum*sums + ending
+	return float64(p.depthCount())*step + setup + perSum*sums + epilogue
 }
 
 // linesOfA returns the cache lines of a that a tile moves on to, per depth.
-func (p product) linesOfA(set isa.Set, t tile) float64 {
+func (p product) linesOfA(set target.Set, t tile) float64 {
 	lines, stride := float64(t.rowCount()), LineWords
 	for axis, n := range t.rows {
 		if step := abs(p.a.row[axis]); step < LineWords {
@@ -195,14 +195,14 @@ func (p product) loadsOfA(t tile) float64 {
 }
 
 // unroll returns how many depths of each axis one turn of the inner loop takes.
-func (t tile) unroll(set isa.Set, p product, sums int) [3]int {
+func (t tile) unroll(set target.Set, p product, sums int) [3]int {
 	multiplyAdds := 112
 	if !set.Assembly {
 		multiplyAdds = 36 // Go compiles slowly
 	}
 	unroll, budget := [3]int{1, 1, 1}, max(1, min(16, multiplyAdds/sums)/t.group)
 	unroll[p.slide] = t.group
-	if f := t.fold; !f.ofRows && unroll[f.axis] < f.factor {
+	if f := t.stacking; !f.ofRows && unroll[f.axis] < f.factor {
 		unroll[f.axis], budget = f.factor, max(1, (budget+1)/f.factor)
 	}
 	for axis := 2; axis >= 0; axis-- {

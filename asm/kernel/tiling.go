@@ -3,7 +3,7 @@ package kernel
 import (
 	"fmt"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -71,23 +71,23 @@ type transformed struct {
 
 // transformedLayout pads each tile by a cache line, which keeps the tiles of
 // a register tile in different cache sets.
-func transformedLayout(set isa.Set, t Tiling, pieces [2]int, channels int) transformed {
+func transformedLayout(set target.Set, t Tiling, pieces [2]int, channels int) transformed {
 	s := transformed{channels: [3]int{pieces[1] * set.Padded(channels), set.Padded(channels), 1}}
 	s.point = pieces[0] * s.channels[0]
 	s.tile = t.points()*s.point + LineWords
 	return s
 }
 
-// inputLayout returns where a phase's transformed input goes.
-func (t Tiling) inputLayout(set isa.Set, y, x Axis, channels int) transformed {
+// inputLayout returns where a subgrid's transformed input goes.
+func (t Tiling) inputLayout(set target.Set, y, x Axis, channels int) transformed {
 	if t.Planar {
 		return planarLayout(set, y, x, t, channels)
 	}
 	return transformedLayout(set, t, t.pieces(y, x).size(), channels)
 }
 
-// inputVectors returns how many vectors are transformed for each tile of a phase.
-func (t Tiling) inputVectors(set isa.Set, y, x Axis, channels int) float64 {
+// inputVectors returns how many vectors are transformed for each tile of a subgrid.
+func (t Tiling) inputVectors(set target.Set, y, x Axis, channels int) float64 {
 	if t.Planar {
 		return float64(len(y.Pieces(t.Taps[0]))*channels*set.Vectors(rowWords(set, x))) / planarColumns
 	}

@@ -5,9 +5,9 @@ import "kiln/asm/vec"
 // Transpose reads an array whose vectors run along its third axis, so that its
 // Result has them along the fourth.
 type Transpose struct {
-	Size   [4]int // a first size of 0 stands for the kernel's samples
-	From   View
-	Ending Ending
+	Size     [4]int // a first size of 0 stands for the kernel's samples
+	From     View
+	Epilogue Epilogue
 }
 
 func (t Transpose) generate(g *generator) {
@@ -28,7 +28,7 @@ func (t Transpose) generate(g *generator) {
 			for i := range cells {
 				cells[i].value = rows[i]
 			}
-			g.finish(t.Ending, cells)
+			g.finish(t.Epilogue, cells)
 		})
 	})
 }

@@ -1,19 +1,19 @@
 package kernel
 
 import (
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
 // WeightGradient correlates a convolution's input with the gradient of its
 // output, over all of the kernel's samples. Its Result has the weights' axes.
 type WeightGradient struct {
-	Window    // with one phase
+	Window    // with one subgrid
 	In, Delta View
-	// Accumulates says that the ending adds Result to a total, so that it may
+	// Accumulates says that the epilogue adds Result to a total, so that it may
 	// run once for each block of positions.
 	Accumulates bool
-	Ending      Ending
+	Epilogue    Epilogue
 }
 
 func (w WeightGradient) product() (p product, size [4]int) {
@@ -25,7 +25,7 @@ func (w WeightGradient) product() (p product, size [4]int) {
 }
 
 // Cycles estimates the arithmetic for one sample.
-func (w WeightGradient) Cycles(set isa.Set) float64 {
+func (w WeightGradient) Cycles(set target.Set) float64 {
 	p, size := w.product()
 	if p.depth[1]*p.depth[2] >= manyPositions {
 		p.depth[0] = 1
@@ -47,13 +47,13 @@ func (w WeightGradient) generate(g *generator) {
 	if paired {
 		grain[1] = x.Count
 	}
-	space := whole([4]int{y.Taps, x.Taps, w.Channels, g.width(w.Ending, w.Groups*w.Filters)})
+	space := whole([4]int{y.Taps, x.Taps, w.Channels, g.width(w.Epilogue, w.Groups*w.Filters)})
 	w.parts(g, space, g.filterGrain(w.Window), grain, func(r, positions region) {
 		sum := func(positions region) {
 			if paired {
 				w.sumInPairs(g, pairs, r, positions)
 			} else {
-				w.sum(g, r, positions, func(cells []cell) { g.finish(w.Ending, cells) })
+				w.sum(g, r, positions, func(cells []cell) { g.finish(w.Epilogue, cells) })
 			}
 		}
 		if !w.Accumulates || y.Count*x.Count < manyPositions {
@@ -87,7 +87,7 @@ func (w WeightGradient) sum(g *generator, r, positions region, finish func([]cel
 	p, _ := w.product()
 	p.depth = [3]int{positions[0].size, positions[1].size, positions[2].size}
 	p.b.base = g.at(w.Delta, positions.origin())
-	p.upcoming = func(_, later region) []vec.Stream { return g.streams(later, w.Ending.views()...) }
+	p.upcoming = func(_, later region) []vec.Stream { return g.streams(later, w.Epilogue.views()...) }
 	g.groups(w.Window, r, func(r region, start vec.Index, channels span) {
 		r[2] = channels
 		p.a.base = g.at(w.In, point{1: vec.At(w.Axes[0][0].Origin), 2: vec.At(w.Axes[1][0].Origin), 3: start})

@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -25,20 +25,20 @@ func (a Axis) Reach() (first, last int) {
 	return a.Origin, a.Origin + (a.Count-1)*a.Stride + (a.Taps-1)*a.Dilation
 }
 
-// Phases splits a dilated axis of stride 1 into interleaved axes, each of which
+// Subgrids splits a dilated axis of stride 1 into interleaved axes, each of which
 // is undilated on the positions that it reads.
-func (a Axis) Phases() []Axis {
+func (a Axis) Subgrids() []Axis {
 	if a.Stride != 1 || a.Taps == 1 {
 		return []Axis{a}
 	}
-	var phases []Axis
+	var subgrids []Axis
 	for i := range min(a.Dilation, a.Count) {
-		phase := a
-		phase.Count, phase.First, phase.Step = ceilDiv(a.Count-i, a.Dilation), a.First+i*a.Step, a.Step*a.Dilation
-		phase.Origin, phase.Stride = a.Origin+i, a.Dilation
-		phases = append(phases, phase)
+		subgrid := a
+		subgrid.Count, subgrid.First, subgrid.Step = ceilDiv(a.Count-i, a.Dilation), a.First+i*a.Step, a.Step*a.Dilation
+		subgrid.Origin, subgrid.Stride = a.Origin+i, a.Dilation
+		subgrids = append(subgrids, subgrid)
 	}
-	return phases
+	return subgrids
 }
 
 func (a Axis) output(i vec.Index) vec.Index { return vec.At(a.First).Add(i, a.Step) }
@@ -66,7 +66,7 @@ func (v View) stepped(axis, first, step int) View {
 
 // Window is the geometry that a convolution shares with its weight gradient.
 type Window struct {
-	// Axes holds the phases of the rows and of the columns. Every pair is computed.
+	// Axes holds the subgrids of the rows and of the columns. Every pair is computed.
 	Axes              [2][]Axis
 	Groups            int
 	Channels, Filters int  // of one group
@@ -76,7 +76,7 @@ type Window struct {
 	Within [2]int
 }
 
-func (w Window) phases(body func(y, x Axis)) {
+func (w Window) subgrids(body func(y, x Axis)) {
 	for _, y := range w.Axes[0] {
 		for _, x := range w.Axes[1] {
 			body(y, x)
@@ -84,7 +84,7 @@ func (w Window) phases(body func(y, x Axis)) {
 	}
 }
 
-// inputOf returns the strides at which a phase reads its input: for each of
+// inputOf returns the strides at which a subgrid reads its input: for each of
 // its outputs, and for each of its taps and channels.
 func (w Window) inputOf(in View, y, x Axis) (outputs, taps [3]int, column int) {
 	outputs = [3]int{in.Stride[0], y.Stride * in.Stride[1], x.Stride * in.Stride[2]}
@@ -117,7 +117,7 @@ func (g *generator) groups(w Window, r region, body func(r region, start vec.Ind
 type block struct{ filter, filters, channel, channels int }
 
 // blocks covers a group's nonzero weights with whole vectors of filters.
-func (w Window) blocks(set isa.Set, filters int) (blocks []block) {
+func (w Window) blocks(set target.Set, filters int) (blocks []block) {
 	const most = 16 // each has code of its own
 	if w.Within[1] == 0 {
 		return []block{{0, filters, 0, w.Channels}}
@@ -136,7 +136,7 @@ func (w Window) blocks(set isa.Set, filters int) (blocks []block) {
 }
 
 // density returns the share of the weights that is computed, times the groups.
-func (w Window) density(set isa.Set) (share float64) {
+func (w Window) density(set target.Set) (share float64) {
 	for _, b := range w.blocks(set, w.Filters) {
 		share += float64(w.Groups*b.filters*b.channels) / float64(w.Filters*w.Channels)
 	}
@@ -162,7 +162,7 @@ func band(r region, words int) (rows, columns int) {
 	return evenly(r[1].size, positions/r[2].size), evenly(r[2].size, positions)
 }
 
-// Positions returns the tiles of some size that cover the outputs of one phase.
+// Positions returns the tiles of some size that cover the outputs of one subgrid.
 func (w Window) Positions(tile [2]int) int {
 	return ceilDiv(w.Axes[0][0].Count, tile[0]) * ceilDiv(w.Axes[1][0].Count, tile[1])
 }

@@ -3,11 +3,11 @@ package kernel
 import (
 	"cmp"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
-// Winograd is a Conv with fewer multiplications. It takes one group, phases
+// Winograd is a Conv with fewer multiplications. It takes one group, subgrids
 // that can be cut into pieces, and the weights of a WinogradWeights.
 //
 // A block of tiles is transformed, multiplied and transformed back while it is in cache.
@@ -20,7 +20,7 @@ type Winograd struct {
 	Raw bool
 }
 
-func (w Winograd) product(set isa.Set, y, x Axis) product {
+func (w Winograd) product(set target.Set, y, x Axis) product {
 	pieces, in := w.Tiling.pieces(y, x).size(), w.Tiling.inputLayout(set, y, x, w.Channels)
 	p := product{depth: [3]int{pieces[0], pieces[1], w.Channels}, slide: 1}
 	p.a.row[2], p.a.depth = in.tile, in.channels
@@ -33,7 +33,7 @@ func (w Winograd) product(set isa.Set, y, x Axis) product {
 }
 
 // block takes few tiles, to stay near L1, unless more must share each pass over the weights.
-func (w Winograd) block(set isa.Set, p pieces, r region) [4]int {
+func (w Winograd) block(set target.Set, p pieces, r region) [4]int {
 	words := transformedLayout(set, w.Tiling, p.size(), w.Channels).tile
 	if w.Tiling.products(p)*w.Channels*w.Filters > L2Words {
 		return w.Tiling.block(r, max(32, L2Words/words))
@@ -41,12 +41,12 @@ func (w Winograd) block(set isa.Set, p pieces, r region) [4]int {
 	return w.Tiling.block(r, max(16, min(32, L1Words/words)))
 }
 
-// Cycles estimates the arithmetic for one sample, when pool of them are taken together.
-func (w Winograd) Cycles(set isa.Set, pool int) (total float64) {
-	w.phases(func(y, x Axis) {
-		image, pieces := whole([4]int{pool, y.Count, x.Count}), w.Tiling.pieces(y, x)
+// Cycles estimates the arithmetic for one sample, in a microbatch of some size.
+func (w Winograd) Cycles(set target.Set, microbatch int) (total float64) {
+	w.subgrids(func(y, x Axis) {
+		image, pieces := whole([4]int{microbatch, y.Count, x.Count}), w.Tiling.pieces(y, x)
 		size, p := w.block(set, pieces, image), w.product(set, y, x)
-		tiles := w.Tiling.count(whole([4]int{cmp.Or(size[0], pool), size[1], size[2]}))
+		tiles := w.Tiling.count(whole([4]int{cmp.Or(size[0], microbatch), size[1], size[2]}))
 		_, cycles := p.bestTile(set, [4]int{1, 1, tiles, w.Filters})
 		cycles *= float64(w.Tiling.products(pieces)) / float64(pieces.count())
 		if w.inRegisters(set, tiles) {
@@ -57,15 +57,15 @@ func (w Winograd) Cycles(set isa.Set, pool int) (total float64) {
 		cycles = cycles/float64(tiles) + w.Tiling.transformCycles()*(w.Tiling.inputVectors(set, y, x, w.Channels)+float64(set.Vectors(w.Filters)))
 		total += cycles * float64(w.Tiling.count(image))
 	})
-	return total / float64(pool)
+	return total / float64(microbatch)
 }
 
 func (w Winograd) generate(g *generator) {
-	filters := g.width(w.Ending, w.Filters)
-	w.phases(func(y, x Axis) {
+	filters := g.width(w.Epilogue, w.Filters)
+	w.subgrids(func(y, x Axis) {
 		grain := [4]int{1, w.Tiling.Outputs[0], 8 * w.Tiling.Outputs[1], g.filterGrain(w.Window)}
 		g.parts(whole([4]int{0, y.Count, x.Count, filters}), grain, func(r region) {
-			g.samples(r, g.schedule.Pool, func(r region) {
+			g.samples(r, g.schedule.Microbatch, func(r region) {
 				size := w.block(g.Set, w.Tiling.pieces(y, x), r)
 				g.blocks(r, size, func(block region) {
 					next := ahead(block, r, size, 1)
@@ -98,8 +98,8 @@ func (m products) home(tile, filter, point vec.Index) vec.Address {
 	return start.Add(tile, m.tileWords()).Add(filter.Add(m.panel.first, -1), m.Tiling.points()).Add(point, m.Lanes)
 }
 
-// forPhase returns the convolution with a phase's weights first.
-func (w Winograd) forPhase(y, x Axis) Winograd {
+// forSubgrid returns the convolution with a subgrid's weights first.
+func (w Winograd) forSubgrid(y, x Axis) Winograd {
 	if w.Raw {
 		w.Weights = w.Weights.tapsOf(y, x)
 		return w
@@ -112,12 +112,12 @@ func (w Winograd) forPhase(y, x Axis) Winograd {
 func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	inputs := block
 	inputs[3] = span{size: w.Channels}
-	m := products{Winograd: w.forPhase(y, x), generator: g, pieces: w.Tiling.pieces(y, x), tiles: w.Tiling.count(block)}
+	m := products{Winograd: w.forSubgrid(y, x), generator: g, pieces: w.Tiling.pieces(y, x), tiles: w.Tiling.count(block)}
 	m.in = g.transformInput(0, w.Tiling, w.In, y, x, inputs)
 	m.product = w.product(g.Set, y, x)
 	t, _ := m.product.bestTile(g.Set, [4]int{1, 1, m.tiles, block[3].size})
 	block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(panel region) {
-		g.Prefetching(g.streams(panel, w.Ending.viewsThrough(y, x)...), 0, func() {
+		g.Prefetching(g.streams(panel, w.Epilogue.viewsThrough(y, x)...), 0, func() {
 			switch m.panel = panel[3]; {
 			case w.inRegisters(g.Set, m.tiles):
 				m.multiplyInRegisters()
@@ -166,5 +166,5 @@ func (m products) transformOutput(y, x Axis, tile region, number vec.Index) {
 				c.at[1], c.at[2], c.value = y.output(c.at[1]), x.output(c.at[2]), v
 			}
 		})
-	m.finish(m.Ending, cells)
+	m.finish(m.Epilogue, cells)
 }

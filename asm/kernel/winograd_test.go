@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // winogradPrecision is coarser than direct convolution's: the transforms magnify rounding.
@@ -26,7 +26,7 @@ func tiledWindow(p *problem) geometry {
 		taps := p.between(min(2, n), max(min(2, n), n-1))
 		outputs := n + 1 - taps
 		g.slide(axis, max(1, outputs*p.between(1, 2+2*axis)+p.between(-1, 1)), taps, 1, p.pick(1, 1, 1, 1, 1, 2), p.between(0, taps/2))
-		g.Axes[axis], g.tiling.Outputs[axis], g.tiling.Taps[axis] = g.Axes[axis][0].Phases(), outputs, taps
+		g.Axes[axis], g.tiling.Outputs[axis], g.tiling.Taps[axis] = g.Axes[axis][0].Subgrids(), outputs, taps
 	}
 	return g
 }
@@ -42,10 +42,10 @@ func piecedWindow(p *problem) geometry {
 	return g
 }
 
-// piecedPhases is the gradient of a strided window, whose phases have taps of their own.
-func piecedPhases(p *problem) geometry {
+// piecedSubgrids is the gradient of a strided window, whose subgrids have taps of their own.
+func piecedSubgrids(p *problem) geometry {
 	for {
-		g := p.inPhases(piecedWindow(p))
+		g := p.inSubgrids(piecedWindow(p))
 		if !slices.ContainsFunc(slices.Concat(g.Axes[:]...), func(a kernel.Axis) bool { return a.Taps == 0 }) {
 			return g
 		}
@@ -62,7 +62,7 @@ func planarWindow(p *problem) geometry {
 
 func (p *problem) tiledInput(g geometry) *array {
 	if g.tiling.Planar {
-		return p.input(g, ir.Planes)
+		return p.input(g, plan.NCHW)
 	}
 	return p.input(g)
 }
@@ -78,13 +78,13 @@ func deepTiledWindow(p *problem) geometry {
 func winograd(window func(*problem) geometry) func(*problem) {
 	return func(p *problem) {
 		g := window(p)
-		direct, points := p.convolution(g, p.tiledInput(g), p.anyEnding(kernel.Result, g.outSize())), g.tiling.Points()
-		transformed := p.array("transformed", ir.Size{points[0], points[1], g.tiling.Pieces(g.Window) * g.Channels, g.Filters}, ir.Panels)
+		direct, points := p.convolution(g, p.tiledInput(g), p.anyEpilogue(kernel.Result, g.outSize())), g.tiling.Points()
+		transformed := p.array("transformed", plan.Size{points[0], points[1], g.tiling.Pieces(g.Window) * g.Channels, g.Filters}, plan.Panels)
 		for i := range transformed.free {
 			transformed.free[i] = true
 		}
 		transform := kernel.WinogradWeights{
-			Window: g.Window, Tiling: g.tiling, From: direct.Weights, Ending: stores(transformed.takes(kernel.Result)),
+			Window: g.Window, Tiling: g.tiling, From: direct.Weights, Epilogue: stores(transformed.takes(kernel.Result)),
 		}
 		transformed.Far = direct.Weights.Far
 		direct.Weights, p.precision = transformed.View, winogradPrecision
@@ -105,11 +105,11 @@ func winogradGradient(window func(*problem) geometry) func(*problem) {
 func rawWinograd(p *problem) {
 	g := tiledWindow(p)
 	if g.Channels = p.pick(1, 31, 32, 33, 67); p.number%2 == 0 {
-		p.schedule.Pool = 1
+		p.schedule.Microbatch = 1
 		for axis, outputs := range g.tiling.Outputs {
 			g.slide(axis, outputs+axis*p.between(0, 1), g.taps[axis], 1, 1, 0)
 		}
 	}
 	p.precision, p.counts = winogradPrecision, []int{1, 4}
-	p.run(kernel.Winograd{Conv: p.convolution(g, p.input(g), p.anyEnding(kernel.Result, g.outSize())), Tiling: g.tiling, Raw: true})
+	p.run(kernel.Winograd{Conv: p.convolution(g, p.input(g), p.anyEpilogue(kernel.Result, g.outSize())), Tiling: g.tiling, Raw: true})
 }

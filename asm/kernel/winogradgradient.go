@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -19,12 +19,12 @@ const gradientTiles = 32
 func (w WinogradGradient) pieces() pieces { return w.Tiling.allPieces(w.Window) }
 
 // width returns the channels, and the filters, whose sums stay in L2.
-func (w WinogradGradient) width(set isa.Set) (channels, filters int) {
+func (w WinogradGradient) width(set target.Set) (channels, filters int) {
 	filters = evenly(set.Vectors(w.Filters), 64/set.Lanes) * set.Lanes
 	return evenly(set.Vectors(w.Channels), L2Words/w.Tiling.points()/w.pieces().count()/filters/set.Lanes) * set.Lanes, filters
 }
 
-func (w WinogradGradient) product(set isa.Set, tiles, channels, filters int) product {
+func (w WinogradGradient) product(set target.Set, tiles, channels, filters int) product {
 	p, in := product{depth: [3]int{1, 1, tiles}, slide: 2}, w.Tiling.inputLayout(set, w.Axes[0][0], w.Axes[1][0], channels)
 	p.a.row, p.a.depth[2] = in.channels, in.tile
 	p.b.depth[2], p.b.column = transformedLayout(set, w.Tiling, onePiece, filters).tile, 1
@@ -32,10 +32,10 @@ func (w WinogradGradient) product(set isa.Set, tiles, channels, filters int) pro
 }
 
 // Cycles estimates the arithmetic for one sample, when a call takes the given number.
-func (w WinogradGradient) Cycles(set isa.Set, samples int) float64 {
+func (w WinogradGradient) Cycles(set target.Set, samples int) float64 {
 	channels, filters := w.width(set)
 	tiles, pieces := 0, w.pieces()
-	w.phases(func(y, x Axis) { tiles += w.Tiling.count(whole([4]int{samples, y.Count, x.Count})) })
+	w.subgrids(func(y, x Axis) { tiles += w.Tiling.count(whole([4]int{samples, y.Count, x.Count})) })
 	pass := min(tiles, gradientTiles)
 	channels = min(channels, w.Channels)
 	if w.Tiling.Planar {
@@ -50,7 +50,7 @@ func (w WinogradGradient) Cycles(set isa.Set, samples int) float64 {
 
 func (w WinogradGradient) generate(g *generator) {
 	channels, filters := w.width(g.Set)
-	w.parts(g, whole([4]int{1, 1, w.Channels, g.width(w.Ending, w.Filters)}), filters, w.Tiling.Outputs, func(r, positions region) {
+	w.parts(g, whole([4]int{1, 1, w.Channels, g.width(w.Epilogue, w.Filters)}), filters, w.Tiling.Outputs, func(r, positions region) {
 		g.blocks(r, [4]int{2: channels, 3: filters}, func(r region) { w.block(g, r, positions) })
 	})
 }
@@ -68,10 +68,10 @@ func (w WinogradGradient) block(g *generator, r, positions region) {
 	view, origin := g.weightScratch(0, w.Tiling, all)
 	sums := pointSums{view, r, g.Padded(r[3].size) * view.Stride[3]}
 	g.clear(g.at(view, point{}), sums.end)
-	w.phases(func(y, x Axis) {
-		image := positions // of the first phase; a later one may be shorter
+	w.subgrids(func(y, x Axis) {
+		image := positions // of the first subgrid; a later one may be shorter
 		image[0].size, image[1].size, image[2].size = 1, min(image[1].size, y.Count), min(image[2].size, x.Count)
-		g.samples(image, min(g.schedule.Pool, gradientTiles/w.Tiling.count(image)), func(images region) {
+		g.samples(image, min(g.schedule.Microbatch, gradientTiles/w.Tiling.count(image)), func(images region) {
 			size := w.Tiling.block(images, gradientTiles)
 			g.blocks(images, size, func(block region) { w.addTiles(g, sums, y, x, block, ahead(block, images, size, 1)) })
 		})
@@ -82,7 +82,7 @@ func (w WinogradGradient) block(g *generator, r, positions region) {
 			func(p point) vec.Address { return g.at(view, p.plus(origin)).Plus(number * r[2].size * view.Stride[2]) },
 			func(c cell) {
 				c.at[0], c.at[1] = vec.At(y.FirstTap).Add(c.at[0], y.TapStep), vec.At(x.FirstTap).Add(c.at[1], x.TapStep)
-				g.finish(w.Ending, []cell{c})
+				g.finish(w.Epilogue, []cell{c})
 			})
 	})
 }

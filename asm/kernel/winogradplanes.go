@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -13,11 +13,11 @@ import (
 const planarColumns = 32
 
 // rowWords returns the words of a transformed row: all that a block reads of one.
-func rowWords(set isa.Set, x Axis) int {
+func rowWords(set target.Set, x Axis) int {
 	return set.Padded((planarColumns-1)*x.Stride + (x.Taps-1)*x.Dilation + 1)
 }
 
-func planarLayout(set isa.Set, y, x Axis, t Tiling, channels int) transformed {
+func planarLayout(set target.Set, y, x Axis, t Tiling, channels int) transformed {
 	row := rowWords(set, x)
 	s := transformed{tile: x.Stride, channels: [3]int{channels * row, x.Dilation, row}}
 	s.point = len(y.Pieces(t.Taps[0])) * s.channels[0]

@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -18,8 +18,8 @@ func (m products) multiplyRaw(t tile) {
 			func(p point) vec.Address { return m.at(m.Weights, p) },
 			func(c cell) { m.Store(m.at(weights, c.at.plus(origin)), c.value) })
 		p, t := m.product, t
-		if r[2].size < t.fold.factor {
-			t.fold = fold{}
+		if r[2].size < t.stacking.factor {
+			t.stacking = stacking{}
 		}
 		p.depth[2], p.b.depth[2], p.b.column = r[2].size, weights.Stride[2], weights.Stride[3]
 		m.Loop(m.Tiling.points(), func(i vec.Index) {
@@ -44,7 +44,7 @@ func (m products) prefetchTaps(channels span, share vec.Index) {
 
 // inRegisters reports whether the sums of one row of points fit in registers,
 // for every tile. Transformed weights are then never stored.
-func (w Winograd) inRegisters(set isa.Set, tiles int) bool {
+func (w Winograd) inRegisters(set target.Set, tiles int) bool {
 	row := w.Tiling.Points()[1]
 	return w.Raw && set.Assembly && row*tiles+row+2 <= set.Registers
 }

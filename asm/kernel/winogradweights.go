@@ -6,9 +6,9 @@ import "kiln/asm/vec"
 // each point, and the channels of one piece after another.
 type WinogradWeights struct {
 	Window
-	Tiling Tiling
-	From   View
-	Ending Ending
+	Tiling   Tiling
+	From     View
+	Epilogue Epilogue
 }
 
 func (w WinogradWeights) generate(g *generator) {
@@ -20,7 +20,7 @@ func (w WinogradWeights) generate(g *generator) {
 				func(p point) vec.Address { return g.at(w.From.tapsOf(y, x), p) },
 				func(c cell) {
 					c.at[2] = c.at[2].Plus(number * w.Channels)
-					g.finish(w.Ending, []cell{c})
+					g.finish(w.Epilogue, []cell{c})
 				})
 		})
 	})

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
 )
 
 // Program is the body of a kernel, func(pointers..., samples, part int).
 type Program struct {
-	ISA    isa.Set
+	ISA    target.Set
 	Args   int // pointers
 	Parts  int // independent pieces of work; a call does one
 	Values int // one more than the highest Value
@@ -23,14 +23,14 @@ type Program struct {
 
 // Builder writes a Program.
 type Builder struct {
-	isa.Set
+	target.Set
 	program Program
 	buffers []any
 	depth   int
 }
 
 // NewBuilder starts a kernel for an instruction set.
-func NewBuilder(set isa.Set) *Builder {
+func NewBuilder(set target.Set) *Builder {
 	return &Builder{Set: set, program: Program{ISA: set, Values: 1}}
 }
 

@@ -15,16 +15,16 @@ func (b *Builder) Transpose(rows []Value) {
 	}
 }
 
-// FoldBlocks combines neighbouring blocks of lanes with op, and interleaves the results of x and y.
-func (b *Builder) FoldBlocks(op Op, x, y Value, width int) Value {
+// ReduceBlocks combines neighbouring blocks of lanes with op, and interleaves the results of x and y.
+func (b *Builder) ReduceBlocks(op Op, x, y Value, width int) Value {
 	evens, odds := b.exchange(x, y, width)
 	return b.Do(op, evens, odds)
 }
 
-// Fold combines v's lanes with op, and returns the result in every lane.
-func (b *Builder) Fold(op Op, v Value) Value {
+// Reduce combines v's lanes with op, and returns the result in every lane.
+func (b *Builder) Reduce(op Op, v Value) Value {
 	for width := 1; width < b.Lanes; width *= 2 {
-		v = b.FoldBlocks(op, v, v, width)
+		v = b.ReduceBlocks(op, v, v, width)
 	}
 	return v
 }

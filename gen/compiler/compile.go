@@ -9,21 +9,22 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"kiln/asm/isa"
-	"kiln/gen/compiler/ir"
+	"kiln/asm/target"
+	"kiln/gen/compiler/codegen"
 	"kiln/gen/compiler/lower"
 	"kiln/gen/compiler/passes"
+	"kiln/gen/compiler/plan"
 	"kiln/spec"
 )
 
 // Mode is what a program does.
-type Mode = ir.Mode
+type Mode = plan.Mode
 
 // The modes.
 const (
-	Predict   = ir.Predict
-	Train     = ir.Train
-	Gradients = ir.Gradients
+	Predict   = plan.Predict
+	Train     = plan.Train
+	Gradients = plan.Gradients
 )
 
 // Options says what to compile.
@@ -43,7 +44,7 @@ type Options struct {
 }
 
 // Plan lowers and plans a network for one instruction set.
-func Plan(network *spec.Network, set isa.Set, options Options) (*ir.Program, error) {
+func Plan(network *spec.Network, set target.Set, options Options) (*plan.Program, error) {
 	if options.Mode == Train && network.Train == nil {
 		return nil, fmt.Errorf("%s has no train section", network.Layers[0].Position.File)
 	}
@@ -64,13 +65,13 @@ func Plan(network *spec.Network, set isa.Set, options Options) (*ir.Program, err
 }
 
 // checkReach refuses a tensor that a kernel's 32-bit displacements cannot span.
-func checkReach(p *ir.Program) error {
+func checkReach(p *plan.Program) error {
 	const maxWords = 1 << 29
 	for _, op := range slices.Concat(p.Setup, p.Ops) {
 		for _, t := range op.Tensors() {
 			words := t.Words(p.ISA) * max(t.Slots, 1)
 			if t.Sampled() {
-				words *= max(op.Schedule.Pool, 1)
+				words *= max(op.Schedule.Microbatch, 1)
 			}
 			if words >= maxWords {
 				layer := slices.Concat(op.Layers, p.Network.Layers)[0]
@@ -84,14 +85,14 @@ func checkReach(p *ir.Program) error {
 // Sources returns the files of a network's programs, by name. They export only
 // PredictPrograms, TrainPrograms or GradientPrograms, so modes can share a package.
 func Sources(network *spec.Network, options Options) (map[string][]byte, error) {
-	sets := options.sets(network)
+	sets, pkg := options.sets(network), codegen.Package{Name: options.Package, Engine: options.Engine}
 	results := make([]map[string][]byte, len(sets))
 	var group errgroup.Group
 	for i, set := range sets {
 		group.Go(func() error {
 			program, err := Plan(network, set, options)
 			if err == nil {
-				results[i], err = write(program, options)
+				results[i], err = codegen.Program(program, pkg)
 			}
 			return err
 		})
@@ -99,7 +100,7 @@ func Sources(network *spec.Network, options Options) (map[string][]byte, error) 
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	files, err := writeLists(sets, options)
+	files, err := codegen.Lists(options.Mode, sets, pkg)
 	for _, result := range results {
 		maps.Copy(files, result)
 	}
@@ -109,7 +110,7 @@ func Sources(network *spec.Network, options Options) (map[string][]byte, error) 
 // Int8Gains estimates how many times as fast each layer of a float32 network
 // would be in 8 bits, on a processor with AVX-512 VNNI. One that cannot be has no entry.
 func Int8Gains(network *spec.Network) map[*spec.Layer]float64 {
-	program, _ := lower.Network(network, isa.AVX512VNNI, lower.Options{}) // only training can be refused
+	program, _ := lower.Network(network, target.AVX512VNNI, lower.Options{}) // only training can be refused
 	byName, gains := passes.Int8Gains(program), map[*spec.Layer]float64{}
 	for _, layer := range network.Layers {
 		if gain, ok := byName[layer.Name]; ok {

@@ -3,15 +3,15 @@ package compiler
 import (
 	"slices"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
 
 // resolve returns the named instruction set, or if the network has no use for
 // what that adds, the one that it adds to.
-func (o Options) resolve(network *spec.Network, name string) isa.Set {
-	set, _ := isa.Named(name)
+func (o Options) resolve(network *spec.Network, name string) target.Set {
+	set, _ := target.Named(name)
 	useful := o.BF16 && o.Mode != Gradients
 	if !set.BF16 {
 		useful = !set.VNNI || !o.Calibrate && slices.ContainsFunc(network.Layers, func(l *spec.Layer) bool { return l.Int8 })
@@ -22,8 +22,8 @@ func (o Options) resolve(network *spec.Network, name string) isa.Set {
 	return set
 }
 
-func (o Options) sets(network *spec.Network) (sets []isa.Set) {
-	for _, set := range isa.All {
+func (o Options) sets(network *spec.Network) (sets []target.Set) {
+	for _, set := range target.All {
 		if resolved := o.resolve(network, set.Name); (o.ISAs == nil || slices.Contains(o.ISAs, set.Name)) && !slices.Contains(sets, resolved) {
 			sets = append(sets, resolved)
 		}
@@ -32,10 +32,10 @@ func (o Options) sets(network *spec.Network) (sets []isa.Set) {
 }
 
 // Native returns the instruction set that a network will use on this machine.
-func Native(network *spec.Network, options Options) (isa.Set, error) {
+func Native(network *spec.Network, options Options) (target.Set, error) {
 	name, err := engine.Choose("")
 	if err != nil {
-		return isa.Set{}, err
+		return target.Set{}, err
 	}
 	return options.resolve(network, name), nil
 }

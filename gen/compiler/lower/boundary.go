@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"kiln/asm/expr"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 )
 
@@ -16,10 +16,10 @@ const fewChannels = 8
 func (l *lowerer) input() *value {
 	in := l.Network.Input
 	size := sizeOf(in.Shape)
-	raw := &ir.Tensor{Name: "samples", Size: flatSize(size), Layout: ir.Packed, Scope: engine.Source}
+	raw := &plan.Tensor{Name: "samples", Size: flatSize(size), Layout: plan.Packed, Scope: engine.Source}
 	if l.training() {
 		raw.Scope = engine.Chunk
-		l.emit("read", &ir.Op{Space: raw.Size, Host: &ir.Host{Method: "Input", Args: []any{raw}}, Stores: []ir.Write{{To: raw}}})
+		l.emit("read", &plan.Op{Space: raw.Size, Host: &plan.Host{Method: "Input", Args: []any{raw}}, Stores: []plan.Write{{To: raw}}})
 	}
 	image := asImage(raw, size, in.ChannelsLast)
 	var normalise, scale finisher
@@ -31,20 +31,22 @@ func (l *lowerer) input() *value {
 			means[c], factors[c] = float32(in.Mean[c]), float32(1/in.Std[c])
 		}
 		mean, factor := l.constant("mean", means), l.constant("1 / std", factors)
-		scale = func(x *expr.Expr, read func(*ir.Tensor) *expr.Expr) *expr.Expr { return x.Mul(read(factor)) }
-		normalise = func(x *expr.Expr, read func(*ir.Tensor) *expr.Expr) *expr.Expr { return scale(x.Sub(read(mean)), read) }
+		scale = func(x *expr.Expr, read func(*plan.Tensor) *expr.Expr) *expr.Expr { return x.Mul(read(factor)) }
+		normalise = func(x *expr.Expr, read func(*plan.Tensor) *expr.Expr) *expr.Expr {
+			return scale(x.Sub(read(mean)), read)
+		}
 	}
-	copyTo := func(to *ir.Tensor) { l.as(nil, func() { l.rearrange(to, image, what, normalise) }) }
-	copyAs := func(layout ir.Layout) func() *ir.Tensor {
-		return func() *ir.Tensor {
-			t := &ir.Tensor{Name: "input", Size: size, Layout: layout}
+	copyTo := func(to *plan.Tensor) { l.as(nil, func() { l.rearrange(to, image, what, normalise) }) }
+	copyAs := func(layout plan.Layout) func() *plan.Tensor {
+		return func() *plan.Tensor {
+			t := &plan.Tensor{Name: "input", Size: size, Layout: layout}
 			copyTo(t)
 			return t
 		}
 	}
-	v, planes := l.lazy(size, copyAs(ir.Pixels)), sync.OnceValue(copyAs(ir.Planes))
+	v, planes := l.lazy(size, copyAs(plan.NHWC)), sync.OnceValue(copyAs(plan.NCHW))
 	v.copyTo = copyTo
-	v.scalars = func(padded bool) *ir.Tensor {
+	v.scalars = func(padded bool) *plan.Tensor {
 		switch {
 		case normalise == nil && !padded:
 			return image
@@ -54,17 +56,17 @@ func (l *lowerer) input() *value {
 		return nil
 	}
 	l.derive(v, nil, func(delta *expr.Expr) {
-		gradient := &ir.Tensor{Name: engine.InputGradient, Size: raw.Size, Kept: true}
+		gradient := &plan.Tensor{Name: engine.InputGradient, Size: raw.Size, Kept: true}
 		l.rearrange(asImage(gradient, size, in.ChannelsLast), l.compute("delta", size, delta), "scale", scale)
 		l.Taps[engine.InputGradient] = gradient
 	})
-	v.learns = l.Options.Mode == ir.Gradients
+	v.learns = l.Options.Mode == plan.Gradients
 	return v
 }
 
 // output hands the last layer's values to the caller.
 func (l *lowerer) output(v *value) {
-	results := &ir.Tensor{Name: "results", Size: flatSize(v.size), Layout: ir.Packed, Scope: engine.Destination, Kept: true}
+	results := &plan.Tensor{Name: "results", Size: flatSize(v.size), Layout: plan.Packed, Scope: engine.Destination, Kept: true}
 	v.copyTo(asImage(results, v.size, false))
 }
 
@@ -72,9 +74,9 @@ func (l *lowerer) output(v *value) {
 func (l *lowerer) loss(v *value) {
 	v = l.flattened(v, false)
 	outputs, gradient := v.pixels(), l.tensor("loss gradient", v.size)
-	l.emit("loss", &ir.Op{
-		Space: v.size, Host: &ir.Host{Method: "Loss", Args: []any{outputs, gradient}},
-		Inputs: []*ir.Tensor{outputs}, Stores: []ir.Write{{To: gradient}},
+	l.emit("loss", &plan.Op{
+		Space: v.size, Host: &plan.Host{Method: "Loss", Args: []any{outputs, gradient}},
+		Inputs: []*plan.Tensor{outputs}, Stores: []plan.Write{{To: gradient}},
 	})
 	v.passBack(gradient.Expr)
 }

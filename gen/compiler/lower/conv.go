@@ -5,7 +5,7 @@ import (
 
 	"kiln/asm/expr"
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
@@ -14,7 +14,7 @@ import (
 type convolution struct {
 	kernel.Window
 	axes    spec.Window
-	in      *ir.Tensor
+	in      *plan.Tensor
 	weights *parameter
 	sparse  bool // some weights must stay zero
 }
@@ -87,7 +87,7 @@ func (l *lowerer) declareWeights(c *convolution, channels, groups int, channelsL
 		c.Groups = groups / binding.Merged
 		c.Channels, c.Filters = channels/c.Groups, filters/c.Groups
 	}
-	t := &ir.Tensor{Size: ir.Size{c.axes[0].Kernel, c.axes[1].Kernel, c.Channels, filters}, Layout: ir.Panels}
+	t := &plan.Tensor{Size: plan.Size{c.axes[0].Kernel, c.axes[1].Kernel, c.Channels, filters}, Layout: plan.Panels}
 	stride := t.View(l.ISA).Stride
 	rows, columns := engine.Axis{Size: t.Size[0], Stride: stride[0]}, engine.Axis{Size: t.Size[1], Stride: stride[1]}
 	own := engine.Axis{Size: channels / groups, Stride: stride[2]}
@@ -101,16 +101,16 @@ func (l *lowerer) declareWeights(c *convolution, channels, groups int, channelsL
 	c.weights, c.sparse = l.parameter(spec.Weight, t, binding), binding.Merged > 1 || binding.Connections != nil
 }
 
-func (l *lowerer) correlate(what string, window kernel.Window, in, weights, out *ir.Tensor) *ir.Op {
-	for axis, phases := range window.Axes {
-		for _, a := range phases {
+func (l *lowerer) correlate(what string, window kernel.Window, in, weights, out *plan.Tensor) *plan.Op {
+	for axis, subgrids := range window.Axes {
+		for _, a := range subgrids {
 			if first, last := a.Reach(); a.Taps > 0 {
 				in.Reach(axis, first, last)
 			}
 		}
 	}
-	l.emit(what, &ir.Op{
-		Space: out.Size, Core: kernel.Conv{Window: window}, Inputs: []*ir.Tensor{in, weights},
+	l.emit(what, &plan.Op{
+		Space: out.Size, Core: kernel.Conv{Window: window}, Inputs: []*plan.Tensor{in, weights},
 		Stores: result(out), Operations: l.layer.Operations(),
 	})
 	return l.Ops[len(l.Ops)-1]
@@ -119,12 +119,12 @@ func (l *lowerer) correlate(what string, window kernel.Window, in, weights, out 
 // weightGradient sums in one of two ways. Where the weights are few beside the
 // values, each task sums its own samples while they are in cache. Otherwise the
 // values wait until the whole batch has them, and each task takes some weights.
-func (l *lowerer) weightGradient(c *convolution, delta *ir.Tensor) {
+func (l *lowerer) weightGradient(c *convolution, delta *plan.Tensor) {
 	tasks := min(8, 4*l.Batch) // typically; one sample's are bands of its rows
-	early := tasks*ir.Count(c.weights.Size) < l.Batch*(ir.Count(c.in.Size)+ir.Count(delta.Size))
+	early := tasks*plan.Count(c.weights.Size) < l.Batch*(plan.Count(c.in.Size)+plan.Count(delta.Size))
 	total := c.weights.like(" gradient")
-	op := &ir.Op{
-		Space: total.Size, Core: kernel.WeightGradient{Window: c.Window, Accumulates: early}, Inputs: []*ir.Tensor{c.in, delta},
+	op := &plan.Op{
+		Space: total.Size, Core: kernel.WeightGradient{Window: c.Window, Accumulates: early}, Inputs: []*plan.Tensor{c.in, delta},
 		Stores: result(total), Operations: l.layer.Operations(),
 	}
 	if early {
@@ -150,7 +150,7 @@ func (l *lowerer) skipsTransposing(c *convolution) bool {
 }
 
 // denseGradient is the sum of what each share of the filters gives.
-func (l *lowerer) denseGradient(c *convolution, delta *ir.Tensor) *expr.Expr {
+func (l *lowerer) denseGradient(c *convolution, delta *plan.Tensor) *expr.Expr {
 	const mostShares, leastVectors = 8, 8
 	shares, size := 1, c.in.Size
 	for shares < mostShares && l.ISA.Vectors(c.Filters) >= 2*shares*leastVectors && c.weights.Words(l.ISA) > kernel.L2Words/2 {
@@ -159,8 +159,8 @@ func (l *lowerer) denseGradient(c *convolution, delta *ir.Tensor) *expr.Expr {
 	core := kernel.DenseGradient{Size: size, Filters: c.Filters, Share: l.ISA.Padded((c.Filters + shares - 1) / shares)}
 	size[1] *= (c.Filters + core.Share - 1) / core.Share
 	sums := l.tensor("input gradient", size)
-	l.emit("input gradient", &ir.Op{
-		Space: size, Core: core, Inputs: []*ir.Tensor{delta, c.weights.Tensor}, Stores: result(sums), Operations: l.layer.Operations(),
+	l.emit("input gradient", &plan.Op{
+		Space: size, Core: core, Inputs: []*plan.Tensor{delta, c.weights.Tensor}, Stores: result(sums), Operations: l.layer.Operations(),
 	})
 	if shares == 1 {
 		return sums.Expr()
@@ -173,7 +173,7 @@ func (l *lowerer) denseGradient(c *convolution, delta *ir.Tensor) *expr.Expr {
 }
 
 // inputGradient is a convolution of the delta with the transposed weights.
-func (l *lowerer) inputGradient(c *convolution, delta *ir.Tensor) *ir.Tensor {
+func (l *lowerer) inputGradient(c *convolution, delta *plan.Tensor) *plan.Tensor {
 	window, weights, gradient := c.Window, c.weights.Tensor, l.tensor("input gradient", c.in.Size)
 	if !c.Depthwise {
 		window.Channels, window.Filters, weights = c.Filters, c.Channels, l.transposed(c)
@@ -186,24 +186,24 @@ func (l *lowerer) inputGradient(c *convolution, delta *ir.Tensor) *ir.Tensor {
 	return gradient
 }
 
-func (l *lowerer) transposed(c *convolution) *ir.Tensor {
+func (l *lowerer) transposed(c *convolution) *plan.Tensor {
 	size := c.weights.Size
-	t := l.tensor("transposed weights", ir.Size{size[0], size[1], c.Filters, c.Groups * c.Channels})
-	t.Layout = ir.Panels
-	space := ir.Size{c.Groups, size[0] * size[1], c.Filters, c.Channels}
-	from := c.weights.Aliased(space, ir.Panels, [4]int{}, [4][4]int{{3: c.Filters}, {1: 1}, {3: 1}, {2: 1}})
-	to := t.Aliased(space, ir.Panels, [4]int{}, [4][4]int{{3: c.Channels}, {1: 1}, {2: 1}, {3: 1}})
-	l.emit("transpose weights", &ir.Op{Space: space, Core: kernel.Transpose{}, Inputs: []*ir.Tensor{from}, Stores: result(to)})
+	t := l.tensor("transposed weights", plan.Size{size[0], size[1], c.Filters, c.Groups * c.Channels})
+	t.Layout = plan.Panels
+	space := plan.Size{c.Groups, size[0] * size[1], c.Filters, c.Channels}
+	from := c.weights.Aliased(space, plan.Panels, [4]int{}, [4][4]int{{3: c.Filters}, {1: 1}, {3: 1}, {2: 1}})
+	to := t.Aliased(space, plan.Panels, [4]int{}, [4][4]int{{3: c.Channels}, {1: 1}, {2: 1}, {3: 1}})
+	l.emit("transpose weights", &plan.Op{Space: space, Core: kernel.Transpose{}, Inputs: []*plan.Tensor{from}, Stores: result(to)})
 	return t
 }
 
 // backwardAxes splits an input axis by position modulo the stride. Within one
-// such phase every position is reached by the same taps.
+// such subgrid every position is reached by the same taps.
 func backwardAxes(w spec.Axis, in, out int) []kernel.Axis {
 	if w.Kernel > 1 && w.Dilation == 1 && w.Before == 0 && in == out*w.Kernel && (out == 1 || w.Stride == w.Kernel) {
 		return []kernel.Axis{{Count: out, Step: w.Kernel, Stride: 1, Dilation: 1, Taps: 1, TapStep: 1, Repeat: w.Kernel}}
 	}
-	var phases []kernel.Axis
+	var subgrids []kernel.Axis
 	for first := range min(w.Stride, in) {
 		var taps []int
 		for tap := range w.Kernel {
@@ -219,7 +219,7 @@ func backwardAxes(w spec.Axis, in, out int) []kernel.Axis {
 		if len(taps) > 1 {
 			a.TapStep, a.Dilation = taps[1]-taps[0], (taps[0]-taps[1])*w.Dilation/w.Stride
 		}
-		phases = append(phases, a)
+		subgrids = append(subgrids, a)
 	}
-	return phases
+	return subgrids
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
@@ -67,13 +67,13 @@ func (l *lowerer) prelu(in []*value) *value {
 
 func (l *lowerer) dropout(in []*value) *value {
 	x := in[0]
-	if !l.training() || l.layer.Rate == 0 && l.Options.Mode == ir.Train {
+	if !l.training() || l.layer.Rate == 0 && l.Options.Mode == plan.Train {
 		return x
 	}
 	mask := l.tensor("mask", x.size)
-	draw := &ir.Op{Space: x.size, Stores: []ir.Write{{To: mask}}}
-	draw.Host = &ir.Host{Method: "Dropout", Args: []any{mask, slices.Index(l.Network.Layers, l.layer), l.layer.Rate}}
-	if l.Options.Mode == ir.Gradients {
+	draw := &plan.Op{Space: x.size, Stores: []plan.Write{{To: mask}}}
+	draw.Host = &plan.Host{Method: "Dropout", Args: []any{mask, slices.Index(l.Network.Layers, l.layer), l.layer.Rate}}
+	if l.Options.Mode == plan.Gradients {
 		mask.Kept, l.Taps[engine.Mask(l.layer.Name)] = true, mask
 	}
 	values := x.expr()

@@ -7,15 +7,15 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
-	"kiln/asm/isa"
-	"kiln/gen/compiler/ir"
+	"kiln/asm/target"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
 
 // Options says which program to make.
 type Options struct {
-	Mode          ir.Mode
+	Mode          plan.Mode
 	Batch         int    // in training
 	KeepGradients bool   // in Train mode, store them as Gradients mode does
 	Logits        bool   // in Predict mode, leave out an activation that the loss absorbs
@@ -49,19 +49,19 @@ var lowerings = map[spec.Kind]func(*lowerer, []*value) *value{
 
 type lowerer struct {
 	Options
-	*ir.Program
+	*plan.Program
 	layer      *spec.Layer // being lowered; nil for the input
-	direction  ir.Direction
+	direction  plan.Direction
 	tape       []func() // the backward pass, last first
 	parameters []*parameter
 	err        error
 }
 
 // Network lowers a network for an instruction set.
-func Network(network *spec.Network, set isa.Set, options Options) (*ir.Program, error) {
+func Network(network *spec.Network, set target.Set, options Options) (*plan.Program, error) {
 	l := &lowerer{Options: options}
-	l.Program = &ir.Program{Network: network, ISA: set, Mode: options.Mode, Samples: options.Batch, Taps: map[string]*ir.Tensor{}}
-	l.Settings = &ir.Tensor{Name: "settings", Size: vector(engine.SettingCount), Kept: true}
+	l.Program = &plan.Program{Network: network, ISA: set, Mode: options.Mode, Samples: options.Batch, Taps: map[string]*plan.Tensor{}}
+	l.Settings = &plan.Tensor{Name: "settings", Size: vector(engine.SettingCount), Kept: true}
 	values := map[*spec.Layer]*value{nil: l.input()}
 	for _, l.layer = range network.Layers {
 		var in []*value
@@ -79,7 +79,7 @@ func Network(network *spec.Network, set isa.Set, options Options) (*ir.Program, 
 		return l.Program, nil
 	}
 	l.loss(values[network.Output()])
-	l.direction = ir.Backward
+	l.direction = plan.Backward
 	for _, backward := range slices.Backward(l.tape) {
 		backward()
 	}
@@ -90,7 +90,7 @@ func Network(network *spec.Network, set isa.Set, options Options) (*ir.Program, 
 	return l.Program, l.err
 }
 
-func (l *lowerer) training() bool { return l.Options.Mode != ir.Predict }
+func (l *lowerer) training() bool { return l.Options.Mode != plan.Predict }
 
 // refuse records why the current layer cannot be compiled.
 func (l *lowerer) refuse(reason string) {
@@ -105,7 +105,7 @@ func (l *lowerer) as(layer *spec.Layer, work func()) {
 	l.layer = current
 }
 
-func (l *lowerer) emit(what string, op *ir.Op) {
+func (l *lowerer) emit(what string, op *plan.Op) {
 	op.What, op.Direction = []string{what}, l.direction
 	if l.layer != nil {
 		op.Layers = []*spec.Layer{l.layer}
@@ -113,20 +113,20 @@ func (l *lowerer) emit(what string, op *ir.Op) {
 	l.Ops = append(l.Ops, op)
 }
 
-func (l *lowerer) tensor(name string, size ir.Size) *ir.Tensor {
+func (l *lowerer) tensor(name string, size plan.Size) *plan.Tensor {
 	if l.layer != nil {
 		name = l.layer.Name + " " + name
 	}
-	return &ir.Tensor{Name: name, Size: size}
+	return &plan.Tensor{Name: name, Size: size}
 }
 
-func (l *lowerer) store(what string, to *ir.Tensor, x *expr.Expr) {
-	l.emit(what, &ir.Op{Space: to.Size, Stores: []ir.Write{{To: to, Value: x}}})
+func (l *lowerer) store(what string, to *plan.Tensor, x *expr.Expr) {
+	l.emit(what, &plan.Op{Space: to.Size, Stores: []plan.Write{{To: to, Value: x}}})
 }
 
 // compute returns a tensor that holds x, in the layout that every kernel takes.
-func (l *lowerer) compute(what string, size ir.Size, x *expr.Expr) *ir.Tensor {
-	if t, ok := x.Leaf.(*ir.Tensor); ok && t.Alias == nil && t.Size == size && t.Layout == ir.Pixels && t.Slots == 0 {
+func (l *lowerer) compute(what string, size plan.Size, x *expr.Expr) *plan.Tensor {
+	if t, ok := x.Leaf.(*plan.Tensor); ok && t.Alias == nil && t.Size == size && t.Layout == plan.NHWC && t.Slots == 0 {
 		return t
 	}
 	t := l.tensor(what, size)
@@ -136,23 +136,23 @@ func (l *lowerer) compute(what string, size ir.Size, x *expr.Expr) *ir.Tensor {
 
 // sum returns the sum of x over all samples and positions, for each channel.
 // Only one operation may read it.
-func (l *lowerer) sum(what string, space ir.Size, x *expr.Expr) *expr.Expr {
+func (l *lowerer) sum(what string, space plan.Size, x *expr.Expr) *expr.Expr {
 	total := l.tensor(what, vector(space[3]))
 	total.Slots = 1
-	l.emit(what, &ir.Op{Space: space, Sums: []ir.Write{{To: total, Value: x}}})
+	l.emit(what, &plan.Op{Space: space, Sums: []plan.Write{{To: total, Value: x}}})
 	return total.Expr()
 }
 
 // setting reads one of the numbers that the engine sets for each step.
 func (l *lowerer) setting(index int) *expr.Expr { return scalar(l.Settings, index) }
 
-func scalar(t *ir.Tensor, index int) *expr.Expr {
-	return t.Aliased(vector(1), ir.Pixels, [4]int{3: index}, [4][4]int{}).Expr()
+func scalar(t *plan.Tensor, index int) *expr.Expr {
+	return t.Aliased(vector(1), plan.NHWC, [4]int{3: index}, [4][4]int{}).Expr()
 }
 
-func vector(channels int) ir.Size { return ir.Size{1, 1, 1, channels} }
+func vector(channels int) plan.Size { return plan.Size{1, 1, 1, channels} }
 
-func sizeOf(shape spec.Shape) ir.Size {
+func sizeOf(shape spec.Shape) plan.Size {
 	channels, height, width := shape.CHW()
-	return ir.Size{0, height, width, channels}
+	return plan.Size{0, height, width, channels}
 }

@@ -2,7 +2,7 @@ package lower
 
 import (
 	"kiln/asm/expr"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
@@ -66,7 +66,7 @@ const fewPositions = 16
 
 // statistics returns a batch's mean and variance, and moves the running ones
 // towards them. Given one value for each channel, it returns those unchanged.
-func (l *lowerer) statistics(v *value, runningMean, runningVariance *ir.Tensor) (mean, variance, share *expr.Expr) {
+func (l *lowerer) statistics(v *value, runningMean, runningVariance *plan.Tensor) (mean, variance, share *expr.Expr) {
 	x, channels, positions := v.expr(), vector(v.size[3]), v.size[1]*v.size[2]
 	count := l.setting(engine.SettingSamples).Times(float64(positions))
 	// Squares are summed about a guess at the mean, or float32 would lose a small
@@ -80,13 +80,13 @@ func (l *lowerer) statistics(v *value, runningMean, runningVariance *ir.Tensor) 
 
 	ifMany := func(many, single *expr.Expr) *expr.Expr { return expr.IfLess(one, count, many, single) }
 	batch := l.together("statistics", channels, ifMany(mean, runningMean.Expr()), ifMany(variance, runningVariance.Expr()))
-	for i, running := range []*ir.Tensor{runningMean, runningVariance} {
-		target := batch[i]
+	for i, running := range []*plan.Tensor{runningMean, runningVariance} {
+		observed := batch[i]
 		if running == runningVariance {
-			target = target.Mul(count.Div(count.Plus(-1)))
+			observed = observed.Mul(count.Div(count.Plus(-1)))
 		}
-		if l.Options.Mode == ir.Train {
-			moved := target.Sub(running.Expr()).Times(l.layer.Momentum).Add(running.Expr())
+		if l.Options.Mode == plan.Train {
+			moved := observed.Sub(running.Expr()).Times(l.layer.Momentum).Add(running.Expr())
 			l.store("running average", running, ifMany(moved, running.Expr()))
 		}
 	}
@@ -94,11 +94,11 @@ func (l *lowerer) statistics(v *value, runningMean, runningVariance *ir.Tensor) 
 }
 
 // together computes several tensors in one operation.
-func (l *lowerer) together(what string, size ir.Size, values ...*expr.Expr) []*expr.Expr {
-	op, results := &ir.Op{Space: size}, make([]*expr.Expr, len(values))
+func (l *lowerer) together(what string, size plan.Size, values ...*expr.Expr) []*expr.Expr {
+	op, results := &plan.Op{Space: size}, make([]*expr.Expr, len(values))
 	for i, x := range values {
 		t := l.tensor(what, size)
-		op.Stores, results[i] = append(op.Stores, ir.Write{To: t, Value: x}), t.Expr()
+		op.Stores, results[i] = append(op.Stores, plan.Write{To: t, Value: x}), t.Expr()
 	}
 	l.emit(what, op)
 	return results

@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
 
 // parameter is a tensor of the weights file, as the kernels hold it.
 type parameter struct {
-	*ir.Tensor
+	*plan.Tensor
 	layer    *spec.Layer
 	binding  engine.Binding
 	learns   bool
@@ -20,7 +20,7 @@ type parameter struct {
 
 // parameter declares one of the current layer's tensors. The binding gives the
 // inner axes of one that has any.
-func (l *lowerer) parameter(role spec.Role, t *ir.Tensor, binding engine.Binding) *parameter {
+func (l *lowerer) parameter(role spec.Role, t *plan.Tensor, binding engine.Binding) *parameter {
 	declared := l.layer.Parameters()
 	own := declared[slices.IndexFunc(declared, func(p spec.Parameter) bool { return p.Role == role })]
 	t.Name, binding.Name, binding.Shape = own.Name, own.Name, own.Shape
@@ -32,25 +32,25 @@ func (l *lowerer) parameter(role spec.Role, t *ir.Tensor, binding engine.Binding
 
 // perChannel declares a parameter with one value for each of the layer's channels.
 func (l *lowerer) perChannel(role spec.Role) *parameter {
-	return l.parameter(role, &ir.Tensor{Size: vector(l.layer.Shape[0])}, engine.Binding{})
+	return l.parameter(role, &plan.Tensor{Size: vector(l.layer.Shape[0])}, engine.Binding{})
 }
 
-func (l *lowerer) bind(t *ir.Tensor, binding engine.Binding) {
+func (l *lowerer) bind(t *plan.Tensor, binding engine.Binding) {
 	t.Kept = true
 	binding.Lanes, binding.Panel = l.ISA.Lanes, l.ISA.Lanes*t.View(l.ISA).Stride[3]
 	for i := range binding.Inner {
 		binding.Inner[i].Size = max(binding.Inner[i].Size, 1)
 	}
-	l.Bindings = append(l.Bindings, ir.Binding{Binding: binding, Tensor: t})
+	l.Bindings = append(l.Bindings, plan.Binding{Binding: binding, Tensor: t})
 }
 
 // like returns a new tensor of the parameter's size and layout.
-func (p *parameter) like(suffix string) *ir.Tensor {
-	return &ir.Tensor{Name: p.Name + suffix, Size: p.Size, Layout: p.Layout}
+func (p *parameter) like(suffix string) *plan.Tensor {
+	return &plan.Tensor{Name: p.Name + suffix, Size: p.Size, Layout: p.Layout}
 }
 
 // companion returns a tensor like p that the engine can reach, by p's name and a suffix.
-func (l *lowerer) companion(p *parameter, role engine.Role, suffix string, values ...float32) *ir.Tensor {
+func (l *lowerer) companion(p *parameter, role engine.Role, suffix string, values ...float32) *plan.Tensor {
 	t, binding := p.like(suffix), p.binding
 	binding.Name, binding.Role, binding.Values = t.Name, role, values
 	l.bind(t, binding)
@@ -58,14 +58,14 @@ func (l *lowerer) companion(p *parameter, role engine.Role, suffix string, value
 }
 
 // constant returns a tensor with a given value for each channel.
-func (l *lowerer) constant(name string, values []float32) *ir.Tensor {
+func (l *lowerer) constant(name string, values []float32) *plan.Tensor {
 	t := l.tensor(name, vector(len(values)))
 	l.bind(t, engine.Binding{Name: t.Name, Role: engine.Constant, Shape: []int{len(values)}, Values: values})
 	return t
 }
 
 // learnSum makes a per-channel parameter's gradient the sum of x.
-func (l *lowerer) learnSum(p *parameter, what string, space ir.Size, x *expr.Expr) {
+func (l *lowerer) learnSum(p *parameter, what string, space plan.Size, x *expr.Expr) {
 	if p.learns {
 		p.learn(l.sum(what, space, x))
 	}

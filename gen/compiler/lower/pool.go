@@ -3,11 +3,11 @@ package lower
 import (
 	"kiln/asm/expr"
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/spec"
 )
 
-func globalPooling(size ir.Size) kernel.Pooling {
+func globalPooling(size plan.Size) kernel.Pooling {
 	pooling := kernel.Pooling{Channels: size[3]}
 	for axis := range pooling.Axes {
 		n := size[1+axis]
@@ -16,13 +16,13 @@ func globalPooling(size ir.Size) kernel.Pooling {
 	return pooling
 }
 
-func (l *lowerer) pooled(what string, in *ir.Tensor, pooling kernel.Pooling) *ir.Tensor {
-	out := l.tensor(what, ir.Size{0, pooling.Axes[0].Out, pooling.Axes[1].Out, pooling.Channels})
-	l.emit(what, &ir.Op{Space: out.Size, Core: kernel.Pool{Pooling: pooling}, Inputs: []*ir.Tensor{in}, Stores: result(out)})
+func (l *lowerer) pooled(what string, in *plan.Tensor, pooling kernel.Pooling) *plan.Tensor {
+	out := l.tensor(what, plan.Size{0, pooling.Axes[0].Out, pooling.Axes[1].Out, pooling.Channels})
+	l.emit(what, &plan.Op{Space: out.Size, Core: kernel.Pool{Pooling: pooling}, Inputs: []*plan.Tensor{in}, Stores: result(out)})
 	return out
 }
 
-func result(to *ir.Tensor) []ir.Write { return []ir.Write{{To: to, Value: kernel.Result}} }
+func result(to *plan.Tensor) []plan.Write { return []plan.Write{{To: to, Value: kernel.Result}} }
 
 func (l *lowerer) pool(in []*value) *value {
 	x, kind := in[0], l.layer.Kind
@@ -39,7 +39,7 @@ func (l *lowerer) pool(in []*value) *value {
 	out := l.pooled(string(kind), x.pixels(), pooling)
 	return l.derive(l.held(out), in, func(delta *expr.Expr) {
 		x.passBack(func() *expr.Expr {
-			inputs := []*ir.Tensor{l.compute("delta", out.Size, delta)}
+			inputs := []*plan.Tensor{l.compute("delta", out.Size, delta)}
 			if kind == spec.GlobalAvgPool {
 				return inputs[0].Expr().Times(1 / float64(x.size[1]*x.size[2]))
 			}
@@ -52,7 +52,7 @@ func (l *lowerer) pool(in []*value) *value {
 				l.store("zeros", gradient, zero)
 				write[0].Value = kernel.Result.Add(gradient.Expr())
 			}
-			l.emit(string(kind)+" gradient", &ir.Op{Space: x.size, Core: kernel.PoolGradient{Pooling: pooling}, Inputs: inputs, Stores: write})
+			l.emit(string(kind)+" gradient", &plan.Op{Space: x.size, Core: kernel.PoolGradient{Pooling: pooling}, Inputs: inputs, Stores: write})
 			return gradient.Expr()
 		})
 	})

@@ -2,7 +2,7 @@ package lower
 
 import (
 	"kiln/asm/expr"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // These layers move values and compute nothing.
@@ -14,7 +14,7 @@ func (l *lowerer) flattened(x *value, channelsLast bool) *value {
 	if size == x.size {
 		return x
 	}
-	out := l.lazy(size, func() *ir.Tensor {
+	out := l.lazy(size, func() *plan.Tensor {
 		flat := l.tensor("flat", size)
 		x.copyTo(asImage(flat, x.size, channelsLast))
 		return flat
@@ -22,7 +22,7 @@ func (l *lowerer) flattened(x *value, channelsLast bool) *value {
 	if x.scalars == nil {
 		out.image, out.channelsLast = x, channelsLast
 	} else if channelsLast == l.Network.Input.ChannelsLast || x.size[3] == 1 { // the samples are flat already
-		out.scalars = func(bool) *ir.Tensor {
+		out.scalars = func(bool) *plan.Tensor {
 			if l.Network.Input.Mean != nil {
 				return nil
 			}
@@ -66,26 +66,26 @@ func (l *lowerer) pad(in []*value) *value {
 func (l *lowerer) depthToSpace(in []*value) *value {
 	x, out := in[0], l.tensor("blocks", sizeOf(l.layer.Shape))
 	rows, columns := l.layer.Window[0].Kernel, l.layer.Window[1].Kernel
-	part := ir.Size{0, x.size[1], x.size[2], out.Size[3]}
+	part := plan.Size{0, x.size[1], x.size[2], out.Size[3]}
 	// eachCell pairs a run of the deep tensor's channels with the same cell of every block of the wide one.
-	eachCell := func(deep, wide *ir.Tensor, visit func(run, cells *ir.Tensor)) {
+	eachCell := func(deep, wide *plan.Tensor, visit func(run, cells *plan.Tensor)) {
 		for cell := range rows * columns {
 			visit(l.within(deep, [4]int{3: cell * part[3]}, part),
-				wide.Aliased(part, ir.Pixels, [4]int{1: cell / columns, 2: cell % columns}, [4][4]int{{0: 1}, {1: rows}, {2: columns}, {3: 1}}))
+				wide.Aliased(part, plan.NHWC, [4]int{1: cell / columns, 2: cell % columns}, [4][4]int{{0: 1}, {1: rows}, {2: columns}, {3: 1}}))
 		}
 	}
-	eachCell(x.pixels(), out, func(run, cells *ir.Tensor) { l.copy(cells, run) })
+	eachCell(x.pixels(), out, func(run, cells *plan.Tensor) { l.copy(cells, run) })
 	return l.derive(l.held(out), in, func(delta *expr.Expr) {
 		x.passBack(func() *expr.Expr {
 			gradient := l.tensor("delta", x.size)
-			eachCell(gradient, l.compute("delta", out.Size, delta), func(run, cells *ir.Tensor) { l.copy(run, cells) })
+			eachCell(gradient, l.compute("delta", out.Size, delta), func(run, cells *plan.Tensor) { l.copy(run, cells) })
 			return gradient.Expr()
 		})
 	})
 }
 
 // place copies values into boxes of a tensor.
-func (l *lowerer) place(out *ir.Tensor, in []*value, origins [][4]int) *value {
+func (l *lowerer) place(out *plan.Tensor, in []*value, origins [][4]int) *value {
 	for i, x := range in {
 		x.copyTo(l.within(out, origins[i], x.size))
 	}

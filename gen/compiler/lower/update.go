@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
@@ -13,15 +13,15 @@ import (
 // after its gradient, so that the two can fuse and the gradient is never stored.
 func (l *lowerer) update() {
 	learning := slices.DeleteFunc(l.parameters, func(p *parameter) bool { return p.gradient == nil })
-	clips := l.Options.Mode == ir.Train && l.Network.Train.Clip > 0
-	gradients := make([]*ir.Tensor, len(learning))
+	clips := l.Options.Mode == plan.Train && l.Network.Train.Clip > 0
+	gradients := make([]*plan.Tensor, len(learning))
 	for i, p := range learning {
-		l.layer, l.direction = p.layer, ir.Backward
-		if gradients[i] = p.like(" gradient"); l.KeepGradients || l.Options.Mode == ir.Gradients {
+		l.layer, l.direction = p.layer, plan.Backward
+		if gradients[i] = p.like(" gradient"); l.KeepGradients || l.Options.Mode == plan.Gradients {
 			gradients[i] = l.companion(p, engine.Gradient, "")
 		}
 		l.store("total", gradients[i], p.gradient())
-		if l.direction = ir.Update; l.Options.Mode == ir.Train && !clips {
+		if l.direction = plan.Update; l.Options.Mode == plan.Train && !clips {
 			l.optimise(p, gradients[i].Expr())
 		}
 	}
@@ -34,9 +34,9 @@ func (l *lowerer) update() {
 	}
 }
 
-func (l *lowerer) clipFactor(learning []*parameter, gradients []*ir.Tensor) *expr.Expr {
-	factor := &ir.Tensor{Name: "clip factor", Size: vector(1)}
-	op := &ir.Op{Space: factor.Size, Host: &ir.Host{Method: "Clip", Args: []any{factor, l.Network.Train.Clip}}, Stores: []ir.Write{{To: factor}}}
+func (l *lowerer) clipFactor(learning []*parameter, gradients []*plan.Tensor) *expr.Expr {
+	factor := &plan.Tensor{Name: "clip factor", Size: vector(1)}
+	op := &plan.Op{Space: factor.Size, Host: &plan.Host{Method: "Clip", Args: []any{factor, l.Network.Train.Clip}}, Stores: []plan.Write{{To: factor}}}
 	for i, gradient := range gradients {
 		l.layer = learning[i].layer
 		squares := l.compute("total", vector(gradient.Size[3]), l.sum("squares", gradient.Size, gradient.Expr().Square()))
@@ -56,11 +56,11 @@ const (
 // optimise writes each optimiser's rule, as PyTorch has it.
 func (l *lowerer) optimise(p *parameter, gradient *expr.Expr) {
 	train, rate, weight := l.Network.Train, l.setting(engine.SettingRate), p.Expr()
-	op := &ir.Op{Space: p.Size, Stores: []ir.Write{{To: p.Tensor}}}
+	op := &plan.Op{Space: p.Size, Stores: []plan.Write{{To: p.Tensor}}}
 	accumulate := func(name string, decay float64, x *expr.Expr) *expr.Expr {
 		moment := l.companion(p, engine.Moment, "."+name)
 		next := moment.Expr().Times(decay).Add(x)
-		op.Stores = append(op.Stores, ir.Write{To: moment, Value: next})
+		op.Stores = append(op.Stores, plan.Write{To: moment, Value: next})
 		return next
 	}
 	if train.Optimizer == spec.AdamW {

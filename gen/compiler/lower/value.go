@@ -5,18 +5,18 @@ import (
 	"sync"
 
 	"kiln/asm/expr"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // value is a layer's result. Its forms are made on demand, so that a layer
 // which only renames positions costs nothing where its reader can do without.
 type value struct {
-	size   ir.Size
-	pixels func() *ir.Tensor
-	copyTo func(*ir.Tensor) // a tensor of any layout
+	size   plan.Size
+	pixels func() *plan.Tensor
+	copyTo func(*plan.Tensor) // a tensor of any layout
 	// scalars, if set, returns a cheaper form for a reader that takes one number
 	// at a time, or nil. A reader that needs padding says so.
-	scalars func(padded bool) *ir.Tensor
+	scalars func(padded bool) *plan.Tensor
 
 	// A flattened image remembers the image, which a dense layer reads instead.
 	image        *value
@@ -40,18 +40,18 @@ func (v *value) passBack(gradient func() *expr.Expr) {
 }
 
 // lazy returns a value whose tensor is made when it is first read.
-func (l *lowerer) lazy(size ir.Size, build func() *ir.Tensor) *value {
+func (l *lowerer) lazy(size plan.Size, build func() *plan.Tensor) *value {
 	v, layer := &value{size: size}, l.layer
-	v.pixels = sync.OnceValue(func() (t *ir.Tensor) {
+	v.pixels = sync.OnceValue(func() (t *plan.Tensor) {
 		l.as(layer, func() { t = build() })
 		return t
 	})
-	v.copyTo = func(to *ir.Tensor) { l.copy(to, v.pixels()) }
+	v.copyTo = func(to *plan.Tensor) { l.copy(to, v.pixels()) }
 	return v
 }
 
-func (l *lowerer) held(t *ir.Tensor) *value {
-	return l.lazy(t.Size, func() *ir.Tensor { return t })
+func (l *lowerer) held(t *plan.Tensor) *value {
+	return l.lazy(t.Size, func() *plan.Tensor { return t })
 }
 
 // derive records how out, made from some values and the layer's parameters,

@@ -2,7 +2,7 @@ package passes
 
 import (
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // inexactGain is the factor by which an algorithm must beat direct convolution
@@ -11,19 +11,19 @@ const inexactGain = 0.9
 
 // chooseAlgorithms gives each convolution its cheapest form: a list of
 // operations, of which the last is the convolution itself.
-func chooseAlgorithms(p *ir.Program) {
-	var ops []*ir.Op
+func chooseAlgorithms(p *plan.Program) {
+	var ops []*plan.Op
 	for _, op := range p.Ops {
 		ops = append(ops, bestForm(p, op)...)
 	}
 	p.Ops = ops
 }
 
-func bestForm(p *ir.Program, op *ir.Op) []*ir.Op {
+func bestForm(p *plan.Program, op *plan.Op) []*plan.Op {
 	if op.Integers != nil {
 		return narrowed(p, op, integerFormat(p.ISA))
 	}
-	best, candidates := []*ir.Op{op}, winogradForms(p, op)
+	best, candidates := []*plan.Op{op}, winogradForms(p, op)
 	if form := bfloat16Form(p, op); form != nil {
 		candidates = append(candidates, form)
 	}
@@ -40,36 +40,36 @@ func bestForm(p *ir.Program, op *ir.Op) []*ir.Op {
 }
 
 // formCycles estimates a form for one sample, with the time that its weights take to arrive.
-func formCycles(p *ir.Program, form []*ir.Op) (total float64) {
+func formCycles(p *plan.Program, form []*plan.Op) (total float64) {
 	op, rate := form[len(form)-1], weightRate(p)
 	for _, conversion := range form[:len(form)-1] {
 		if conversion.Sampled() {
 			total += cycles(p.ISA, conversion, 1) / 2 // it is likely to fuse
-		} else if p.Mode != ir.Predict { // new weights are converted at every step
-			total += 2 * float64(ir.Count(conversion.Space)) / rate / float64(p.Samples)
+		} else if p.Mode != plan.Predict { // new weights are converted at every step
+			total += 2 * float64(plan.Count(conversion.Space)) / rate / float64(p.Samples)
 		}
 	}
 	words, _ := weightUse(p.ISA, op)
-	at := func(pool int) float64 {
-		compute, fetch := cycles(p.ISA, op, pool), float64(words)/rate/float64(pool)
+	at := func(microbatch int) float64 {
+		compute, fetch := cycles(p.ISA, op, microbatch), float64(words)/rate/float64(microbatch)
 		return max(compute, fetch) + min(compute, fetch)/4
 	}
-	pool := wantedPool(p.ISA, op)
-	if p.Mode == ir.Predict { // one plan serves single samples and batches
-		return total + (at(1)+at(pool))/2
+	microbatch := wantedMicrobatch(p.ISA, op)
+	if p.Mode == plan.Predict { // one plan serves single samples and batches
+		return total + (at(1)+at(microbatch))/2
 	}
-	return total + at(min(pool, p.Samples))
+	return total + at(min(microbatch, p.Samples))
 }
 
 // Int8Gains estimates how many times as fast each convolution of a lowered
 // program would be in 8 bits, by the name of its layer.
-func Int8Gains(p *ir.Program) map[string]float64 {
+func Int8Gains(p *plan.Program) map[string]float64 {
 	const maxDepth = (1 << 31) / (255 * 127) // of a sum that cannot overflow
 	gains := map[string]float64{}
 	for _, op := range p.Ops {
-		if _, ok := op.Core.(kernel.Conv); ok && op.Layers[0].Quantisable() && ir.Count(op.Inputs[1].Size)/op.Space[3] < maxDepth {
+		if _, ok := op.Core.(kernel.Conv); ok && op.Layers[0].Quantisable() && plan.Count(op.Inputs[1].Size)/op.Space[3] < maxDepth {
 			quantised := op.Clone()
-			quantised.Integers = &ir.Range{}
+			quantised.Integers = &plan.Range{}
 			gains[op.Layer()] = formCycles(p, bestForm(p, op)) / formCycles(p, bestForm(p, quantised))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 )
 
@@ -22,13 +22,13 @@ func (a interval) join(b interval) interval {
 // extent is where a tensor is used: in which operations, stages and phases.
 type extent struct {
 	ops, stages, phases interval // each as the operations that they hold
-	stage               *ir.Stage
-	phase               *ir.Phase
+	stage               *plan.Stage
+	phase               *plan.Phase
 }
 
 // tenant is a tensor that needs memory for a time.
 type tenant struct {
-	*ir.Tensor
+	*plan.Tensor
 	words int
 	life  interval
 }
@@ -38,7 +38,7 @@ const imageWords = 2 << 10
 
 // allocate gives each tensor the narrowest scope that holds all its uses, and
 // memory that tensors alive at other times use too.
-func allocate(p *ir.Program) {
+func allocate(p *plan.Program) {
 	tensors, extents := findExtents(p)
 	crowded := weightWords(p) > 2*kernel.L2Words
 	renewed := renewed(p)
@@ -85,11 +85,11 @@ func allocate(p *ir.Program) {
 
 // countSlots gives each sum a copy for each task that adds to it. It comes
 // last, because a kernel's parts depend on where its tensors are.
-func countSlots(p *ir.Program) {
+func countSlots(p *plan.Program) {
 	for _, phase := range p.Phases {
 		for _, stage := range phase.Stages {
 			for _, op := range stage.Ops {
-				sums, tasks := slices.DeleteFunc(op.Writes(), func(t *ir.Tensor) bool { return t.Slots == 0 }), 0
+				sums, tasks := slices.DeleteFunc(op.Writes(), func(t *plan.Tensor) bool { return t.Slots == 0 }), 0
 				if op.BySample {
 					tasks = ceilDiv(p.Samples, phase.Shard)
 				} else if len(sums) > 0 {
@@ -108,7 +108,7 @@ func countSlots(p *ir.Program) {
 func packShared(others, images []tenant, samples int) (words int) {
 	const reach = 1 << 27 // of a kernel's displacements, with room to spare
 	pitch := inLines(pack(images))
-	if len(images) == 0 || pitch*min(samples, 2*maxPool) > reach {
+	if len(images) == 0 || pitch*min(samples, 2*maxMicrobatch) > reach {
 		for _, t := range images {
 			others = append(others, tenant{t.Tensor, samples * t.words, t.life})
 		}
@@ -125,10 +125,10 @@ func packShared(others, images []tenant, samples int) (words int) {
 // size, read side by side, fall in different sets.
 func inLines(words int) int { return (ceilDiv(words, kernel.LineWords) | 1) * kernel.LineWords }
 
-func findExtents(p *ir.Program) ([]*ir.Tensor, map[*ir.Tensor]extent) {
-	var tensors []*ir.Tensor
-	extents := map[*ir.Tensor]extent{}
-	use := func(here extent, used ...*ir.Tensor) {
+func findExtents(p *plan.Program) ([]*plan.Tensor, map[*plan.Tensor]extent) {
+	var tensors []*plan.Tensor
+	extents := map[*plan.Tensor]extent{}
+	use := func(here extent, used ...*plan.Tensor) {
 		for _, t := range used {
 			e, seen := extents[t]
 			if !seen {

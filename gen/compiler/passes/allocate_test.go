@@ -7,16 +7,16 @@ import (
 	"slices"
 	"testing"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/gen/check/randomspec"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
 
 // piece is one sample of a tensor, or the whole of one that has no samples.
 type piece struct {
-	*ir.Tensor
+	*plan.Tensor
 	sample int
 }
 
@@ -32,13 +32,13 @@ func (a place) overlaps(b place) bool {
 
 // rehearsal walks through a plan as the engine would, and notes what each write destroys.
 type rehearsal struct {
-	*ir.Program
+	*plan.Program
 	intact map[piece]place
 	lostTo map[piece]string
 }
 
 // pieces returns what a chunk, some way into its shard, has of a tensor.
-func (r rehearsal) pieces(t *ir.Tensor, into, samples int) map[piece]place {
+func (r rehearsal) pieces(t *plan.Tensor, into, samples int) map[piece]place {
 	words, pieces := t.Words(r.ISA), map[piece]place{}
 	add := func(sample int, memory engine.Scope, skip, words int) {
 		pieces[piece{t, sample}] = place{memory, t.Offset + skip, t.Offset + skip + words - 1}
@@ -65,7 +65,7 @@ func (r rehearsal) pieces(t *ir.Tensor, into, samples int) map[piece]place {
 	return pieces
 }
 
-func (r rehearsal) write(t *ir.Tensor, into, samples int) {
+func (r rehearsal) write(t *plan.Tensor, into, samples int) {
 	for written, at := range r.pieces(t, into, samples) {
 		if at.last >= map[engine.Scope]int{engine.Weights: r.WeightWords, engine.Whole: r.WholeWords, engine.Shard: r.WorkerWords}[at.memory] {
 			r.lostTo[written] = "the end of memory"
@@ -80,7 +80,7 @@ func (r rehearsal) write(t *ir.Tensor, into, samples int) {
 	}
 }
 
-func (r rehearsal) read(tensors []*ir.Tensor, into, samples int) error {
+func (r rehearsal) read(tensors []*plan.Tensor, into, samples int) error {
 	for _, t := range tensors {
 		for p := range r.pieces(t, into, samples) {
 			if _, ok := r.intact[p]; !ok || r.lostTo[p] != "" {
@@ -92,14 +92,14 @@ func (r rehearsal) read(tensors []*ir.Tensor, into, samples int) error {
 }
 
 func (r rehearsal) run() error {
-	kept := []*ir.Tensor{r.Settings}
+	kept := []*plan.Tensor{r.Settings}
 	for _, b := range r.Bindings {
 		kept = append(kept, b.Tensor)
 	}
 	for _, t := range kept {
 		r.write(t, 0, 0)
 	}
-	for _, phase := range slices.Concat([]*ir.Phase{{Stages: []*ir.Stage{{Ops: r.Setup}}}}, r.Phases) {
+	for _, phase := range slices.Concat([]*plan.Phase{{Stages: []*plan.Stage{{Ops: r.Setup}}}}, r.Phases) {
 		if err := r.runPhase(phase); err != nil {
 			return err
 		}
@@ -110,7 +110,7 @@ func (r rehearsal) run() error {
 	return r.read(kept, 0, 0)
 }
 
-func (r rehearsal) runPhase(phase *ir.Phase) error {
+func (r rehearsal) runPhase(phase *plan.Phase) error {
 	for _, stage := range phase.Stages { // another worker may write shared memory at any moment of the phase
 		for _, op := range stage.Ops {
 			for _, t := range op.Writes() {
@@ -136,7 +136,7 @@ func (r rehearsal) runPhase(phase *ir.Phase) error {
 
 // checkHalos holds that whatever shares memory with a halo has its own in the same words.
 func (r rehearsal) checkHalos() error {
-	places := map[*ir.Tensor][]place{}
+	places := map[*plan.Tensor][]place{}
 	for _, phase := range r.Phases {
 		for _, stage := range phase.Stages {
 			for _, op := range stage.Ops {
@@ -164,7 +164,7 @@ func (r rehearsal) checkHalos() error {
 	return nil
 }
 
-func rehearse(p *ir.Program) error {
+func rehearse(p *plan.Program) error {
 	r := rehearsal{p, map[piece]place{}, map[piece]string{}}
 	return errors.Join(r.run(), r.checkHalos())
 }
@@ -182,9 +182,9 @@ func TestTensorsAliveTogetherNeverOverlap(t *testing.T) {
 		networks = append(networks, randomspec.Network(seed+1))
 	}
 	for i, net := range networks {
-		for _, mode := range []ir.Mode{ir.Predict, ir.Train, ir.Gradients} {
-			set := []isa.Set{isa.AVX512, isa.AVX2, isa.Generic}[i%3]
-			if err := rehearse(plan(t, net, set, mode)); err != nil {
+		for _, mode := range []plan.Mode{plan.Predict, plan.Train, plan.Gradients} {
+			set := []target.Set{target.AVX512, target.AVX2, target.Generic}[i%3]
+			if err := rehearse(planned(t, net, set, mode)); err != nil {
 				t.Errorf("%s, %s, mode %d: %v", net.Name, set.Name, mode, err)
 			}
 		}
@@ -193,7 +193,7 @@ func TestTensorsAliveTogetherNeverOverlap(t *testing.T) {
 
 func TestMemoryDoesNotGrowWithDepth(t *testing.T) {
 	words := func(depth int) int {
-		return planLayers(t, ir.Predict, slices.Repeat([]string{"conv: {filters: 8, kernel: 3, padding: 1, activation: relu}"}, depth)...).WorkerWords
+		return planLayers(t, plan.Predict, slices.Repeat([]string{"conv: {filters: 8, kernel: 3, padding: 1, activation: relu}"}, depth)...).WorkerWords
 	}
 	if shallow, deep := words(4), words(40); deep > shallow {
 		t.Errorf("4 layers take %d words, and 40 take %d", shallow, deep)

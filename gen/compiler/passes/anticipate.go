@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // fewSamples in a chunk can each have a stream of their own.
@@ -12,10 +12,10 @@ const fewSamples = 4
 
 // anticipate has each convolution fetch what the operations after it will need
 // from memory. Those have too little arithmetic of their own to hide the wait.
-func anticipate(p *ir.Program) {
+func anticipate(p *plan.Program) {
 	for _, phase := range p.Phases {
 		for _, stage := range phase.Stages {
-			if phase.Shard > 0 && p.Mode != ir.Predict && stage.Chunk <= fewSamples {
+			if phase.Shard > 0 && p.Mode != plan.Predict && stage.Chunk <= fewSamples {
 				anticipateStage(p, stage)
 			}
 		}
@@ -23,7 +23,7 @@ func anticipate(p *ir.Program) {
 }
 
 // anticipateStage runs on into the next chunk's first operations.
-func anticipateStage(p *ir.Program, stage *ir.Stage) {
+func anticipateStage(p *plan.Program, stage *plan.Stage) {
 	count := len(stage.Ops)
 	for i, op := range stage.Ops {
 		if op.Operations == 0 {
@@ -45,7 +45,7 @@ func anticipateStage(p *ir.Program, stage *ir.Stage) {
 }
 
 // fetch has an operation fetch the first words of some samples of a tensor.
-func fetch(p *ir.Program, op *ir.Op, t *ir.Tensor, first, samples, words int) {
+func fetch(p *plan.Program, op *plan.Op, t *plan.Tensor, first, samples, words int) {
 	op.Schedule.Chunk = samples
 	for i := range samples {
 		op.Schedule.Ahead = append(op.Schedule.Ahead, kernel.Fetch{Buffer: t, Offset: (first + i) * t.View(p.ISA).Stride[0], Words: words})

@@ -5,7 +5,7 @@ import (
 
 	"kiln/asm/expr"
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 const (
@@ -16,21 +16,21 @@ const (
 
 // band takes a few rows at a time through layers whose images are too large for
 // the cache. Rows that two bands need are computed twice.
-func band(p *ir.Program) {
-	if p.Mode != ir.Predict {
+func band(p *plan.Program) {
+	if p.Mode != plan.Predict {
 		return
 	}
-	readers := map[*ir.Tensor]int{}
+	readers := map[*plan.Tensor]int{}
 	for _, op := range p.Ops {
 		for _, t := range op.Reads() {
 			readers[t]++
 		}
 	}
-	feeds := func(op, next *ir.Op) bool {
+	feeds := func(op, next *plan.Op) bool {
 		t := op.Stores[0].To
 		return len(op.Stores) == 1 && next.Inputs[0] == t && readers[t] == 1 && !slices.Contains(next.Operands(), t) && t.Words(p.ISA) > kernel.L2Words
 	}
-	var ops []*ir.Op
+	var ops []*plan.Op
 	for rest := p.Ops; len(rest) > 0; {
 		best, length, gain := rest[:1], 1, 0.0
 		for n := 2; n <= len(rest) && slidesDown(rest[n-2]) && slidesDown(rest[n-1]) && feeds(rest[n-2], rest[n-1]); n++ {
@@ -49,7 +49,7 @@ type rows struct{ first, end int }
 func (r rows) count() int { return r.end - r.first }
 
 // verticalWindow returns how a direct convolution or a pool slides down its input.
-func verticalWindow(op *ir.Op) (origin, stride, span int) {
+func verticalWindow(op *plan.Op) (origin, stride, span int) {
 	switch core := op.Core.(type) {
 	case kernel.Conv:
 		a := core.Axes[0][0]
@@ -62,13 +62,13 @@ func verticalWindow(op *ir.Op) (origin, stride, span int) {
 }
 
 // slidesDown reports whether an operation has such a window, and every one meets the image.
-func slidesDown(op *ir.Op) bool {
+func slidesDown(op *plan.Op) bool {
 	origin, stride, span := verticalWindow(op)
 	return span > 0 && op.Space[1] > 1 && origin+span > 0 && origin+(op.Space[1]-1)*stride < op.Inputs[0].Size[1]
 }
 
 // inBands returns a chain of operations as bands, and about how many cycles that saves.
-func inBands(p *ir.Program, chain []*ir.Op) (ops []*ir.Op, saved float64) {
+func inBands(p *plan.Program, chain []*plan.Op) (ops []*plan.Op, saved float64) {
 	height, largest := chain[len(chain)-1].Space[1], 0
 	for _, op := range chain[1:] {
 		words := op.Inputs[0].Words(p.ISA)
@@ -90,8 +90,8 @@ func inBands(p *ir.Program, chain []*ir.Op) (ops []*ir.Op, saved float64) {
 }
 
 // oneBand returns the operations that make some rows of a chain's result.
-func oneBand(chain []*ir.Op, out rows) []*ir.Op {
-	ops := make([]*ir.Op, len(chain))
+func oneBand(chain []*plan.Op, out rows) []*plan.Op {
+	ops := make([]*plan.Op, len(chain))
 	for i, whole := range slices.Backward(chain) {
 		origin, stride, span := verticalWindow(whole)
 		reached := rows{origin + out.first*stride, origin + (out.end-1)*stride + span}
@@ -114,14 +114,14 @@ func oneBand(chain []*ir.Op, out rows) []*ir.Op {
 
 // restricted returns an operation that makes only some rows. Its windows reach
 // some rows of the padded input, of which others are in the image.
-func restricted(whole *ir.Op, out, in, reached rows) *ir.Op {
+func restricted(whole *plan.Op, out, in, reached rows) *plan.Op {
 	op := whole.Clone()
 	op.Space[1], op.Operations, op.What = out.count(), whole.Operations/whole.Space[1]*out.count(), append(op.What, "in bands")
 	op.Inputs[0] = op.Inputs[0].Rows(in.first, in.count())
 	for i, w := range op.Stores {
 		op.Stores[i].To = w.To.Rows(out.first, out.count())
 	}
-	op.Rewrite(expr.Substitute(func(t *ir.Tensor) *expr.Expr {
+	op.Rewrite(expr.Substitute(func(t *plan.Tensor) *expr.Expr {
 		if t.Size[1] == 1 {
 			return nil
 		}

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/gen/check/harness"
 	"kiln/gen/check/oracle"
 	"kiln/gen/check/randomspec"
 	"kiln/gen/compiler"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/child/trial"
 	"kiln/runtime/engine"
 	"kiln/spec"
@@ -44,8 +44,8 @@ func TestBandsGiveWhatWholeImagesDo(t *testing.T) {
 	defer child.Close()
 	tensors, input := randomspec.Weights(net, 1), randomspec.Values(2*net.Input.Shape.Size(), 1)
 	want := oracle.Predict(net, oracle.Widen(tensors), input)
-	for _, set := range []isa.Set{isa.AVX512, isa.AVX2, isa.Generic} {
-		p := plan(t, net, set, ir.Predict)
+	for _, set := range []target.Set{target.AVX512, target.AVX2, target.Generic} {
+		p := planned(t, net, set, plan.Predict)
 		if err := rehearse(p); err != nil || !strings.Contains(p.String(), "in bands") {
 			t.Errorf("%s: no bands, or %v", set.Name, err)
 		}

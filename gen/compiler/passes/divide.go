@@ -2,7 +2,7 @@ package passes
 
 import (
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 )
 
@@ -14,29 +14,29 @@ const (
 )
 
 // divide decides how each operation's work is shared: by samples, or in parts.
-func divide(p *ir.Program) {
-	if p.Mode == ir.Predict {
+func divide(p *plan.Program) {
+	if p.Mode == plan.Predict {
 		dividePrediction(p)
 		return
 	}
 	for _, op := range p.Ops {
-		pool, wholeBatch := min(p.Samples, max(1, wantedPool(p.ISA, op))), sumsWholeBatch(op)
+		microbatch, wholeBatch := min(p.Samples, max(1, wantedMicrobatch(p.ISA, op))), sumsWholeBatch(op)
 		if wholeBatch {
-			pool = p.Samples
+			microbatch = p.Samples
 		}
-		op.Cycles = cycles(p.ISA, op, pool)
+		op.Cycles = cycles(p.ISA, op, microbatch)
 		alone := p.Samples == 1 && op.Cycles > 3*partCycles
 		op.BySample = op.Sampled() && !wholeBatch && (op.Host != nil || !alone && !heavy(p, op))
 		if !op.BySample {
 			op.Schedule = parts(p, op, totalCycles(p, op))
-			op.Schedule.Pool = ceilDiv(p.Samples, ceilDiv(p.Samples, 2*maxPool))
+			op.Schedule.Microbatch = ceilDiv(p.Samples, ceilDiv(p.Samples, 2*maxMicrobatch))
 		}
 	}
 }
 
 // heavy reports whether an operation has so many weights, and so few rows, that
 // each core had better keep some of the weights.
-func heavy(p *ir.Program, op *ir.Op) bool {
+func heavy(p *plan.Program, op *plan.Op) bool {
 	words, rows := weightUse(p.ISA, op)
 	if _, winograd := op.Core.(kernel.Winograd); op.Space[0] != 0 || winograd && op.Space[3] < 2*filtersPerTransform {
 		return false
@@ -46,21 +46,21 @@ func heavy(p *ir.Program, op *ir.Op) bool {
 
 // dividePrediction runs everything by samples, but gives the steps of a costly
 // network parts too, so that the cores can share one sample.
-func dividePrediction(p *ir.Program) {
+func dividePrediction(p *plan.Program) {
 	total := 0.0
 	p.Samples = 1
 	for _, op := range p.Ops {
-		pool := max(1, wantedPool(p.ISA, op))
-		op.BySample, op.Cycles = true, cycles(p.ISA, op, pool)
+		microbatch := max(1, wantedMicrobatch(p.ISA, op))
+		op.BySample, op.Cycles = true, cycles(p.ISA, op, microbatch)
 		total += op.Cycles
 	}
 	for _, op := range p.Ops {
 		// Holding more samples takes memory, so it must save a share of the whole time.
 		const worthwhile = 0.01
 		words, rows := weightUse(p.ISA, op)
-		if pool := wantedPool(p.ISA, op); p.Samples < pool {
+		if microbatch := wantedMicrobatch(p.ISA, op); p.Samples < microbatch {
 			alone := max(cycles(p.ISA, op, 1), float64(words)/kernel.MemoryWordsPerCycle)
-			for p.Samples < pool && alone/float64(p.Samples) > worthwhile*total {
+			for p.Samples < microbatch && alone/float64(p.Samples) > worthwhile*total {
 				p.Samples *= 2
 			}
 		}
@@ -73,7 +73,7 @@ func dividePrediction(p *ir.Program) {
 	}
 }
 
-func sumsWholeBatch(op *ir.Op) bool {
+func sumsWholeBatch(op *plan.Op) bool {
 	switch core := op.Core.(type) {
 	case kernel.WeightGradient:
 		return !core.Accumulates
@@ -84,14 +84,14 @@ func sumsWholeBatch(op *ir.Op) bool {
 }
 
 // totalCycles estimates an operation over a full batch.
-func totalCycles(p *ir.Program, op *ir.Op) float64 {
+func totalCycles(p *plan.Program, op *plan.Op) float64 {
 	if op.Sampled() {
 		return op.Cycles * float64(p.Samples)
 	}
 	return op.Cycles
 }
 
-func parts(p *ir.Program, op *ir.Op, cycles float64) kernel.Schedule {
+func parts(p *plan.Program, op *plan.Op, cycles float64) kernel.Schedule {
 	const rowsPerPart = 24
 	words, rows := weightUse(p.ISA, op)
 	s := kernel.Schedule{Parts: 1}

@@ -5,14 +5,14 @@ import (
 
 	"kiln/asm/expr"
 	"kiln/asm/vec"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // fold turns a chain of scalings and shifts by per-channel constants, such as
 // a bias and then a batchnorm, into one multiply-add whose factors are worked
 // out when the weights are loaded.
-func fold(p *ir.Program) {
-	if p.Mode != ir.Predict {
+func fold(p *plan.Program) {
+	if p.Mode != plan.Predict {
 		return
 	}
 	for _, op := range p.Ops {
@@ -22,14 +22,14 @@ func fold(p *ir.Program) {
 }
 
 type folder struct {
-	program *ir.Program
-	op      *ir.Op
+	program *plan.Program
+	op      *plan.Op
 	done    map[*expr.Expr]*expr.Expr
 }
 
 func (f folder) constant(x *expr.Expr) bool {
 	return !slices.ContainsFunc(expr.Nodes(x), func(n *expr.Expr) bool {
-		t, isTensor := n.Leaf.(*ir.Tensor)
+		t, isTensor := n.Leaf.(*plan.Tensor)
 		return n.Across || n.Op == vec.Load && (!isTensor || t.Sampled() || t.Size[1]*t.Size[2] > 1)
 	})
 }
@@ -58,7 +58,7 @@ func (f folder) rewrite(x *expr.Expr) *expr.Expr {
 		return f.done[x]
 	}
 	// A chain of plain numbers stays: it may be there for the rounding between its steps.
-	if base, scale, shift, length := f.chain(x); length > 1 && expr.Leaves[*ir.Tensor](scale, shift) != nil {
+	if base, scale, shift, length := f.chain(x); length > 1 && expr.Leaves[*plan.Tensor](scale, shift) != nil {
 		f.done[x] = f.rewrite(base).Mul(f.precompute(scale)).Add(f.precompute(shift))
 	} else {
 		f.done[x] = x.WithArgs(f.rewrite)
@@ -70,7 +70,7 @@ func (f folder) precompute(x *expr.Expr) *expr.Expr {
 	if x.Args == nil {
 		return x
 	}
-	t := &ir.Tensor{Name: f.op.Layer() + " folded", Size: ir.Size{1, 1, 1, f.op.Space[3]}}
-	f.program.Setup = append(f.program.Setup, &ir.Op{Layers: f.op.Layers, What: []string{"fold"}, Space: t.Size, Stores: []ir.Write{{To: t, Value: x}}})
+	t := &plan.Tensor{Name: f.op.Layer() + " folded", Size: plan.Size{1, 1, 1, f.op.Space[3]}}
+	f.program.Setup = append(f.program.Setup, &plan.Op{Layers: f.op.Layers, What: []string{"fold"}, Space: t.Size, Stores: []plan.Write{{To: t, Value: x}}})
 	return t.Expr()
 }

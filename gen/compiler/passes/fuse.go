@@ -5,16 +5,16 @@ import (
 
 	"kiln/asm/expr"
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
-// maxFusedNodes bounds an ending, which is unrolled over a whole register tile.
+// maxFusedNodes bounds an epilogue, which is unrolled over a whole register tile.
 const maxFusedNodes = 96
 
-// fuse moves each elementwise operation into the ending of the last operation
+// fuse moves each elementwise operation into the epilogue of the last operation
 // that it depends on, so that its operands come from registers.
-func fuse(p *ir.Program) {
-	var ops []*ir.Op
+func fuse(p *plan.Program) {
+	var ops []*plan.Op
 	seen := newOrder()
 	for _, op := range hoisted(p.Ops) {
 		place := seen.after(op)
@@ -28,7 +28,7 @@ func fuse(p *ir.Program) {
 }
 
 // merge adds next's writes to op's, if that changes no result.
-func merge(op, next *ir.Op) bool {
+func merge(op, next *plan.Op) bool {
 	if !next.Elementwise() || op.Host != nil || op.Space != next.Space || !op.Elementwise() && next.CrossesChannels() {
 		return false
 	}
@@ -38,7 +38,7 @@ func merge(op, next *ir.Op) bool {
 	if len(expr.Nodes(slices.Concat(op.Values(), next.Values())...)) > maxFusedNodes {
 		return false
 	}
-	writes, inRegisters := op.Writes(), map[*ir.Tensor]*expr.Expr{}
+	writes, inRegisters := op.Writes(), map[*plan.Tensor]*expr.Expr{}
 	for _, w := range op.Stores {
 		if w.To.Slots == 0 {
 			inRegisters[w.To] = w.Value
@@ -50,11 +50,11 @@ func merge(op, next *ir.Op) bool {
 		}
 	}
 	for _, t := range next.Writes() {
-		if slices.ContainsFunc(op.Inputs, func(in *ir.Tensor) bool { return in.Root() == t }) || inRegisters[t] != nil {
+		if slices.ContainsFunc(op.Inputs, func(in *plan.Tensor) bool { return in.Root() == t }) || inRegisters[t] != nil {
 			return false
 		}
 	}
-	next.Rewrite(expr.Substitute(func(t *ir.Tensor) *expr.Expr { return inRegisters[t] }))
+	next.Rewrite(expr.Substitute(func(t *plan.Tensor) *expr.Expr { return inRegisters[t] }))
 	op.Stores, op.Sums = append(op.Stores, next.Stores...), append(op.Sums, next.Sums...)
 	op.Layers, op.What = appendNew(op.Layers, next.Layers), appendNew(op.What, next.What)
 	return true

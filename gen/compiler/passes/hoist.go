@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // derivedFrom splits off the operations that only derive new tensors from
 // those that pass a test, or from each other.
-func derivedFrom(ops []*ir.Op, given func(*ir.Tensor) bool) (derived, rest []*ir.Op) {
-	ready := map[*ir.Tensor]bool{}
-	missing := func(t *ir.Tensor) bool { return !ready[t] && !given(t) }
+func derivedFrom(ops []*plan.Op, given func(*plan.Tensor) bool) (derived, rest []*plan.Op) {
+	ready := map[*plan.Tensor]bool{}
+	missing := func(t *plan.Tensor) bool { return !ready[t] && !given(t) }
 	for _, op := range ops {
 		if op.Sampled() || slices.ContainsFunc(op.Reads(), missing) || slices.ContainsFunc(op.Writes(), isKept) {
 			rest = append(rest, op)
@@ -25,32 +25,32 @@ func derivedFrom(ops []*ir.Op, given func(*ir.Tensor) bool) (derived, rest []*ir
 	return derived, rest
 }
 
-func isKept(t *ir.Tensor) bool { return t.Kept }
+func isKept(t *plan.Tensor) bool { return t.Kept }
 
 // unchanged returns a test for the weights that none of some operations writes.
-func unchanged(ops []*ir.Op) func(*ir.Tensor) bool {
-	written := map[*ir.Tensor]bool{}
+func unchanged(ops []*plan.Op) func(*plan.Tensor) bool {
+	written := map[*plan.Tensor]bool{}
 	for _, op := range ops {
 		for _, t := range op.Writes() {
 			written[t] = true
 		}
 	}
-	return func(t *ir.Tensor) bool { return t.Kept && !written[t] }
+	return func(t *plan.Tensor) bool { return t.Kept && !written[t] }
 }
 
 // hoisted puts first the work on weights that never change, so that it comes
 // between no two operations that could fuse.
-func hoisted(ops []*ir.Op) []*ir.Op { return slices.Concat(derivedFrom(ops, unchanged(ops))) }
+func hoisted(ops []*plan.Op) []*plan.Op { return slices.Concat(derivedFrom(ops, unchanged(ops))) }
 
 // hoist moves the work on weights that never change to the time of loading them.
-func hoist(p *ir.Program) {
+func hoist(p *plan.Program) {
 	constant := unchanged(p.Ops)
-	p.Setup, p.Ops = derivedFrom(p.Ops, func(t *ir.Tensor) bool { return constant(t) && t != p.Settings })
+	p.Setup, p.Ops = derivedFrom(p.Ops, func(t *plan.Tensor) bool { return constant(t) && t != p.Settings })
 }
 
 // renewed finds the forms of the weights, such as their transposes, that each step makes anew.
-func renewed(p *ir.Program) map[*ir.Tensor]bool {
-	forms := map[*ir.Tensor]bool{}
+func renewed(p *plan.Program) map[*plan.Tensor]bool {
+	forms := map[*plan.Tensor]bool{}
 	derived, _ := derivedFrom(p.Ops, isKept)
 	for _, op := range derived {
 		for _, t := range op.Writes() {

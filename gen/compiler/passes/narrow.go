@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
-	"kiln/asm/isa"
 	"kiln/asm/kernel"
+	"kiln/asm/target"
 	"kiln/asm/vec"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // format is a way of holding several numbers in a word, with the operation that multiplies such words.
@@ -21,7 +21,7 @@ var bfloat16 = format{"bf16", 2, vec.DotBF16}
 
 // integerFormat is the densest in which an instruction set multiplies 8-bit
 // numbers exactly. AVX2's own instruction for bytes would saturate.
-func integerFormat(set isa.Set) format {
+func integerFormat(set target.Set) format {
 	switch {
 	case set.VNNI:
 		return format{"int8", 4, vec.DotBytes}
@@ -62,7 +62,7 @@ func (f format) joined(values []*expr.Expr) (word *expr.Expr) {
 
 // narrowed returns the operations that do a convolution in a format: those
 // that convert its operands, which later fuse or hoist, and then the convolution.
-func narrowed(p *ir.Program, op *ir.Op, f format) []*ir.Op {
+func narrowed(p *plan.Program, op *plan.Op, f format) []*plan.Op {
 	n := narrowing{program: p, op: op, format: f}
 	replacement, core := op.Clone(), op.Core.(kernel.Conv)
 	core.Dot, core.Channels = f.dot, ceilDiv(core.Channels, f.perWord)
@@ -76,47 +76,47 @@ func narrowed(p *ir.Program, op *ir.Op, f format) []*ir.Op {
 		result = result.Apply(vec.ToFloat, 0)
 	}
 	replacement.Rewrite(expr.Substitute(func(kernel.ResultLeaf) *expr.Expr { return result }))
-	replacement.Core, replacement.Inputs = core, []*ir.Tensor{n.input(), n.weights()}
+	replacement.Core, replacement.Inputs = core, []*plan.Tensor{n.input(), n.weights()}
 	return append(n.ops, replacement)
 }
 
 type narrowing struct {
 	format
-	program *ir.Program
-	op      *ir.Op
+	program *plan.Program
+	op      *plan.Op
 	offset  float64 // added to every input
-	ops     []*ir.Op
+	ops     []*plan.Op
 }
 
-func (n *narrowing) emit(space ir.Size, stores, sums []ir.Write) {
-	n.ops = append(n.ops, &ir.Op{Layers: n.op.Layers[:1], What: []string{"to " + n.name}, Direction: n.op.Direction, Space: space, Stores: stores, Sums: sums})
+func (n *narrowing) emit(space plan.Size, stores, sums []plan.Write) {
+	n.ops = append(n.ops, &plan.Op{Layers: n.op.Layers[:1], What: []string{"to " + n.name}, Direction: n.op.Direction, Space: space, Stores: stores, Sums: sums})
 }
 
 func (n *narrowing) offsetCorrection() *expr.Expr {
 	weights := n.op.Inputs[1]
-	size := ir.Size{1, 1, 1, weights.Size[3]}
-	sum, correction := &ir.Tensor{Name: weights.Name + " sum", Size: size, Slots: 1}, &ir.Tensor{Name: weights.Name + " correction", Size: size}
-	n.emit(weights.Size, nil, []ir.Write{{To: sum, Value: weights.Expr()}})
-	n.emit(size, []ir.Write{{To: correction, Value: sum.Expr().Times(-n.offset).Apply(vec.ToInt, 0)}}, nil)
+	size := plan.Size{1, 1, 1, weights.Size[3]}
+	sum, correction := &plan.Tensor{Name: weights.Name + " sum", Size: size, Slots: 1}, &plan.Tensor{Name: weights.Name + " correction", Size: size}
+	n.emit(weights.Size, nil, []plan.Write{{To: sum, Value: weights.Expr()}})
+	n.emit(size, []plan.Write{{To: correction, Value: sum.Expr().Times(-n.offset).Apply(vec.ToInt, 0)}}, nil)
 	return correction.Expr()
 }
 
-func (n *narrowing) input() *ir.Tensor {
+func (n *narrowing) input() *plan.Tensor {
 	from := n.op.Inputs[0]
-	to := &ir.Tensor{Name: from.Name + " in " + n.name, Size: from.Size, Halo: from.Halo, Zero: uint32(n.offset) * 0x01010101}
-	if from.Layout == ir.Planes {
-		to.Layout, to.Size[3] = ir.Planes, ceilDiv(from.Size[3], n.perWord)
+	to := &plan.Tensor{Name: from.Name + " in " + n.name, Size: from.Size, Halo: from.Halo, Zero: uint32(n.offset) * 0x01010101}
+	if from.Layout == plan.NCHW {
+		to.Layout, to.Size[3] = plan.NCHW, ceilDiv(from.Size[3], n.perWord)
 		n.join(to.ColumnsLast(), from.Size[3], n.planes(from).Plus(n.offset))
 		return to
 	}
 	to.PerWord = n.perWord
-	n.emit(to.Size, []ir.Write{{To: to, Value: n.dense(from.Expr().Plus(n.offset))}}, nil)
+	n.emit(to.Size, []plan.Write{{To: to, Value: n.dense(from.Expr().Plus(n.offset))}}, nil)
 	return to
 }
 
-func (n *narrowing) weights() *ir.Tensor {
+func (n *narrowing) weights() *plan.Tensor {
 	from := n.op.Inputs[1]
-	to := &ir.Tensor{Name: from.Name + " in " + n.name, Size: from.Size, Layout: ir.Panels}
+	to := &plan.Tensor{Name: from.Name + " in " + n.name, Size: from.Size, Layout: plan.Panels}
 	to.Size[2] = ceilDiv(from.Size[2], n.perWord)
 	n.join(to, from.Size[2], from.Expr())
 	return to
@@ -124,13 +124,13 @@ func (n *narrowing) weights() *ir.Tensor {
 
 // planes returns a tensor of planes with its columns last. If it is only a copy
 // of the samples, that is the expression that makes it, so that it need not be stored.
-func (n *narrowing) planes(t *ir.Tensor) *expr.Expr {
-	i := slices.IndexFunc(n.program.Ops, func(op *ir.Op) bool { return slices.Contains(op.Writes(), t) })
+func (n *narrowing) planes(t *plan.Tensor) *expr.Expr {
+	i := slices.IndexFunc(n.program.Ops, func(op *plan.Op) bool { return slices.Contains(op.Writes(), t) })
 	if i < 0 || !n.program.Ops[i].Elementwise() {
 		return t.ColumnsLast().Expr()
 	}
-	return expr.Substitute(func(operand *ir.Tensor) *expr.Expr {
-		if operand.Root().Layout == ir.Planes {
+	return expr.Substitute(func(operand *plan.Tensor) *expr.Expr {
+		if operand.Root().Layout == plan.NCHW {
 			return n.planes(operand.Root())
 		}
 		return nil
@@ -138,7 +138,7 @@ func (n *narrowing) planes(t *ir.Tensor) *expr.Expr {
 }
 
 // join makes a word of each run of x's values along the third axis. The last may be short.
-func (n *narrowing) join(to *ir.Tensor, length int, x *expr.Expr) {
+func (n *narrowing) join(to *plan.Tensor, length int, x *expr.Expr) {
 	words := func(first, count, values int) {
 		if count*values == 0 {
 			return
@@ -147,16 +147,16 @@ func (n *narrowing) join(to *ir.Tensor, length int, x *expr.Expr) {
 		size[2] = count
 		var members []*expr.Expr
 		for i := range values {
-			members = append(members, expr.Substitute(func(t *ir.Tensor) *expr.Expr {
+			members = append(members, expr.Substitute(func(t *plan.Tensor) *expr.Expr {
 				if t.Size[2] == 1 {
 					return nil
 				}
-				size, steps := t.Size, ir.Unit
+				size, steps := t.Size, plan.Unit
 				size[2], steps[2][2] = count, n.perWord
 				return t.Aliased(size, t.Layout, [4]int{2: first*n.perWord + i}, steps).Expr()
 			})(x))
 		}
-		n.emit(size, []ir.Write{{To: to.Aliased(size, to.Layout, [4]int{2: first}, ir.Unit), Value: n.joined(members)}}, nil)
+		n.emit(size, []plan.Write{{To: to.Aliased(size, to.Layout, [4]int{2: first}, plan.Unit), Value: n.joined(members)}}, nil)
 	}
 	full := length / n.perWord
 	words(0, full, n.perWord)
@@ -164,10 +164,10 @@ func (n *narrowing) join(to *ir.Tensor, length int, x *expr.Expr) {
 }
 
 // bfloat16Form returns the convolution in bfloat16, or nil if it has no such form.
-func bfloat16Form(p *ir.Program, op *ir.Op) []*ir.Op {
+func bfloat16Form(p *plan.Program, op *plan.Op) []*plan.Op {
 	core, ok := op.Core.(kernel.Conv)
 	// A spare lane may hold a NaN, which a weight of zero would not cancel.
-	if !ok || !p.ISA.BF16 || core.Depthwise || core.Groups > 1 || core.Channels%2 == 1 && op.Inputs[0].Layout != ir.Planes {
+	if !ok || !p.ISA.BF16 || core.Depthwise || core.Groups > 1 || core.Channels%2 == 1 && op.Inputs[0].Layout != plan.NCHW {
 		return nil
 	}
 	return narrowed(p, op, bfloat16)

@@ -1,16 +1,16 @@
 package passes
 
-import "kiln/gen/compiler/ir"
+import "kiln/gen/compiler/plan"
 
 // order remembers, for each tensor, the last place in a sequence that read it
 // and that wrote it. Places count from 1.
 type order struct {
-	read, written map[*ir.Tensor]int
+	read, written map[*plan.Tensor]int
 }
 
-func newOrder() order { return order{map[*ir.Tensor]int{}, map[*ir.Tensor]int{}} }
+func newOrder() order { return order{map[*plan.Tensor]int{}, map[*plan.Tensor]int{}} }
 
-func (o order) record(op *ir.Op, place int) {
+func (o order) record(op *plan.Op, place int) {
 	for _, t := range op.Reads() {
 		o.read[t] = max(o.read[t], place)
 	}
@@ -20,7 +20,7 @@ func (o order) record(op *ir.Op, place int) {
 }
 
 // after returns the last place that an operation must not come before.
-func (o order) after(op *ir.Op) (place int) {
+func (o order) after(op *plan.Op) (place int) {
 	for _, t := range op.Reads() {
 		place = max(place, o.written[t])
 	}

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 var passes = []struct {
 	name string
-	run  func(*ir.Program)
+	run  func(*plan.Program)
 }{
 	{"prune", prune},
 	{"fuse", fuse},
@@ -33,7 +33,7 @@ var passes = []struct {
 }
 
 // Run plans a program. If dump is not nil, the program is written to it after each pass.
-func Run(p *ir.Program, dump io.Writer) error {
+func Run(p *plan.Program, dump io.Writer) error {
 	for _, pass := range passes {
 		pass.run(p)
 		if dump != nil {

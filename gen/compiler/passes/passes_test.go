@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/asm/isa"
 	"kiln/asm/kernel"
+	"kiln/asm/target"
 	"kiln/gen/compiler"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/spec"
 )
 
-func plan(t *testing.T, net *spec.Network, set isa.Set, mode ir.Mode) *ir.Program {
+func planned(t *testing.T, net *spec.Network, set target.Set, mode plan.Mode) *plan.Program {
 	t.Helper()
 	p, err := compiler.Plan(net, set, compiler.Options{Mode: mode})
 	if err != nil {
@@ -22,24 +22,24 @@ func plan(t *testing.T, net *spec.Network, set isa.Set, mode ir.Mode) *ir.Progra
 }
 
 // planLayers plans some layers, between a small image and a dense layer named head.
-func planLayers(t *testing.T, mode ir.Mode, layers ...string) *ir.Program {
+func planLayers(t *testing.T, mode plan.Mode, layers ...string) *plan.Program {
 	t.Helper()
 	net, err := spec.Parse("test.yaml", []byte("input: {shape: [8, 8, 8]}\nlayers: ["+strings.Join(layers, ", ")+
 		", flatten, dense: {name: head, units: 3}]\nloss: mse\ntrain: {optimizer: adam, lr: 0.1, batch: 8, epochs: 1}"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return plan(t, net, isa.AVX2, mode)
+	return planned(t, net, target.AVX2, mode)
 }
 
-func worksFor(op *ir.Op, layer string) bool {
+func worksFor(op *plan.Op, layer string) bool {
 	return slices.ContainsFunc(op.Layers, func(l *spec.Layer) bool { return l.Name == layer })
 }
 
 // forward lists what a layer does to the samples on the way forward.
-func forward(p *ir.Program, layer string) []*ir.Op {
-	return slices.DeleteFunc(slices.Clone(p.Ops), func(op *ir.Op) bool {
-		return op.Direction != ir.Forward || op.Space[0] != 0 || !worksFor(op, layer)
+func forward(p *plan.Program, layer string) []*plan.Op {
+	return slices.DeleteFunc(slices.Clone(p.Ops), func(op *plan.Op) bool {
+		return op.Direction != plan.Forward || op.Space[0] != 0 || !worksFor(op, layer)
 	})
 }
 
@@ -48,29 +48,29 @@ const conv = "conv: {name: a, filters: 8, kernel: 3, padding: 1}"
 func TestFusion(t *testing.T) {
 	for _, c := range []struct {
 		name   string
-		mode   ir.Mode
+		mode   plan.Mode
 		layers []string
 		fused  bool // b has no kernel but a's
 	}{
-		{"an activation", ir.Train, []string{conv, "gelu: {name: b}"}, true},
-		{"a residual", ir.Train, []string{conv, "add: {name: b, from: [a, input], activation: relu}"}, true},
-		{"batchnorm in prediction", ir.Predict, []string{conv, "batchnorm: {name: b, activation: relu}"}, true},
-		{"an activation after a pool", ir.Predict, []string{"maxpool: {name: a, kernel: 2}", "tanh: {name: b}"}, true},
-		{"batchnorm in training, which needs the whole batch first", ir.Train, []string{conv, "batchnorm: {name: b}"}, false},
-		{"softmax, which needs every channel first", ir.Predict, []string{"flatten", "dense: {name: a, units: 99}", "softmax: {name: b}"}, false},
-		{"a gate, which needs every position first", ir.Predict, []string{conv, "global_avgpool: {name: mean}", "mul: {name: b, from: [a, mean]}"}, false},
-		{"a sum with a later branch", ir.Predict, []string{conv, "conv: {name: c, filters: 8, kernel: 1}", "add: {name: b, from: [a, c]}"}, false},
+		{"an activation", plan.Train, []string{conv, "gelu: {name: b}"}, true},
+		{"a residual", plan.Train, []string{conv, "add: {name: b, from: [a, input], activation: relu}"}, true},
+		{"batchnorm in prediction", plan.Predict, []string{conv, "batchnorm: {name: b, activation: relu}"}, true},
+		{"an activation after a pool", plan.Predict, []string{"maxpool: {name: a, kernel: 2}", "tanh: {name: b}"}, true},
+		{"batchnorm in training, which needs the whole batch first", plan.Train, []string{conv, "batchnorm: {name: b}"}, false},
+		{"softmax, which needs every channel first", plan.Predict, []string{"flatten", "dense: {name: a, units: 99}", "softmax: {name: b}"}, false},
+		{"a gate, which needs every position first", plan.Predict, []string{conv, "global_avgpool: {name: mean}", "mul: {name: b, from: [a, mean]}"}, false},
+		{"a sum with a later branch", plan.Predict, []string{conv, "conv: {name: c, filters: 8, kernel: 1}", "add: {name: b, from: [a, c]}"}, false},
 	} {
 		p := planLayers(t, c.mode, c.layers...)
 		a, b := forward(p, "a"), forward(p, "b")
-		if fused := !slices.ContainsFunc(b, func(op *ir.Op) bool { return op != a[0] }); len(a) != 1 || fused != c.fused {
+		if fused := !slices.ContainsFunc(b, func(op *plan.Op) bool { return op != a[0] }); len(a) != 1 || fused != c.fused {
 			t.Errorf("%s: want fused=%v, and one kernel for a, in\n%v", c.name, c.fused, p)
 		}
 	}
 }
 
 func TestFusedValuesAreNotStored(t *testing.T) {
-	p := planLayers(t, ir.Predict, conv, "batchnorm: {activation: relu}", "scale: {activation: tanh}")
+	p := planLayers(t, plan.Predict, conv, "batchnorm: {activation: relu}", "scale: {activation: tanh}")
 	if ops := forward(p, "a"); len(ops) != 1 || len(ops[0].Stores) != 1 {
 		t.Errorf("want one store, in\n%v", p)
 	}
@@ -79,8 +79,8 @@ func TestFusedValuesAreNotStored(t *testing.T) {
 // A cell's gradient is whole only after the last window that holds it.
 func TestOnlyAPoolThatTilesFusesItsGradient(t *testing.T) {
 	for stride, want := range map[string]bool{"2": true, "1": false} {
-		p := planLayers(t, ir.Train, "conv: {name: a, filters: 8, kernel: 1, activation: tanh}", "maxpool: {kernel: 2, stride: "+stride+"}")
-		i := slices.IndexFunc(p.Ops, func(op *ir.Op) bool { _, ok := op.Core.(kernel.PoolGradient); return ok })
+		p := planLayers(t, plan.Train, "conv: {name: a, filters: 8, kernel: 1, activation: tanh}", "maxpool: {kernel: 2, stride: "+stride+"}")
+		i := slices.IndexFunc(p.Ops, func(op *plan.Op) bool { _, ok := op.Core.(kernel.PoolGradient); return ok })
 		if i < 0 || worksFor(p.Ops[i], "a") != want {
 			t.Errorf("stride %s: want fused=%v in\n%v", stride, want, p)
 		}
@@ -88,14 +88,14 @@ func TestOnlyAPoolThatTilesFusesItsGradient(t *testing.T) {
 }
 
 func TestPredictionWorksOnWeightsOnlyWhenTheyAreLoaded(t *testing.T) {
-	p := planLayers(t, ir.Predict, "conv: {filters: 64, kernel: 3, padding: 1}", "batchnorm", "conv: {filters: 64, kernel: 3, padding: 1}")
-	if len(p.Setup) == 0 || slices.ContainsFunc(p.Ops, func(op *ir.Op) bool { return !op.Sampled() }) {
+	p := planLayers(t, plan.Predict, "conv: {filters: 64, kernel: 3, padding: 1}", "batchnorm", "conv: {filters: 64, kernel: 3, padding: 1}")
+	if len(p.Setup) == 0 || slices.ContainsFunc(p.Ops, func(op *plan.Op) bool { return !op.Sampled() }) {
 		t.Errorf("weights are worked on at every run:\n%v", p)
 	}
 }
 
 func TestFrozenLayersGetNoGradients(t *testing.T) {
-	p := planLayers(t, ir.Train,
+	p := planLayers(t, plan.Train,
 		"conv: {name: first, filters: 8, kernel: 3, frozen: true}", "batchnorm: {name: norm, activation: relu, frozen: true}",
 		conv, "conv: {name: middle, filters: 8, kernel: 3, frozen: true}")
 	for _, c := range []struct {
@@ -107,13 +107,13 @@ func TestFrozenLayersGetNoGradients(t *testing.T) {
 		{"middle", "weight gradient", false}, {"middle", "input gradient", true},
 		{"head", "weight gradient", true},
 	} {
-		if slices.ContainsFunc(p.Ops, func(op *ir.Op) bool { return op.Layer() == c.layer && strings.Contains(op.What[0], c.what) }) != c.want {
+		if slices.ContainsFunc(p.Ops, func(op *plan.Op) bool { return op.Layer() == c.layer && strings.Contains(op.What[0], c.what) }) != c.want {
 			t.Errorf("%+v in\n%v", c, p)
 		}
 	}
 	for _, b := range p.Bindings {
 		layer, _, _ := strings.Cut(b.Name, ".")
-		written := slices.ContainsFunc(p.Ops, func(op *ir.Op) bool { return slices.Contains(op.Writes(), b.Tensor) })
+		written := slices.ContainsFunc(p.Ops, func(op *plan.Op) bool { return slices.Contains(op.Writes(), b.Tensor) })
 		if written != (layer == "a" || layer == "head") {
 			t.Errorf("%s: written=%v", b.Name, written)
 		}

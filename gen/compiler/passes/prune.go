@@ -3,14 +3,14 @@ package passes
 import (
 	"slices"
 
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // prune removes writes that nothing reads, and operations left with none.
-func prune(p *ir.Program) {
-	needed := map[*ir.Tensor]bool{}
-	unneeded := func(w ir.Write) bool { return !needed[w.To.Root()] && !w.To.Root().Kept }
-	var kept []*ir.Op
+func prune(p *plan.Program) {
+	needed := map[*plan.Tensor]bool{}
+	unneeded := func(w plan.Write) bool { return !needed[w.To.Root()] && !w.To.Root().Kept }
+	var kept []*plan.Op
 	for _, op := range slices.Backward(p.Ops) {
 		if op.Host == nil {
 			op.Stores, op.Sums = slices.DeleteFunc(op.Stores, unneeded), slices.DeleteFunc(op.Sums, unneeded)

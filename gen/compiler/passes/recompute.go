@@ -5,7 +5,7 @@ import (
 
 	"kiln/asm/expr"
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // cheapNodes is the size of an expression that costs less than a trip to memory.
@@ -14,9 +14,9 @@ const cheapNodes = 32
 // recompute makes a cheap function of one tensor, such as the activation after a
 // batchnorm, again in the backward pass. Its source is read there anyway, so a
 // batch of its values need never leave the cache.
-func recompute(p *ir.Program) {
+func recompute(p *plan.Program) {
 	for _, op := range slices.Clone(p.Ops) {
-		if op.Direction != ir.Forward || !op.Elementwise() || !op.BySample || op.CrossesChannels() {
+		if op.Direction != plan.Forward || !op.Elementwise() || !op.BySample || op.CrossesChannels() {
 			continue
 		}
 		for _, w := range op.Stores {
@@ -29,15 +29,15 @@ func recompute(p *ir.Program) {
 	}
 }
 
-func sampledLeaves(x *expr.Expr) []*ir.Tensor {
-	return appendNew(nil, slices.DeleteFunc(expr.Leaves[*ir.Tensor](x), func(t *ir.Tensor) bool { return !t.Sampled() }))
+func sampledLeaves(x *expr.Expr) []*plan.Tensor {
+	return appendNew(nil, slices.DeleteFunc(expr.Leaves[*plan.Tensor](x), func(t *plan.Tensor) bool { return !t.Sampled() }))
 }
 
-func backwardReaders(p *ir.Program, t *ir.Tensor) []*ir.Op {
-	return slices.DeleteFunc(slices.Clone(p.Ops), func(op *ir.Op) bool { return op.Direction == ir.Forward || !slices.Contains(op.Reads(), t) })
+func backwardReaders(p *plan.Program, t *plan.Tensor) []*plan.Op {
+	return slices.DeleteFunc(slices.Clone(p.Ops), func(op *plan.Op) bool { return op.Direction == plan.Forward || !slices.Contains(op.Reads(), t) })
 }
 
-func recomputeWrite(p *ir.Program, source *ir.Op, w ir.Write) {
+func recomputeWrite(p *plan.Program, source *plan.Op, w plan.Write) {
 	readers := backwardReaders(p, w.To)
 	if len(readers) == 0 {
 		return
@@ -49,13 +49,13 @@ func recomputeWrite(p *ir.Program, source *ir.Op, w ir.Write) {
 	maker := readerOfSource(p.Ops[:first+1], w)
 	if maker == nil {
 		maker = source.Clone()
-		maker.What, maker.Direction, maker.Stores, maker.Sums = nil, ir.Backward, nil, nil
+		maker.What, maker.Direction, maker.Stores, maker.Sums = nil, plan.Backward, nil, nil
 		p.Ops = slices.Insert(p.Ops, first, maker)
 	}
 	again := *w.To
 	again.Name += " again"
 	maker.Rewrite(replace(w.To, w.Value))
-	maker.What, maker.Stores = appendNew(maker.What, []string{"recompute"}), append(maker.Stores, ir.Write{To: &again, Value: w.Value})
+	maker.What, maker.Stores = appendNew(maker.What, []string{"recompute"}), append(maker.Stores, plan.Write{To: &again, Value: w.Value})
 	for _, op := range readers {
 		op.Rewrite(replace(w.To, again.Expr()))
 		for i, t := range op.Inputs {
@@ -68,9 +68,9 @@ func recomputeWrite(p *ir.Program, source *ir.Op, w ir.Write) {
 
 // readerOfSource returns the last operation, since the workers met, that has the
 // write's source in a register at each of its positions.
-func readerOfSource(ops []*ir.Op, w ir.Write) *ir.Op {
+func readerOfSource(ops []*plan.Op, w plan.Write) *plan.Op {
 	for _, op := range slices.Backward(ops) {
-		if op.Direction == ir.Forward || endsPhase(op) {
+		if op.Direction == plan.Forward || endsPhase(op) {
 			break
 		}
 		if op.Space == w.To.Size && slices.Contains(op.Operands(), sampledLeaves(w.Value)[0]) && !slices.Contains(op.Inputs, w.To) {
@@ -80,8 +80,8 @@ func readerOfSource(ops []*ir.Op, w ir.Write) *ir.Op {
 	return nil
 }
 
-func replace(old *ir.Tensor, with *expr.Expr) func(*expr.Expr) *expr.Expr {
-	return expr.Substitute(func(t *ir.Tensor) *expr.Expr {
+func replace(old *plan.Tensor, with *expr.Expr) func(*expr.Expr) *expr.Expr {
+	return expr.Substitute(func(t *plan.Tensor) *expr.Expr {
 		if t == old {
 			return with
 		}
@@ -89,6 +89,6 @@ func replace(old *ir.Tensor, with *expr.Expr) func(*expr.Expr) *expr.Expr {
 	})
 }
 
-func endsPhase(op *ir.Op) bool {
-	return !op.BySample && (op.Sampled() || slices.ContainsFunc(op.Reads(), func(t *ir.Tensor) bool { return t.Slots > 0 }))
+func endsPhase(op *plan.Op) bool {
+	return !op.BySample && (op.Sampled() || slices.ContainsFunc(op.Reads(), func(t *plan.Tensor) bool { return t.Slots > 0 }))
 }

@@ -5,16 +5,16 @@ import (
 	"slices"
 
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
-// schedule groups operations into phases, between which the workers meet.
-func schedule(p *ir.Program) {
+// schedule groups operations into phases, with a barrier between each and the next.
+func schedule(p *plan.Program) {
 	groups := phaseGroups(p)
-	solo := p.Mode != ir.Predict && p.Samples > 1 && !worthSharing(p, len(groups))
+	solo := p.Mode != plan.Predict && p.Samples > 1 && !worthSharing(p, len(groups))
 	p.Ops = slices.Concat(groups...)
 	for _, ops := range groups {
-		phase := &ir.Phase{Stages: []*ir.Stage{{Ops: ops}}}
+		phase := &plan.Phase{Stages: []*plan.Stage{{Ops: ops}}}
 		for _, op := range ops {
 			if !solo {
 				phase.Cycles += int(totalCycles(p, op))
@@ -29,22 +29,22 @@ func schedule(p *ir.Program) {
 }
 
 // worthSharing reports whether a second core saves a training step more time
-// than the meetings take, and the weights' moves between the cores' caches.
-func worthSharing(p *ir.Program, phases int) bool {
-	const meetingCycles, cyclesPerWord = 25_000, 2
+// than the barriers take, and the weights' moves between the cores' caches.
+func worthSharing(p *plan.Program, phases int) bool {
+	const barrierCycles, cyclesPerWord = 25_000, 2
 	total := 0.0
 	for _, op := range p.Ops {
 		total += totalCycles(p, op)
 	}
-	return total > float64(phases*meetingCycles+cyclesPerWord*min(weightWords(p), 2*kernel.L2Words))
+	return total > float64(phases*barrierCycles+cyclesPerWord*min(weightWords(p), 2*kernel.L2Words))
 }
 
 // phaseGroups keeps the operations that go by samples in order, and puts each
 // of the others in the first phase of such others that it can join, or in the
 // last if it makes a transient tensor.
-func phaseGroups(p *ir.Program) [][]*ir.Op {
+func phaseGroups(p *plan.Program) [][]*plan.Op {
 	const preparations = 2 // weights are transposed, then transformed
-	groups := make([][]*ir.Op, preparations)
+	groups := make([][]*plan.Op, preparations)
 	bySample := func(i int) bool { return len(groups[i]) > 0 && groups[i][0].BySample }
 	seen, renewed := newOrder(), renewed(p)
 	for _, op := range p.Ops {
@@ -66,13 +66,13 @@ func phaseGroups(p *ir.Program) [][]*ir.Op {
 		groups[i] = append(groups[i], op)
 		seen.record(op, i+1)
 	}
-	return slices.DeleteFunc(groups, func(ops []*ir.Op) bool { return len(ops) == 0 })
+	return slices.DeleteFunc(groups, func(ops []*plan.Op) bool { return len(ops) == 0 })
 }
 
 // shardSize weighs how evenly tasks divide among a few cores against what each
 // task must pay: a pass over the weights, and one over its own copy of their gradients.
-func shardSize(p *ir.Program, ops []*ir.Op, cycles int) int {
-	if p.Mode == ir.Predict || cycles == 0 {
+func shardSize(p *plan.Program, ops []*plan.Op, cycles int) int {
+	if p.Mode == plan.Predict || cycles == 0 {
 		return p.Samples
 	}
 	const taskCycles = 2000
@@ -99,24 +99,24 @@ func shardSize(p *ir.Program, ops []*ir.Op, cycles int) int {
 }
 
 // stages starts a new stage where an operation wants quite another number of samples at a time.
-func stages(p *ir.Program, ops []*ir.Op, shard int) []*ir.Stage {
-	all := []*ir.Stage{{}}
+func stages(p *plan.Program, ops []*plan.Op, shard int) []*plan.Stage {
+	all := []*plan.Stage{{}}
 	for _, op := range ops {
-		stage, wanted := all[len(all)-1], min(wantedPool(p.ISA, op), shard)
+		stage, wanted := all[len(all)-1], min(wantedMicrobatch(p.ISA, op), shard)
 		if wanted > 0 && stage.Chunk > 0 && (wanted > 2*stage.Chunk || 2*wanted < stage.Chunk || wanted == 1 && stage.Chunk > 1) {
-			stage = &ir.Stage{}
+			stage = &plan.Stage{}
 			all = append(all, stage)
 		}
 		stage.Chunk, stage.Ops = max(stage.Chunk, wanted), append(stage.Ops, op)
 	}
 	for _, stage := range all {
 		if stage.Chunk == 0 {
-			stage.Chunk = min(shard, maxPool)
+			stage.Chunk = min(shard, maxMicrobatch)
 		}
 		stage.Chunk = ceilDiv(shard, ceilDiv(shard, stage.Chunk))
 		for _, op := range stage.Ops {
-			if op.Schedule.Pool = 1; wantedPool(p.ISA, op) > 1 {
-				op.Schedule.Pool = stage.Chunk
+			if op.Schedule.Microbatch = 1; wantedMicrobatch(p.ISA, op) > 1 {
+				op.Schedule.Microbatch = stage.Chunk
 			}
 		}
 	}

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 )
 
 // verify checks what every pass relies on and must leave true.
-func verify(p *ir.Program) error {
-	written, totalled := map[*ir.Tensor]bool{p.Settings: true}, map[*ir.Tensor]bool{}
+func verify(p *plan.Program) error {
+	written, totalled := map[*plan.Tensor]bool{p.Settings: true}, map[*plan.Tensor]bool{}
 	for _, b := range p.Bindings {
 		written[b.Tensor] = true
 	}

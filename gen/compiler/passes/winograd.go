@@ -4,59 +4,59 @@ import (
 	"slices"
 
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 const (
 	// A tile with more points has twice the error, which is worth it only for windows of many taps.
 	finePoints = 48
 	manyTaps   = 4
-	// Each piece of a window, and each phase of a dilated one, has code of its own.
+	// Each piece of a window, and each subgrid of a dilated one, has code of its own.
 	maxPiecePoints = 9 * finePoints
 	maxDilation    = 4
 )
 
 // winogradForms lists the sequences of operations that could replace one.
-func winogradForms(p *ir.Program, op *ir.Op) (forms [][]*ir.Op) {
+func winogradForms(p *plan.Program, op *plan.Op) (forms [][]*plan.Op) {
 	switch core := op.Core.(type) {
 	case kernel.Conv:
 		for _, tiling := range tilings(&core.Window, op.Inputs[0]) {
 			transform, replacement := transformWeights(op, core.Window, tiling), op.Clone()
 			replacement.Core = kernel.Winograd{Conv: core, Tiling: tiling}
-			replacement.Inputs = []*ir.Tensor{op.Inputs[0], transform.Stores[0].To}
-			forms = append(forms, []*ir.Op{transform, replacement})
+			replacement.Inputs = []*plan.Tensor{op.Inputs[0], transform.Stores[0].To}
+			forms = append(forms, []*plan.Op{transform, replacement})
 			if transform.Stores[0].To.Words(p.ISA) > 4*kernel.L2Words && tiling.Pieces(core.Window) == 1 {
 				raw := op.Clone()
 				raw.Core = kernel.Winograd{Conv: core, Tiling: tiling, Raw: true}
-				forms = append(forms, []*ir.Op{raw})
+				forms = append(forms, []*plan.Op{raw})
 			}
 		}
 	case kernel.WeightGradient:
 		for _, tiling := range tilings(&core.Window, op.Inputs[0]) {
 			replacement := op.Clone()
 			replacement.Core = kernel.WinogradGradient{WeightGradient: core, Tiling: tiling}
-			forms = append(forms, []*ir.Op{replacement})
+			forms = append(forms, []*plan.Op{replacement})
 		}
 	}
 	return forms
 }
 
-// tilings lists the algorithms that suit a window, and splits its dilated axes into phases for them.
-func tilings(w *kernel.Window, in *ir.Tensor) (all []kernel.Tiling) {
+// tilings lists the algorithms that suit a window, and splits its dilated axes into subgrids for them.
+func tilings(w *kernel.Window, in *plan.Tensor) (all []kernel.Tiling) {
 	switch {
 	case w.Groups > 1 || w.Depthwise:
-	case in.Layout == ir.Planes:
+	case in.Layout == plan.NCHW:
 		all = planarTilings(*w)
-	case in.Layout == ir.Pixels:
+	case in.Layout == plan.NHWC:
 		all = pixelTilings(w)
 	}
 	return slices.DeleteFunc(all, func(t kernel.Tiling) bool { return t.Pieces(*w)*t.Points()[0]*t.Points()[1] > maxPiecePoints })
 }
 
 func pixelTilings(w *kernel.Window) (all []kernel.Tiling) {
-	for axis, phases := range w.Axes {
-		if len(phases) == 1 && phases[0].Dilation <= maxDilation {
-			w.Axes[axis] = phases[0].Phases()
+	for axis, subgrids := range w.Axes {
+		if len(subgrids) == 1 && subgrids[0].Dilation <= maxDilation {
+			w.Axes[axis] = subgrids[0].Subgrids()
 		}
 	}
 	for _, rows := range axisTilings(w.Axes[0]) {
@@ -87,10 +87,10 @@ func planarTilings(w kernel.Window) (all []kernel.Tiling) {
 
 type axisTiling struct{ outputs, taps int }
 
-func axisTilings(phases []kernel.Axis) (all []axisTiling) {
+func axisTilings(subgrids []kernel.Axis) (all []axisTiling) {
 	const longWindow = 6 // taps that leave a tile so few outputs that pieces may be better
 	longest := 0
-	for _, a := range phases {
+	for _, a := range subgrids {
 		if a.Repeat > 1 || a.Interleaved() == 0 {
 			return nil
 		}
@@ -104,19 +104,19 @@ func axisTilings(phases []kernel.Axis) (all []axisTiling) {
 		shortest = kernel.MaxPoints / 2
 	}
 	for taps := shortest; taps <= longest; taps++ {
-		for outputs := 1; outputs+taps-1 <= kernel.MaxPoints && outputs <= phases[0].Count; outputs++ {
+		for outputs := 1; outputs+taps-1 <= kernel.MaxPoints && outputs <= subgrids[0].Count; outputs++ {
 			all = append(all, axisTiling{outputs, taps})
 		}
 	}
 	return all
 }
 
-func transformWeights(op *ir.Op, w kernel.Window, tiling kernel.Tiling) *ir.Op {
+func transformWeights(op *plan.Op, w kernel.Window, tiling kernel.Tiling) *plan.Op {
 	weights, points := op.Inputs[1], tiling.Points()
-	size := ir.Size{points[0], points[1], tiling.Pieces(w) * w.Channels, w.Filters}
-	return &ir.Op{
+	size := plan.Size{points[0], points[1], tiling.Pieces(w) * w.Channels, w.Filters}
+	return &plan.Op{
 		Layers: op.Layers[:1], What: []string{"transform weights"}, Direction: op.Direction, Space: size,
-		Core: kernel.WinogradWeights{Window: w, Tiling: tiling}, Inputs: []*ir.Tensor{weights},
-		Stores: []ir.Write{{To: &ir.Tensor{Name: weights.Name + ", transformed", Size: size, Layout: ir.Panels}, Value: kernel.Result}},
+		Core: kernel.WinogradWeights{Window: w, Tiling: tiling}, Inputs: []*plan.Tensor{weights},
+		Stores: []plan.Write{{To: &plan.Tensor{Name: weights.Name + ", transformed", Size: size, Layout: plan.Panels}, Value: kernel.Result}},
 	}
 }

@@ -9,9 +9,10 @@ import (
 	"os"
 	"time"
 
-	"kiln/asm/isa"
 	"kiln/asm/kernel"
+	"kiln/asm/target"
 	"kiln/gen/compiler"
+	"kiln/gen/compiler/codegen"
 	"kiln/gen/emit/toolchain"
 	timing "kiln/runtime/child/bench"
 	"kiln/runtime/weights"
@@ -47,9 +48,9 @@ func main() {
 `
 
 // Run compiles a network and times it. Each figure is the median of five windows.
-func Run(network *spec.Network, file *weights.File, set isa.Set, options compiler.Options, window time.Duration) (*Result, error) {
+func Run(network *spec.Network, file *weights.File, set target.Set, options compiler.Options, window time.Duration) (*Result, error) {
 	options.ISAs, options.Package, options.Engine = []string{set.Name}, "main", toolchain.Engine
-	files, err := compiler.Peak(set, options)
+	files, err := codegen.Peak(set, codegen.Package{Name: options.Package, Engine: options.Engine})
 	if err != nil {
 		return nil, err
 	}

@@ -3,14 +3,14 @@ package summary
 import (
 	"fmt"
 
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // Memory says what a planned program needs, beside a little scratch for Winograd.
-func Memory(p *ir.Program) string {
+func Memory(p *plan.Program) string {
 	mebibytes := func(words int) float64 { return float64(words) / (1 << 18) }
 	task := "predict"
-	if p.Mode != ir.Predict {
+	if p.Mode != plan.Predict {
 		task = fmt.Sprintf("train on batches of %d", p.Samples)
 	}
 	return fmt.Sprintf("To %s (%s): %.1f MiB, and %.1f MiB for each thread.\n", task, p.ISA.Name, mebibytes(p.WeightWords+p.WholeWords), mebibytes(p.WorkerWords))
@@ -18,7 +18,7 @@ func Memory(p *ir.Program) string {
 
 // Plan lists a program's kernels: what was fused into each, the algorithm that
 // the cost model chose, and how the work is shared.
-func Plan(p *ir.Program) string {
+func Plan(p *plan.Program) string {
 	rows := [][]string{{"phase", "layer", "kernel", "runs on", "estimated cycles"}}
 	for _, op := range p.Setup {
 		rows = append(rows, []string{"load", op.Layer(), op.Summary(), "", ""})

@@ -1,4 +1,4 @@
-# Winograd on planes and in pieces, last vectors that are folded, and slopes that are stored.
+# Winograd on planes and in pieces, last vectors that are stacked, and slopes that are stored.
 name: pieces
 input: {shape: [3, 27, 41]}
 layers:

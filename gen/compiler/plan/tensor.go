@@ -1,13 +1,13 @@
-// Package ir is the compiler's intermediate form: a list of operations on
+// Package plan is the compiler's intermediate form: a list of operations on
 // tensors. gen/compiler/lower makes it from a spec, and gen/compiler/passes plans its execution.
-package ir
+package plan
 
 import (
 	"cmp"
 
 	"kiln/asm/expr"
-	"kiln/asm/isa"
 	"kiln/asm/kernel"
+	"kiln/asm/target"
 	"kiln/runtime/engine"
 )
 
@@ -24,9 +24,9 @@ type Layout uint8
 
 // The layouts.
 const (
-	Pixels Layout = iota // each position's channels together, padded to whole vectors or to half of one
-	Planes               // each channel's image together; vectors run along rows
-	Packed               // as Pixels, with no padding
+	NHWC   Layout = iota // each position's channels together, padded to whole vectors or to half of one
+	NCHW                 // each channel's image together; vectors run along rows
+	Packed               // as NHWC, with no padding
 	Panels               // weights: all the taps and channels of one vector of filters together
 )
 
@@ -38,7 +38,7 @@ type Tensor struct {
 	Halo   [2][2]int // rows, then columns, of zeros before and after the image
 	Alias  *Alias    // if set, it has no memory of its own
 
-	PerWord int    // if above 1, so many channels of Pixels share a word
+	PerWord int    // if above 1, so many channels of NHWC share a word
 	Zero    uint32 // the word that fills the halo
 
 	Cold   bool // weights that the rest of the network pushes out of the cache
@@ -112,10 +112,10 @@ func (t *Tensor) Reach(axis, first, last int) {
 }
 
 // View returns the tensor's strides, and its offset from the start of its root.
-func (t *Tensor) View(set isa.Set) kernel.View {
-	view := kernel.View{Buffer: t.Root(), Exact: t.Layout == Planes || t.Layout == Packed, PerWord: t.PerWord, Far: t.Root().far(set)}
+func (t *Tensor) View(set target.Set) kernel.View {
+	view := kernel.View{Buffer: t.Root(), Exact: t.Layout == NCHW || t.Layout == Packed, PerWord: t.PerWord, Far: t.Root().far(set)}
 	view.Bypass = t.Root().Bypass && !view.Exact
-	view.Half = t.Layout == Pixels && t.Root().half(set)
+	view.Half = t.Layout == NHWC && t.Root().half(set)
 	if t.Alias == nil {
 		view.Stride = t.strides(set)
 		view.Stride[0] = cmp.Or(t.Pitch, view.Stride[0])
@@ -138,7 +138,7 @@ func (t *Tensor) View(set isa.Set) kernel.View {
 }
 
 // Words returns the memory of a static tensor, or of one sample of another.
-func (t *Tensor) Words(set isa.Set) int {
+func (t *Tensor) Words(set target.Set) int {
 	if t.Layout == Panels {
 		return t.strides(set)[3] * set.Padded(t.Size[3])
 	}
@@ -148,7 +148,7 @@ func (t *Tensor) Words(set isa.Set) int {
 // conflictWords is a distance at which positions share too few sets of a cache.
 const conflictWords = 256
 
-func (t *Tensor) strides(set isa.Set) [4]int {
+func (t *Tensor) strides(set target.Set) [4]int {
 	rows, columns := t.Size[1]+t.Halo[0][0]+t.Halo[0][1], t.Size[2]+t.Halo[1][0]+t.Halo[1][1]
 	pitch := t.Size[3]
 	switch t.Layout {
@@ -158,9 +158,9 @@ func (t *Tensor) strides(set isa.Set) [4]int {
 			panel += kernel.LineWords / set.Lanes
 		}
 		return [4]int{rows * columns * set.Lanes, columns * set.Lanes, set.Lanes, panel}
-	case Planes:
+	case NCHW:
 		return [4]int{pitch * rows * columns, columns, 1, rows * columns}
-	case Pixels:
+	case NHWC:
 		if t.half(set) {
 			pitch = set.Lanes / 2
 		} else if pitch = set.Padded(pitch) / max(t.PerWord, 1); pitch%conflictWords == 0 {
@@ -171,12 +171,12 @@ func (t *Tensor) strides(set isa.Set) [4]int {
 }
 
 // half reports whether each position of an image takes only half a vector.
-func (t *Tensor) half(set isa.Set) bool {
-	return t.Layout == Pixels && t.Sampled() && t.PerWord <= 1 && t.Size[2] > 1 && 2*t.Size[3] <= set.Lanes
+func (t *Tensor) half(set target.Set) bool {
+	return t.Layout == NHWC && t.Sampled() && t.PerWord <= 1 && t.Size[2] > 1 && 2*t.Size[3] <= set.Lanes
 }
 
 // far reports whether a tensor is likely to have left a core's cache since its last use.
-func (t *Tensor) far(set isa.Set) bool {
+func (t *Tensor) far(set target.Set) bool {
 	if t.Sampled() {
 		return t.Scope == engine.Whole && t.Words(set) >= kernel.L1Words/4
 	}

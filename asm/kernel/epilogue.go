@@ -7,9 +7,9 @@ import (
 	"kiln/asm/vec"
 )
 
-// Ending is what a kernel does with each result while it is in a register.
+// Epilogue is what a kernel does with each result while it is in a register.
 // The leaves of its expressions are Views and Result.
-type Ending struct {
+type Epilogue struct {
 	Stores []Write // every value is computed before any is stored
 	Sums   []Write // added to To, which has one value for each channel
 }
@@ -26,7 +26,7 @@ type ResultLeaf struct{}
 // Result stands for the value that the kernel itself computed.
 var Result = expr.Leaf(ResultLeaf{})
 
-func (e Ending) values() []*expr.Expr {
+func (e Epilogue) values() []*expr.Expr {
 	var values []*expr.Expr
 	for _, w := range slices.Concat(e.Stores, e.Sums) {
 		values = append(values, w.Value)
@@ -34,7 +34,7 @@ func (e Ending) values() []*expr.Expr {
 	return values
 }
 
-func (e Ending) views() []View {
+func (e Epilogue) views() []View {
 	views := expr.Leaves[View](e.values()...)
 	for _, w := range e.Stores {
 		views = append(views, w.To)
@@ -47,7 +47,7 @@ func (e Ending) views() []View {
 
 // width returns the channels to compute: whole vectors, unless a view forbids it,
 // or the last is empty enough to share with another.
-func (g *generator) width(e Ending, channels int) int {
+func (g *generator) width(e Epilogue, channels int) int {
 	if g.Assembly && 2*(channels%g.Lanes) <= g.Lanes || slices.ContainsFunc(e.views(), func(v View) bool { return v.Exact }) {
 		return channels
 	}
@@ -118,14 +118,14 @@ func (g *generator) write(v View, c cell, value vec.Value) {
 	g.StoreFirst(g.at(v, c.at), value, g.lanesOf(v, c)/perWord)
 }
 
-// finish applies an ending to cells.
-func (g *generator) finish(e Ending, cells []cell) {
+// finish applies an epilogue to cells.
+func (g *generator) finish(e Epilogue, cells []cell) {
 	pairs, singles := g.pairUp(e, cells)
 	g.finishKnowing(e, singles, nil)
 	g.finishKnowing(e, pairs, nil)
 }
 
-func (g *generator) finishKnowing(e Ending, cells []cell, across map[*expr.Expr]vec.Value) {
+func (g *generator) finishKnowing(e Epilogue, cells []cell, across map[*expr.Expr]vec.Value) {
 	held := 0 // results that wait in registers
 	if len(cells) > 0 && cells[0].value != 0 {
 		held = len(cells)

@@ -1,60 +1,60 @@
-package ir
+package plan
 
 import (
 	"fmt"
 	"slices"
 
 	"kiln/asm/expr"
-	"kiln/asm/isa"
 	"kiln/asm/kernel"
+	"kiln/asm/target"
 )
 
 // AllSlots is the buffer that holds every copy of a tensor with slots.
 type AllSlots struct{ *Tensor }
 
 // Describe returns the operation as asm/kernel takes it.
-func (op *Op) Describe(set isa.Set) kernel.Descriptor {
+func (op *Op) Describe(set target.Set) kernel.Descriptor {
 	var in [3]kernel.View
 	for i, t := range op.Inputs {
 		in[i] = t.View(set)
 	}
-	ending := op.ending(set)
+	epilogue := op.epilogue(set)
 	switch core := op.Core.(type) {
 	case nil:
-		return kernel.Map{Size: op.Space, Ending: ending}
+		return kernel.Map{Size: op.Space, Epilogue: epilogue}
 	case kernel.Transpose:
-		core.Size, core.From, core.Ending = op.Space, in[0], ending
+		core.Size, core.From, core.Epilogue = op.Space, in[0], epilogue
 		return core
 	case kernel.Conv:
-		core.In, core.Weights, core.Ending = in[0], in[1], ending
+		core.In, core.Weights, core.Epilogue = in[0], in[1], epilogue
 		return core
 	case kernel.Winograd:
-		core.In, core.Weights, core.Ending = in[0], in[1], ending
+		core.In, core.Weights, core.Epilogue = in[0], in[1], epilogue
 		return core
 	case kernel.DenseGradient:
-		core.Delta, core.Weights, core.Ending = in[0], in[1], ending
+		core.Delta, core.Weights, core.Epilogue = in[0], in[1], epilogue
 		return core
 	case kernel.WinogradWeights:
-		core.From, core.Ending = in[0], ending
+		core.From, core.Epilogue = in[0], epilogue
 		return core
 	case kernel.WeightGradient:
-		core.In, core.Delta, core.Ending = in[0], in[1], ending
+		core.In, core.Delta, core.Epilogue = in[0], in[1], epilogue
 		return core
 	case kernel.WinogradGradient:
-		core.In, core.Delta, core.Ending = in[0], in[1], ending
+		core.In, core.Delta, core.Epilogue = in[0], in[1], epilogue
 		return core
 	case kernel.Pool:
-		core.In, core.Ending = in[0], ending
+		core.In, core.Epilogue = in[0], epilogue
 		return core
 	case kernel.PoolGradient:
-		core.Delta, core.In, core.Out, core.Ending = in[0], in[1], in[2], ending
+		core.Delta, core.In, core.Out, core.Epilogue = in[0], in[1], in[2], epilogue
 		return core
 	}
 	panic(fmt.Sprintf("no description of a %T", op.Core))
 }
 
-func (op *Op) ending(set isa.Set) kernel.Ending {
-	var ending kernel.Ending
+func (op *Op) epilogue(set target.Set) kernel.Epilogue {
+	var epilogue kernel.Epilogue
 	var clears []kernel.Write
 	view := func(t *Tensor) kernel.View {
 		v := t.View(set)
@@ -78,26 +78,26 @@ func (op *Op) ending(set isa.Set) kernel.Ending {
 	})
 	merged := expr.Merge()
 	for _, w := range op.Stores {
-		ending.Stores = append(ending.Stores, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value))})
+		epilogue.Stores = append(epilogue.Stores, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value))})
 	}
 	for _, w := range op.Sums {
-		ending.Sums = append(ending.Sums, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value))})
+		epilogue.Sums = append(epilogue.Sums, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value))})
 	}
-	ending.Stores = append(ending.Stores, clears...)
-	return ending
+	epilogue.Stores = append(epilogue.Stores, clears...)
+	return epilogue
 }
 
 // SlotWords returns the distance between slots. They share no pair of cache
 // lines, and do not fall in the same sets.
-func (t *Tensor) SlotWords(set isa.Set) int {
+func (t *Tensor) SlotWords(set target.Set) int {
 	const pair = 2 * kernel.LineWords
 	return ((t.Words(set)+pair-1)/pair | 1) * pair
 }
 
 // Kernel generates the operation's code.
-func (op *Op) Kernel(set isa.Set) kernel.Kernel {
+func (op *Op) Kernel(set target.Set) kernel.Kernel {
 	return kernel.Generate(set, op.Describe(set), op.Schedule)
 }
 
 // Parts returns the number of parts that the operation's kernel has.
-func (op *Op) Parts(set isa.Set) int { return op.Kernel(set).Parts }
+func (op *Op) Parts(set target.Set) int { return op.Kernel(set).Parts }

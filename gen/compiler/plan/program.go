@@ -1,7 +1,7 @@
-package ir
+package plan
 
 import (
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
@@ -19,7 +19,7 @@ const (
 // Program is a network's work, for one mode and instruction set.
 type Program struct {
 	Network *spec.Network
-	ISA     isa.Set
+	ISA     target.Set
 	Mode    Mode
 	Samples int // the most that one run takes
 

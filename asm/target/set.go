@@ -1,6 +1,6 @@
-// Package isa describes instruction sets as data. Kernel generators read these
+// Package target describes instruction sets as data. Kernel generators read these
 // facts and never ask which set they are writing for.
-package isa
+package target
 
 import "slices"
 

@@ -1,4 +1,4 @@
-package compiler
+package codegen
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"kiln/asm/kernel"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 )
 
@@ -17,7 +17,7 @@ var scopeNames = map[engine.Scope]string{
 }
 
 // step writes an operation's function, and returns its engine.Step as Go.
-func (w *writer) step(op *ir.Op) string {
+func (w *writer) step(op *plan.Op) string {
 	name := w.names.unique(w.name + "_" + identifier(op.Layer()+" "+op.What[0]))
 	var origins []string
 	for _, layer := range op.Layers {
@@ -43,7 +43,7 @@ func (w *writer) step(op *ir.Op) string {
 	if shows {
 		step += ", Result: " + w.view(op.Inputs[0])
 	}
-	if w.Mode != Predict && op.Direction == ir.Forward && op.Host == nil {
+	if w.Mode != plan.Predict && op.Direction == plan.Forward && op.Host == nil {
 		for _, store := range slices.Backward(op.Stores) {
 			if t := store.To; t.Sampled() && t.PerWord <= 1 && t.View(w.ISA).Stride[3] == 1 {
 				step += ", Result: " + w.view(t)
@@ -54,10 +54,10 @@ func (w *writer) step(op *ir.Op) string {
 	return step + "},\n"
 }
 
-func (w *writer) callHost(host *ir.Host) {
+func (w *writer) callHost(host *plan.Host) {
 	fmt.Fprintf(&w.functions, "f.%s(\n", host.Method)
 	for _, arg := range host.Args {
-		if t, ok := arg.(*ir.Tensor); ok {
+		if t, ok := arg.(*plan.Tensor); ok {
 			fmt.Fprintf(&w.functions, "%s, // %q\n", w.view(t), t.Name)
 		} else {
 			fmt.Fprintf(&w.functions, "%v,\n", arg)
@@ -66,21 +66,21 @@ func (w *writer) callHost(host *ir.Host) {
 	w.functions.WriteString(")\n")
 }
 
-func (w *writer) callKernel(op *ir.Op) (parts int) {
+func (w *writer) callKernel(op *plan.Op) (parts int) {
 	code := op.Kernel(w.ISA)
 	w.scratch = max(w.scratch, code.Scratch)
 	fmt.Fprintf(&w.functions, "%s(\n", w.kernels.name(op, code))
 	for _, buffer := range code.Buffers {
 		scope, offset, stride, name := "Scratch", 0, 0, ""
-		within, inside := buffer.(ir.Within)
+		within, inside := buffer.(plan.Within)
 		if inside {
 			buffer = within.Tensor
 		}
 		switch b := buffer.(type) {
 		case kernel.Scratch:
-		case ir.AllSlots:
+		case plan.AllSlots:
 			scope, offset, name = scopeNames[engine.Weights], b.Offset, b.Name
-		case *ir.Tensor:
+		case *plan.Tensor:
 			scope, offset, name = scopeNames[b.Scope], b.Offset, b.Name
 			if b.Slots > 0 {
 				stride = b.SlotWords(w.ISA)
@@ -98,7 +98,7 @@ func (w *writer) callKernel(op *ir.Op) (parts int) {
 }
 
 // view returns a tensor's engine.View as Go.
-func (w *writer) view(t *ir.Tensor) string {
+func (w *writer) view(t *plan.Tensor) string {
 	v := t.View(w.ISA)
 	return fmt.Sprintf("engine.View{Scope: engine.%s, Offset: %d, Size: %#v, Stride: %#v}",
 		scopeNames[t.Root().Scope], t.Root().Offset+v.Offset, [3]int(t.Size[1:]), v.Stride)

@@ -4,36 +4,36 @@ import (
 	"math/bits"
 	"slices"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
-// fold fills a product's last vector, where its columns would take half of it
+// stacking fills a product's last vector, where its columns would take half of it
 // or less. Each column gets several lanes, and meets as many neighbouring words
 // of a at once: those of several depths, or of several rows.
-type fold struct {
-	factor int // lanes for each column; 0 for no fold
+type stacking struct {
+	factor int // lanes for each column; 0 for none
 	axis   int // along which a is contiguous
 	ofRows bool
 }
 
-func (f fold) holds(set isa.Set, columns int) bool {
+func (f stacking) holds(set target.Set, columns int) bool {
 	rest := columns % set.Lanes
 	return set.EVEX && f.factor > 0 && rest > 0 && rest*f.factor <= set.Lanes
 }
 
-// folds lists the ways to do a product, the first of which is not to fold.
-func (p product) folds(set isa.Set, size [4]int) []fold {
-	all := []fold{{}}
+// stackings lists the ways to do a product, the first of which is not to stack.
+func (p product) stackings(set target.Set, size [4]int) []stacking {
+	all := []stacking{{}}
 	if p.a.column != 0 || p.dot != 0 || p.paired {
 		return all
 	}
 	for _, factor := range []int{2, 4} {
 		for axis := range 3 {
-			if f := (fold{factor, axis, false}); f.holds(set, size[3]) && p.a.depth[axis] == 1 && p.depth[axis] >= factor {
+			if f := (stacking{factor, axis, false}); f.holds(set, size[3]) && p.a.depth[axis] == 1 && p.depth[axis] >= factor {
 				all = append(all, f)
 			}
-			if f := (fold{factor, axis, true}); f.holds(set, size[3]) && p.a.row[axis] == 1 && size[axis] >= factor {
+			if f := (stacking{factor, axis, true}); f.holds(set, size[3]) && p.a.row[axis] == 1 && size[axis] >= factor {
 				all = append(all, f)
 			}
 		}
@@ -42,7 +42,7 @@ func (p product) folds(set isa.Set, size [4]int) []fold {
 }
 
 // suits reports whether every run of words that a tile loads can lie within a.
-func (f fold) suits(p product, t tile) bool {
+func (f stacking) suits(p product, t tile) bool {
 	switch {
 	case f.factor == 0:
 		return true
@@ -53,7 +53,7 @@ func (f fold) suits(p product, t tile) bool {
 }
 
 // cost returns a tile's multiply-adds and shuffles for each depth, and its operations at the end.
-func (f fold) cost(p product, t tile) (multiplyAdds, shuffles, ending float64) {
+func (f stacking) cost(p product, t tile) (multiplyAdds, shuffles, epilogue float64) {
 	rows, levels := float64(t.rowCount()), float64(bits.Len(uint(f.factor))-1)
 	if n := t.rows[f.axis]; f.ofRows {
 		return rows * float64(ceilDiv(n, f.factor)) / float64(n), 1, rows
@@ -68,7 +68,7 @@ type wordRun struct {
 	done  int
 }
 
-func (f fold) runs(r region, along bool) (runs []wordRun) {
+func (f stacking) runs(r region, along bool) (runs []wordRun) {
 	r.each(func(at point, offset [3]int) {
 		if !along {
 			runs = append(runs, wordRun{start: at})
@@ -81,24 +81,24 @@ func (f fold) runs(r region, along bool) (runs []wordRun) {
 	return runs
 }
 
-// foldedSums are those of a tile's last vector.
-type foldedSums struct {
+// stackedSums are those of a tile's last vector.
+type stackedSums struct {
 	*generator
-	fold
+	stacking
 	block region
 	rows  []wordRun
 	sums  []vec.Value
 }
 
-func (g *generator) startFolded(f fold, block region) foldedSums {
-	s := foldedSums{generator: g, fold: f, block: block, rows: f.runs(block, f.ofRows)}
+func (g *generator) startStacked(f stacking, block region) stackedSums {
+	s := stackedSums{generator: g, stacking: f, block: block, rows: f.runs(block, f.ofRows)}
 	for range s.rows {
 		s.sums = append(s.sums, g.Const(0))
 	}
 	return s
 }
 
-func (s foldedSums) accumulate(p product, depth region) {
+func (s stackedSums) accumulate(p product, depth region) {
 	if s.sums == nil {
 		return
 	}
@@ -111,7 +111,7 @@ func (s foldedSums) accumulate(p product, depth region) {
 }
 
 // columns returns b for a step through the depth, with each column in its lanes.
-func (s foldedSums) columns(p product, step wordRun) vec.Value {
+func (s stackedSums) columns(p product, step wordRun) vec.Value {
 	load := func(depth point) vec.Value { return s.Load(p.b.at(s.block.origin(), depth)) }
 	if s.ofRows {
 		return s.DoWith(vec.Repeat, s.factor, load(step.start))
@@ -132,7 +132,7 @@ func (s foldedSums) columns(p product, step wordRun) vec.Value {
 }
 
 // cells returns the sums with a lane for each column.
-func (s foldedSums) cells() []cell {
+func (s stackedSums) cells() []cell {
 	cells := s.generator.cells(s.block)
 	if !s.ofRows {
 		for i := 0; i < len(cells); i += 2 { // two rows share the work, one in each half

@@ -1,7 +1,7 @@
 package amd64
 
 import (
-	"kiln/asm/isa"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -10,7 +10,7 @@ type instr struct {
 	*vec.Instr
 	at        int    // position in the program, which names its pointer and loop
 	slot      int    // if > 0, a Load or Store uses this spill slot, not Address
-	memory    *instr // a load folded into this instruction
+	memory    *instr // a load embedded in this instruction
 	memoryArg int    // the operand that it stands for
 }
 
@@ -36,7 +36,7 @@ func memoryOperands(op vec.Op) []int {
 	return nil
 }
 
-func foldable(set isa.Set, in *instr) bool {
+func embeddable(set target.Set, in *instr) bool {
 	switch in.Op {
 	case vec.Const:
 		return in.Imm != 0 // zeroing a register is free
@@ -46,9 +46,9 @@ func foldable(set isa.Set, in *instr) bool {
 	return in.Op == vec.Broadcast && in.Imm == 0 && set.EVEX
 }
 
-// foldLoads turns a load that is used once into its user's memory operand,
+// embedLoads turns a load that is used once into its user's memory operand,
 // which saves an instruction and a register.
-func foldLoads(set isa.Set, code []*instr, values int) []*instr {
+func embedLoads(set target.Set, code []*instr, values int) []*instr {
 	uses := make([]int, values)
 	for _, in := range code {
 		for _, arg := range in.registers() {
@@ -68,7 +68,7 @@ func foldLoads(set isa.Set, code []*instr, values int) []*instr {
 		switch {
 		case in.Op == vec.Store || in.Op == vec.Begin || in.Op == vec.End:
 			barrier = i
-		case foldable(set, in) && uses[in.Dst] == 2:
+		case embeddable(set, in) && uses[in.Dst] == 2:
 			loadAt[in.Dst] = i + 1
 		}
 	}

@@ -1,4 +1,4 @@
-package ir
+package plan
 
 import (
 	"slices"
@@ -16,7 +16,7 @@ type Op struct {
 	Direction Direction
 
 	Space  Size
-	Core   kernel.Descriptor // without its views and ending; nil for an elementwise operation
+	Core   kernel.Descriptor // without its views and epilogue; nil for an elementwise operation
 	Host   *Host             // instead of a kernel
 	Inputs []*Tensor         // of the core, in the order of its views, or of the host
 	Stores []Write

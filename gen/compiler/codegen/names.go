@@ -1,17 +1,18 @@
-package compiler
+package codegen
 
 import (
 	"fmt"
 	"regexp"
 	"strings"
 
-	"kiln/asm/isa"
+	"kiln/asm/target"
+	"kiln/gen/compiler/plan"
 )
 
-var modeNames = map[Mode]string{Predict: "predict", Train: "train", Gradients: "gradient"}
+var modeNames = map[plan.Mode]string{plan.Predict: "predict", plan.Train: "train", plan.Gradients: "gradient"}
 
 // programName is the variable that holds a program, and the prefix of all else that belongs to it.
-func programName(mode Mode, set isa.Set) string {
+func programName(mode plan.Mode, set target.Set) string {
 	if set.Assembly {
 		return modeNames[mode] + strings.ToUpper(set.Name)
 	}

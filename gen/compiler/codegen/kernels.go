@@ -1,4 +1,4 @@
-package compiler
+package codegen
 
 import (
 	"crypto/sha256"
@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"kiln/asm/amd64"
-	"kiln/asm/isa"
 	"kiln/asm/kernel"
 	"kiln/asm/portable"
+	"kiln/asm/target"
 	"kiln/asm/vec"
-	"kiln/gen/compiler/ir"
+	"kiln/gen/compiler/plan"
 )
 
 // kernels collects a program's kernels. Operations with the same code share one.
@@ -23,22 +23,22 @@ type kernels struct {
 	sources func() (map[string][]byte, error)
 }
 
-func newKernels(set isa.Set, prefix string, names namer, options Options) *kernels {
+func newKernels(set target.Set, prefix string, names namer, pkg Package) *kernels {
 	k := &kernels{prefix: prefix, names: names, known: map[[sha256.Size]byte]string{}}
 	if set.Assembly {
 		file := amd64.NewFile(k.prefix)
-		k.add, k.sources = file.Add, func() (map[string][]byte, error) { return file.Sources(options.Package) }
+		k.add, k.sources = file.Add, func() (map[string][]byte, error) { return file.Sources(pkg.Name) }
 		return k
 	}
 	file := &portable.File{}
 	k.add, k.sources = file.Add, func() (map[string][]byte, error) {
-		return file.Sources(options.Package, path.Join(options.Engine, "scalar")), nil
+		return file.Sources(pkg.Name, path.Join(pkg.Engine, "scalar")), nil
 	}
 	return k
 }
 
 // name returns the function that holds a kernel: its family, then the shape of its result.
-func (k *kernels) name(op *ir.Op, code kernel.Kernel) string {
+func (k *kernels) name(op *plan.Op, code kernel.Kernel) string {
 	key := code.Fingerprint()
 	if k.known[key] == "" {
 		family := "Map"
@@ -63,8 +63,8 @@ func (k *kernels) files(base string) (map[string][]byte, error) {
 }
 
 // Peak returns the sources of kernel.Peak, as a function named peak.
-func Peak(set isa.Set, options Options) (map[string][]byte, error) {
-	k := newKernels(set, "peak", namer{}, options)
+func Peak(set target.Set, pkg Package) (map[string][]byte, error) {
+	k := newKernels(set, "peak", namer{}, pkg)
 	k.add("peak", "peak does multiply-adds and nothing else.", kernel.Generate(set, kernel.Peak{}, kernel.Schedule{}).Program)
 	return k.files("peak")
 }
