@@ -30,9 +30,10 @@ func TestMemoryFollowsTheCoresNotTheCallers(t *testing.T) {
 			}
 			group.Wait()
 			runtime.ReadMemStats(&after)
-			const frameBytes = 4*frameWords + 2*hugePage
-			if frames := int(after.TotalAlloc-before.TotalAlloc) / frameBytes; frames < 1 || frames > threads+3 {
-				t.Errorf("%d threads, %d cycles: %d callers took the memory of %d frames", threads, cycles, callers, frames)
+			const callersOwn = 2 << 20
+			bound, err := WorkingBytes([]*Program{program}, Options{Threads: threads, ISA: "generic"})
+			if took := int64(after.TotalAlloc - before.TotalAlloc); err != nil || took > bound+callersOwn {
+				t.Errorf("%d threads, %d cycles: %d callers took %d bytes; the bound is %d, with error %v", threads, cycles, callers, took, bound, err)
 			}
 		}
 	}

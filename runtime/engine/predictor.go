@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"runtime"
 	"sync/atomic"
 
 	"kiln/runtime/weights"
@@ -101,3 +102,13 @@ func (p *Predictor) runShard(f *Frame, dst, src []float32, first, samples int, r
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// WorkingBytes bounds the memory that a predictor's calls add to that of its weights.
+func WorkingBytes(programs []*Program, options Options) (int64, error) {
+	program, err := options.program(programs)
+	if err != nil {
+		return 0, err
+	}
+	frame := 4*int64(program.WorkerWords+program.ScratchWords) + 2*hugePage // at the worst alignment
+	return frame * int64(options.threads()+runtime.GOMAXPROCS(0)), nil
+}
