@@ -53,11 +53,21 @@ func (n *node) declaredShape() []int {
 }
 
 func shape(n *node) value {
-	sizes := n.declaredShape()
-	return integers(tensor.Pick(sizes, sliced(len(sizes), n.int("start", 0), n.int("end", len(sizes)), 1))...)
+	axes := sliced(n.rank(), n.int("start", 0), n.int("end", n.rank()), 1)
+	return n.measured(func(sizes []int) tensor.Tensor { return integers(tensor.Pick(sizes, axes)...) })
 }
 
-func size(n *node) value { return integers(tensor.Size(n.declaredShape())).Reshape() }
+func size(n *node) value {
+	return n.measured(func(sizes []int) tensor.Tensor { return integers(tensor.Size(sizes)).Reshape() })
+}
+
+// measured returns a constant that is made from the first input's shape.
+func (n *node) measured(measure func(sizes []int) tensor.Tensor) value {
+	if batchOf(n.input(0)).axis == 0 {
+		return measure(n.declaredShape())
+	}
+	return measure(n.declaredShape()).WithTwo(measure(shapeForTwo(n.input(0))))
+}
 
 func identity(n *node) value { return n.input(0) }
 

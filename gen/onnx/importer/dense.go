@@ -9,8 +9,8 @@ import (
 
 func gemm(n *node) value {
 	a, b := n.input(0), n.input(1)
-	if from := shapeOf(a); len(from) > 2 { // early exporters left the flattening implied
-		a = n.reshaped(a, from[0], tensor.Size(from[1:]))
+	if n.rank() > 2 { // early exporters left the flattening implied
+		a = n.flattened(a, 1)
 	}
 	if n.flag("transA") {
 		a = n.transposed(a, 1, 0)
@@ -48,8 +48,7 @@ func (n *node) multiply(a, b value) value {
 	}
 	switch {
 	case len(weight.Shape) == 1:
-		result := n.product(x, axis, weight.Reshape(1, len(weight.Data)), input)
-		return n.reshaped(result, slices.Delete(slices.Clone(shapeOf(result)), axis, axis+1)...)
+		return n.squeezed(n.product(x, axis, weight.Reshape(1, len(weight.Data)), input), axis)
 	case input == 1 && len(weight.Shape) == 2:
 		weight = weight.Transpose([]int{1, 0})
 	}
@@ -63,7 +62,12 @@ func (n *node) product(x value, axis int, weight tensor.Tensor, input int) value
 	if len(shape) == 0 || len(weight.Shape) != 2 || weight.Shape[1] != shape[axis] {
 		tensor.Fail("cannot multiply the shape %v by weights of the shape %v", shape, weight.Shape)
 	}
-	n.keepSamplesApart(x, axis)
+	place := batchOf(x)
+	if holdsBatch(x, axis) {
+		place = batchPlace{} // the weights fit one sample only, as after a Reshape to [1, -1]
+	} else {
+		n.keepSamplesApart(x, axis)
+	}
 	units, length := weight.Shape[0], shape[axis]
 	shape[axis] = units
 	if t, ok := x.(tensor.Tensor); ok {
@@ -84,7 +88,7 @@ func (n *node) product(x value, axis int, weight tensor.Tensor, input int) value
 		l = n.mix(n.channels(v, axis), weight)
 	}
 	l.Name = n.layerName(input)
-	return n.signal(n.restored(l, []int{axis}, shape))
+	return withBatch(n.signal(n.restored(l, []int{axis}, shape)), place)
 }
 
 // dense reads all of a view. Whatever order that has, the weights can take it on.

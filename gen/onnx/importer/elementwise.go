@@ -170,7 +170,7 @@ func elementwise(n *node) value {
 // aligned shapes x to broadcast against the first input from an axis on.
 func (n *node) aligned(x value, axis int) value {
 	ones := slices.Repeat([]int{1}, max(0, n.rank()-axis-len(shapeOf(x))))
-	return n.reshaped(x, slices.Concat(shapeOf(x), ones)...)
+	return n.regrouped(x, func(shape []int) []int { return append(shape, ones...) })
 }
 
 func variadic(n *node) value {

@@ -66,8 +66,8 @@ func depthToSpace(n *node) value {
 	if n.text("mode", "DCR") == "CRD" {
 		parts, order = []int{channels, block, block}, []int{0, 1, 4, 2, 5, 3}
 	}
-	blocks := n.transposed(n.reshaped(n.input(0), slices.Concat(shape[:1], parts, shape[2:])...), order...)
-	return n.reshaped(blocks, shape[0], channels, shape[2]*block, shape[3]*block)
+	blocks := n.regrouped(n.input(0), func(shape []int) []int { return slices.Concat(shape[:1], parts, shape[2:]) })
+	return n.regrouped(n.transposed(blocks, order...), func(s []int) []int { return []int{s[0], channels, s[2] * block, s[4] * block} })
 }
 
 // convTranspose is a convolution with filters for each cell of a block of the
@@ -82,6 +82,7 @@ func convTranspose(n *node) value {
 	if len(weight.Shape) != len(shape) || shape[0] != 1 || groups < 1 || shape[1]%groups != 0 || weight.Shape[0] != shape[1] || len(weight.Data) == 0 {
 		tensor.Fail("the weights %v in %d groups do not fit the input %v", weight.Shape, groups, shape)
 	}
+	n.keepSamplesApart(n.input(0), tensor.Range(2, len(shape))...)
 	given, window, kept := spec.Window{point, point}, spec.Window{point, point}, make([][]int, rank)
 	plane := make(spec.Shape, rank)
 	for i, size := range shape[2:] {
@@ -115,7 +116,7 @@ func convTranspose(n *node) value {
 		tensor.Fail("it has groups, and too many channels for kiln to reorder")
 	}
 	l = n.spread(l, given[0].Stride, given[1].Stride)
-	var result value = n.signal(n.whole(l, append([]int{1}, l.Shape...)))
+	result := n.resultOf(n.whole(l, append([]int{1}, l.Shape...)), n.input(0))
 	for i, places := range kept {
 		result = n.taken(result, i+2, places)
 	}

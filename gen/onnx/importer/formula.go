@@ -14,6 +14,7 @@ import (
 type signal struct {
 	formula
 	shape  []int
+	batch  batchPlace
 	view   view // its layer is nil until the formula is lowered
 	serial int  // above those of its operands
 }
@@ -35,7 +36,7 @@ func (t *translation) signal(v view) *signal {
 func (n *node) pending(shape []int, f formula) *signal {
 	n.signals++
 	f.origin = n
-	return &signal{formula: f, shape: shape, serial: n.signals}
+	return &signal{formula: f, shape: shape, batch: commonBatch(f.operands), serial: n.signals}
 }
 
 // lower makes the layers for a signal.
@@ -82,7 +83,7 @@ func (t *translation) lowerStep(s *signal) view {
 		a, aVaries := x.(*signal)
 		b, bVaries := s.operands[1].(*signal)
 		switch {
-		case aVaries && bVaries && (s.op == "Add" || s.op == "Mul"):
+		case aVaries && bVaries && (s.op == "Add" || s.op == "Mul" || s.op == "Max"):
 			return t.combine(s.op, t.lower(a), t.lower(b), s.shape)
 		case aVaries && bVaries && s.op == "Sub" && slices.Equal(a.shape, b.shape):
 			return t.combine(s.op, t.compact(t.lower(a)), t.lower(b), s.shape)
@@ -109,18 +110,15 @@ func (t *translation) lowerStep(s *signal) view {
 	return n.viewOf(result)
 }
 
-// rewritePair expresses an operator on two signals by adding, multiplying and activations.
+// rewritePair expresses an operator on two signals by those that combine has, and activations.
 func (n *node) rewritePair(op string, a, b value) value {
-	excess := func() value { return n.activated(n.apply("Sub", a, b), spec.Activation{Name: spec.ReLU}) }
 	switch op {
 	case "Sub":
 		return n.apply("Add", a, n.activated(b, linear(-1, 0)))
 	case "Div":
 		return n.apply("Mul", a, n.activated(b, spec.Activation{Name: spec.Reciprocal}))
-	case "Max":
-		return n.apply("Add", b, excess())
 	case "Min":
-		return n.apply("Sub", a, excess())
+		return n.apply("Neg", n.apply("Max", n.apply("Neg", a), n.apply("Neg", b)))
 	}
 	return nil
 }
@@ -161,8 +159,8 @@ func (n *node) rewriteWithNumber(op string, x value, c float64, second bool) val
 	return by(n.activated(by(x, spec.Log), linear(c, 0)), spec.Exp)
 }
 
-// combine adds or multiplies two views, in the order of values that the larger one's layer has.
-// It subtracts too, from a compact view of the full size.
+// combine gives the sum, product or maximum of two views, in the order of values that
+// the larger one's layer has. It subtracts too, from a compact view of the full size.
 func (b *builder) combine(op string, x, y view, shape []int) view {
 	if len(x.places.Data) < len(y.places.Data) || len(x.places.Data) == len(y.places.Data) && !b.isPermutation(x) && b.isPermutation(y) {
 		x, y = y, x
@@ -184,6 +182,20 @@ func (b *builder) combine(op string, x, y view, shape []int) view {
 	} else {
 		other = b.arrange(y, form)
 	}
+	if op == "Max" {
+		return x.with(b.larger(x.layer, other))
+	}
 	kind := map[string]spec.Kind{"Add": spec.Add, "Sub": spec.Sub, "Mul": spec.Mul}[op]
 	return x.with(b.then(x.layer, spec.Layer{Kind: kind}, other))
+}
+
+// larger lays two layers' values side by side and pools each pair. That is
+// exact, where y + relu(x - y) loses x beside a much larger y.
+func (b *builder) larger(x, y *layer) *layer {
+	shape := x.Shape
+	pairs := b.then(x, spec.Layer{Kind: spec.Concat, Shape: append(spec.Shape{2 * shape[0]}, shape[1:]...)}, y)
+	if len(shape) == 1 {
+		return b.then(b.spread(b.reshape(pairs, spec.Shape{2 * shape[0], 1}), 1, 2), spec.Layer{Kind: spec.GlobalMaxPool, Shape: shape})
+	}
+	return b.then(b.spread(pairs, 1, 2), spec.Layer{Kind: spec.MaxPool, Shape: shape, Window: spec.Window{point, {Kernel: 2, Stride: 2, Dilation: 1}}})
 }

@@ -25,24 +25,36 @@ func (n *node) move(x value, rearrange func(tensor.Tensor) tensor.Tensor) value 
 	} else if len(before) != len(v.places.Data) || &before[0] != &v.places.Data[0] {
 		v.mover = n.Op + " " + quote(label(n.Node))
 	}
-	return n.signal(v)
+	return n.resultOf(v, x)
 }
 
-func (n *node) reshaped(x value, shape ...int) value {
-	return n.move(x, func(t tensor.Tensor) tensor.Tensor { return t.Reshape(shape...) })
+// reshaped takes the new shape for one sample, and for two of an open batch.
+func (n *node) reshaped(x value, one, two []int) value {
+	return withBatch(n.move(x, func(t tensor.Tensor) tensor.Tensor { return t.Reshape(one...) }), reshapedBatch(x, one, two))
+}
+
+// squeezed drops axes of size 1.
+func (n *node) squeezed(x value, axes ...int) value {
+	return n.regrouped(x, func(shape []int) []int { return tensor.Pick(shape, tensor.Others(axes, len(shape))) })
+}
+
+// flattened makes a matrix whose columns are the axes from one on.
+func (n *node) flattened(x value, axis int) value {
+	return n.regrouped(x, func(shape []int) []int {
+		return []int{spec.Shape(shape[:axis]).Size(), spec.Shape(shape[axis:]).Size()}
+	})
 }
 
 func (n *node) transposed(x value, order ...int) value {
 	n.keepBatchFirst(x, len(order) > 0 && order[0] != 0)
-	return n.move(x, func(t tensor.Tensor) tensor.Tensor { return t.Transpose(order) })
+	return withBatch(n.move(x, func(t tensor.Tensor) tensor.Tensor { return t.Transpose(order) }), transposedBatch(x, order))
 }
 
 // taken picks places along an axis; a negative one gives zero.
 func (n *node) taken(x value, axis int, places []int) value {
-	if slices.Equal(places, tensor.Range(0, shapeOf(x)[axis])) && (axis > 0 || n.batch <= 1) {
+	if n.keepSamplesApart(x, axis); slices.Equal(places, tensor.Range(0, shapeOf(x)[axis])) {
 		return x
 	}
-	n.keepSamplesApart(x, axis)
 	fill := 0.0
 	if _, varies := x.(*signal); varies {
 		fill = zero
@@ -50,8 +62,9 @@ func (n *node) taken(x value, axis int, places []int) value {
 	return n.move(x, func(t tensor.Tensor) tensor.Tensor { return t.Take(axis, places, fill) })
 }
 
-func reshape(n *node) value {
-	from, to := n.declaredShape(), n.constant(1).Ints()
+// target resolves the sizes that a Reshape leaves to its input.
+func (n *node) target(from []int) []int {
+	to := n.constant(1).Ints()
 	for axis, size := range to {
 		if size == 0 && !n.flag("allowzero") {
 			to[axis] = from[tensor.Axis(axis, len(from))]
@@ -59,22 +72,27 @@ func reshape(n *node) value {
 	}
 	if open := slices.Index(to, -1); open >= 0 {
 		to[open] = 1
-		to[open] = tensor.Size(from) / max(1, tensor.Size(to))
+		to[open] = spec.Shape(from).Size() / max(1, tensor.Size(to))
 	}
+	return to
+}
+
+func reshape(n *node) value {
+	to := n.target(n.declaredShape())
 	if _, varies := n.input(0).(*signal); varies && n.batch > 1 {
 		n.keepBatchFirst(n.input(0), len(to) == 0 || to[0]%n.batch != 0)
 		to[0] /= n.batch
 	}
-	return n.reshaped(n.input(0), to...)
+	return n.reshaped(n.input(0), to, n.twin().target(shapeForTwo(n.input(0))))
 }
 
 func flatten(n *node) value {
-	from, axis := shapeOf(n.input(0)), n.rank()
+	axis := n.rank()
 	if n.int("axis", 1) != axis {
 		axis = n.axis(1)
 	}
 	n.keepBatchFirst(n.input(0), axis == 0)
-	return n.reshaped(n.input(0), tensor.Size(from[:axis]), tensor.Size(from[axis:]))
+	return n.flattened(n.input(0), axis)
 }
 
 func squeeze(n *node) value {
@@ -84,17 +102,19 @@ func squeeze(n *node) value {
 		axes = slices.DeleteFunc(tensor.Range(0, len(from)), func(axis int) bool { return declared[axis] != 1 })
 	}
 	n.keepBatchFirst(n.input(0), slices.Contains(axes, 0))
-	return n.reshaped(n.input(0), tensor.Pick(from, tensor.Others(axes, len(from)))...)
+	return n.squeezed(n.input(0), axes...)
 }
 
 func unsqueeze(n *node) value {
-	to, axes := slices.Clone(shapeOf(n.input(0))), n.list("axes", 1)
-	axes = tensor.Axes(axes, len(to)+len(axes))
+	axes := n.list("axes", 1)
+	axes = tensor.Axes(axes, n.rank()+len(axes))
 	n.keepBatchFirst(n.input(0), slices.Contains(axes, 0))
-	for _, axis := range slices.Sorted(slices.Values(axes)) {
-		to = slices.Insert(to, axis, 1)
-	}
-	return n.reshaped(n.input(0), to...)
+	return n.regrouped(n.input(0), func(shape []int) []int {
+		for _, axis := range slices.Sorted(slices.Values(axes)) {
+			shape = slices.Insert(shape, axis, 1)
+		}
+		return shape
+	})
 }
 
 func transpose(n *node) value {
@@ -107,7 +127,23 @@ func transpose(n *node) value {
 }
 
 func slice(n *node) value {
-	x, starts, ends, axes, steps := n.input(0), n.list("starts", 1), n.list("ends", 2), n.list("axes", 3), n.list("steps", 4)
+	x := n.input(0)
+	one, two := n.slices(n.declaredShape()), n.twin().slices(shapeForTwo(x))
+	for axis := range n.rank() {
+		_, cutsTwo := two[axis]
+		if places, cuts := one[axis]; cuts || cutsTwo && holdsBatch(x, axis) {
+			x = n.taken(x, axis, places)
+		}
+		if !holdsBatch(x, axis) && batchOf(x).axis != 0 && !slices.Equal(one[axis], two[axis]) {
+			tensor.Fail(countsSamples)
+		}
+	}
+	return x
+}
+
+// slices returns the places that a Slice keeps, for each axis of a shape that it changes.
+func (n *node) slices(shape []int) map[int][]int {
+	starts, ends, axes, steps := n.list("starts", 1), n.list("ends", 2), n.list("axes", 3), n.list("steps", 4)
 	if len(axes) == 0 {
 		axes = tensor.Range(0, len(starts))
 	}
@@ -117,16 +153,16 @@ func slice(n *node) value {
 	if len(ends) != len(starts) || len(axes) != len(starts) || len(steps) != len(starts) || slices.Contains(steps, 0) {
 		tensor.Fail("its starts, ends, axes and steps do not agree")
 	}
-	declared := n.declaredShape()
+	kept := map[int][]int{}
 	for i, axis := range tensor.Axes(axes, n.rank()) {
 		if steps[i] < 0 && ends[i] > tensor.Limit {
 			ends[i] = -ends[i] // runtimes read the largest integer as "to the end", in either direction
 		}
-		if places := sliced(declared[axis], starts[i], ends[i], steps[i]); len(places) < declared[axis] || steps[i] < 0 {
-			x = n.taken(x, axis, places)
+		if places := sliced(shape[axis], starts[i], ends[i], steps[i]); len(places) < shape[axis] || steps[i] < 0 {
+			kept[axis] = places
 		}
 	}
-	return x
+	return kept
 }
 
 // sliced lists the places that Python's [start:end:step] picks.
@@ -174,7 +210,9 @@ func gather(n *node) value {
 			places[i] += from[axis]
 		}
 	}
-	return n.reshaped(n.taken(n.input(0), axis, places), slices.Concat(from[:axis], indices.Shape, from[axis+1:])...)
+	return n.regrouped(n.taken(n.input(0), axis, places), func(shape []int) []int {
+		return slices.Concat(shape[:axis], indices.Shape, shape[axis+1:])
+	})
 }
 
 func expand(n *node) value {
@@ -182,6 +220,12 @@ func expand(n *node) value {
 	n.keepBatchFirst(n.input(0), len(to) > n.rank())
 	if _, varies := n.input(0).(*signal); varies && n.batch > 1 && len(to) == n.rank() {
 		to[0] = 1
+	}
+	for axis, size := range n.twin().constant(1).Ints() {
+		// Another axis as long as the batch would pair each sample with each.
+		if place := batchOf(n.input(0)); place.axis != 0 && place.axis != axis-len(to) && axis < len(to) && size != to[axis] {
+			tensor.Fail(countsSamples)
+		}
 	}
 	return n.move(n.input(0), func(t tensor.Tensor) tensor.Tensor { return t.Expand(to) })
 }
@@ -260,7 +304,7 @@ func concat(n *node) value {
 	if slices.ContainsFunc(constants, func(t tensor.Tensor) bool { return len(t.Data) > 0 }) {
 		tensor.Fail("it joins a constant to values that depend on the input")
 	}
-	return n.signal(n.join(views, axis))
+	return n.resultOf(n.join(views, axis), n.inputs...)
 }
 
 // join concatenates layers by their channels, and leaves it to the places to

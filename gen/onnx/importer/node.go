@@ -116,23 +116,3 @@ func (n *node) number(name string, input int, otherwise float64) float64 {
 
 // axis reads the attribute of that name, for the first input.
 func (n *node) axis(otherwise int) int { return tensor.Axis(n.int("axis", otherwise), n.rank()) }
-
-// keepSamplesApart refuses work along the batch, unless that is fixed at one sample.
-func (n *node) keepSamplesApart(x value, axes ...int) {
-	if _, varies := x.(*signal); !varies || n.batch == 1 {
-		return
-	}
-	for _, axis := range axes {
-		if axis == 0 && (n.batch > 1 || shapeOf(x)[0] == 1) {
-			tensor.Fail("it mixes the samples of a batch")
-		}
-	}
-}
-
-// keepBatchFirst refuses to move a fixed batch of several samples. One sample
-// stands in for them all, which is sound only while the first axis holds them.
-func (n *node) keepBatchFirst(x value, moves bool) {
-	if _, varies := x.(*signal); varies && moves && n.batch > 1 {
-		tensor.Fail("it moves the batch of %d samples from the first axis; export the model with an open batch, or one of 1", n.batch)
-	}
-}

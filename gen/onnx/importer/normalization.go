@@ -27,7 +27,7 @@ func (n *node) softmax(x value, name string, axes []int) value {
 	if from.Shape[0] == from.Shape.Size() {
 		from = n.reshape(from, from.Shape[:1]) // so that a classifier ends in its softmax
 	}
-	return n.signal(n.restored(n.activate(from, spec.Activation{Name: name}), axes, shapeOf(x)))
+	return n.resultOf(n.restored(n.activate(from, spec.Activation{Name: name}), axes, shapeOf(x)), x)
 }
 
 func batchNorm(n *node) value {
@@ -49,7 +49,7 @@ func batchNorm(n *node) value {
 	for i, role := range []spec.Role{spec.Weight, spec.Bias, spec.RunningMean, spec.RunningVar} {
 		l.tensors[role] = n.constant(i + 1).Reshape(l.Shape[0])
 	}
-	return n.signal(n.restored(l, axes, shapeOf(n.input(0))))
+	return n.resultOf(n.restored(l, axes, shapeOf(n.input(0))), n.input(0))
 }
 
 // epsilon is above zero, as the language asks, by less than any variance can show.
@@ -73,12 +73,13 @@ func instanceNorm(n *node) value {
 func groupNorm(n *node) value {
 	shape, groups := shapeOf(n.input(0)), max(1, n.int("num_groups", 0))
 	channels := shape[tensor.Axis(1, len(shape))]
-	x := n.standardised(n.reshaped(n.input(0), shape[0], groups, tensor.Size(shape[1:])/groups), []int{2})
+	grouped := n.regrouped(n.input(0), func(shape []int) []int { return []int{shape[0], groups, tensor.Size(shape[1:]) / groups} })
+	x := n.standardised(grouped, []int{2})
 	// Before opset 21 there is a factor and a shift for each group.
 	spread := func(t tensor.Tensor) tensor.Tensor {
 		return t.Reshape(len(t.Data), 1).Expand([]int{1, channels / max(1, len(t.Data))}).Reshape(channels)
 	}
-	return n.rescaled(n.reshaped(x, shape...), spread(n.constant(1)), spread(n.constant(2)))
+	return n.rescaled(n.reshaped(x, shape, shapeForTwo(n.input(0))), spread(n.constant(1)), spread(n.constant(2)))
 }
 
 func (n *node) rescaled(x value, factors, shifts tensor.Tensor) value {
@@ -93,7 +94,7 @@ func (n *node) standardised(x value, axes []int) value {
 		v := n.compact(n.viewOf(x))
 		l := n.then(n.reshape(v.layer, spec.Shape{size}), spec.Layer{Kind: spec.LayerNorm, Name: n.layerName(1), Eps: n.epsilon()})
 		l.tensors[spec.Weight], l.tensors[spec.Bias] = tensor.Scalar(1).Expand(l.Shape), tensor.Scalar(0).Expand(l.Shape)
-		return n.signal(v.with(n.reshape(l, v.layer.Shape)))
+		return n.resultOf(v.with(n.reshape(l, v.layer.Shape)), x)
 	}
 	centred := n.apply("Sub", x, n.reduce("ReduceMean", x, axes))
 	variance := n.reduce("ReduceMean", n.apply("Mul", centred, centred), axes)
@@ -116,12 +117,13 @@ func (n *node) unit(norm string, axis int) value {
 // responseNorm is AlexNet's local response normalisation.
 func responseNorm(n *node) value {
 	x, size, axes := n.input(0), max(1, n.int("size", 0)), []int{tensor.Axis(1, n.rank())}
+	n.keepSamplesApart(x, axes...)
 	channels, share := shapeOf(x)[1], n.float("alpha", 1e-4)/float64(size)
 	sums := n.mix(n.channels(n.viewOf(n.apply("Mul", x, x)), axes...), tensor.Generate([]int{channels, channels}, func(i int) float64 {
 		distance := i%channels - i/channels
 		return share * truth(distance >= -(size-1)/2 && distance <= size/2)
 	}))
 	sums.Name, sums.Frozen = "neighbours", true
-	divisor := n.apply("Add", n.signal(n.restored(sums, axes, shapeOf(x))), tensor.Scalar(n.float("bias", 1)))
+	divisor := n.apply("Add", n.resultOf(n.restored(sums, axes, shapeOf(x)), x), tensor.Scalar(n.float("bias", 1)))
 	return n.apply("Mul", x, n.apply("Pow", divisor, tensor.Scalar(-n.float("beta", 0.75))))
 }

@@ -15,7 +15,7 @@ func reduction(n *node) value {
 	}
 	result := n.reduce(n.Op, n.input(0), axes)
 	if n.int("keepdims", 1) == 0 {
-		return n.reshaped(result, tensor.Pick(shapeOf(result), tensor.Others(axes, n.rank()))...)
+		return n.squeezed(result, axes...)
 	}
 	return result
 }
@@ -50,7 +50,7 @@ func (n *node) reduce(op string, x value, axes []int) value {
 	}
 	v := n.pooled(n.compact(n.viewOf(x)).first(tensor.Others(axes, len(shape))...), op == "ReduceMean")
 	v.places = v.places.Reshape(shape...)
-	return n.signal(v)
+	return n.resultOf(v, x)
 }
 
 func foldReduction(op string, rows tensor.Tensor, shape []int) value {

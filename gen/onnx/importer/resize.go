@@ -54,6 +54,7 @@ func resize(n *node) value {
 	if len(shape) < 3 || len(shape) > 4 || shape[0] != 1 || stretches[0].scale != 1 || stretches[1].scale != 1 {
 		tensor.Fail("kiln resizes linearly only along the one or two axes after the channels")
 	}
+	n.keepSamplesApart(x, tensor.Range(2, len(shape))...)
 	from, matrices := n.arrange(n.viewOf(x), shapeOf(x)[1:]), []tensor.Tensor{selection([]int{0}, 1)}
 	for i, s := range stretches[2:] {
 		length := shape[i+2]
@@ -66,7 +67,7 @@ func resize(n *node) value {
 		}))
 	}
 	l := n.resample(from, matrices[len(matrices)-2], matrices[len(matrices)-1])
-	return n.signal(n.whole(n.reshape(l, shape[1:]), shape))
+	return n.resultOf(n.whole(n.reshape(l, shape[1:]), shape), x)
 }
 
 // stretches reads the scales or the sizes, wherever the opset keeps them.

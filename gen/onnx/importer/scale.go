@@ -27,7 +27,7 @@ func (n *node) affine(op string, shape []int, x, y value) value {
 	if l.tensors[spec.Weight] = values; op == "Add" {
 		l.tensors[spec.Weight], l.tensors[spec.Bias] = values.Map(func(float64) float64 { return 1 }), values
 	}
-	return n.signal(v)
+	return n.resultOf(v, x)
 }
 
 func prelu(n *node) value {
@@ -40,7 +40,7 @@ func prelu(n *node) value {
 	}
 	v, l, values := n.byChannel(spec.PReLU, n.view(0), slope, shapeOf(n.input(0)))
 	l.Name, l.tensors[spec.Weight] = n.layerName(1), values
-	return n.signal(v)
+	return n.resultOf(v, n.input(0))
 }
 
 // byChannel adds a layer that takes a number for each channel, and returns its

@@ -41,7 +41,9 @@ func (m *model) translate(port port, input spec.Input) *translation {
 	}
 	top := t.newScope(nil, m.Graph.Nodes, m.Graph.Initializers)
 	top.opset = opsetOf(m.Opsets, newestOpset)
-	top.values[port.name] = t.signal(sample)
+	if top.values[port.name] = t.signal(sample); port.batch == 0 {
+		withBatch(top.values[port.name], batchPlace{axis: -len(port.shape), inner: 1})
+	}
 	switch output := top.get(m.output()).(type) {
 	case *signal:
 		if err := tensor.Try(func() { t.finish(t.lower(output)) }); err != nil {
@@ -158,12 +160,14 @@ func (n *node) evaluate() []value {
 		}
 		return nil
 	}
-	switch result := operator(n).(type) {
-	case []value:
-		return result
-	default:
-		return []value{result}
+	return n.apart(operator)
+}
+
+func outputsOf(result value) []value {
+	if several, ok := result.([]value); ok {
+		return several
 	}
+	return []value{result}
 }
 
 func (n *node) call(function *onnxpb.Function) []value {

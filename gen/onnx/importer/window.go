@@ -30,9 +30,9 @@ var swap = []int{0, 1, 3, 2}
 func (n *node) result(l *layer, s sliding) value {
 	shape := append([]int{1, l.Shape[0]}, s.outputs...)
 	if s.swapped {
-		return n.transposed(n.signal(n.whole(l, tensor.Pick(shape, swap))), swap...)
+		return n.transposed(n.resultOf(n.whole(l, tensor.Pick(shape, swap)), n.input(0)), swap...)
 	}
-	return n.signal(n.whole(l, shape))
+	return n.resultOf(n.whole(l, shape), n.input(0))
 }
 
 // slide reads a node's window, and fits it to the form that its input's layer
@@ -45,6 +45,7 @@ func (n *node) slide(v view, kernel []int) sliding {
 	if shape[0] != 1 {
 		tensor.Fail("it treats parts of one sample as a batch")
 	}
+	n.keepSamplesApart(n.input(0), tensor.Range(2, len(shape))...)
 	s := sliding{view: v}
 	var axes []spec.Axis
 	var sizes, outputs []int

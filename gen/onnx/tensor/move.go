@@ -87,7 +87,7 @@ func Concat(axis int, parts []Tensor) Tensor {
 			data = append(data, part.Data[outer*run:][:run]...)
 		}
 	}
-	return Tensor{shape, data, parts[0].Element}
+	return Tensor{Shape: shape, Data: data, Element: parts[0].Element}
 }
 
 // Joined returns the shape of a concatenation.
@@ -142,5 +142,5 @@ func (t Tensor) strided(shape, steps []int) Tensor {
 			counters[axis] = 0
 		}
 	}
-	return Tensor{shape, data, t.Element}
+	return Tensor{Shape: shape, Data: data, Element: t.Element}
 }

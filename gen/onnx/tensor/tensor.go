@@ -21,6 +21,15 @@ type Tensor struct {
 	Shape   []int
 	Data    []float64
 	Element onnxpb.Element
+	ForTwo  *Tensor // what it is for a batch of two samples, if that differs
+}
+
+// WithTwo returns t with the value that it has for a batch of two samples.
+func (t Tensor) WithTwo(two Tensor) Tensor {
+	if t.ForTwo = &two; slices.Equal(t.Shape, two.Shape) && slices.Equal(t.Data, two.Data) {
+		t.ForTwo = nil
+	}
+	return t
 }
 
 type failure struct{ error }
@@ -76,7 +85,7 @@ func Generate(shape []int, at func(i int) float64) Tensor {
 	for i := range data {
 		data[i] = at(i)
 	}
-	return Tensor{shape, data, onnxpb.Element_FLOAT}
+	return Tensor{Shape: shape, Data: data, Element: onnxpb.Element_FLOAT}
 }
 
 // Scalar returns a float tensor without axes.
