@@ -63,7 +63,7 @@ func (v *view) Verb() string {
 // newView compiles the kernels for the package at importPath and, if the
 // weights are to be embedded, works out known answers meanwhile.
 func (m Model) newView(name, importPath string, embedWeights bool) (*view, error) {
-	v := &view{Package: name, Kernels: path.Join(importPath, kernelsDir), Network: describe.Network(m.Net), files: toolchain.Files{}}
+	v := &view{Package: name, Kernels: path.Join(importPath, kernelsDir), Network: describe.Network(m.Net, m.Weights.Tensors), files: toolchain.Files{}}
 	v.Network.Int8, v.Network.BF16 = m.Weights.Tensors.QuantisedLayers(), m.Compile.BF16
 	described, err := model.Wrap(nil, v.Network, m.Weights)
 	if err != nil {

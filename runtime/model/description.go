@@ -17,6 +17,16 @@ const (
 	Regress  Task = "regress"     // values
 )
 
+// Meaning is what a network's outputs are, whatever its input. The zero value is logits or quantities.
+type Meaning string
+
+// The meanings, by the spec's names.
+const (
+	Probabilities   Meaning = "probabilities"    // each is from 0 to 1
+	Distribution    Meaning = "distribution"     // probabilities that sum to 1
+	LogDistribution Meaning = "log_distribution" // the logarithms of those
+)
+
 // Description says what a model takes and gives.
 type Description struct {
 	Name        string   `json:"name"`
@@ -34,7 +44,6 @@ const (
 	binaryCrossEntropy = "binary_cross_entropy"
 	softmax            = "softmax"
 	logSoftmax         = "log_softmax"
-	sigmoid            = "sigmoid"
 )
 
 func describe(network Network, encoding *data.Encoding) Description {
@@ -58,11 +67,13 @@ func describe(network Network, encoding *data.Encoding) Description {
 func taskOf(network Network, encoding *data.Encoding) Task {
 	o := network.Data
 	trainedOnClasses := encoding.Trained() && encoding.Classes != nil
-	endsInSoftmax := (o.Activation == softmax || o.Activation == logSoftmax) && network.OutputShape[0] == o.Outputs
+	sumsToOne := network.Meaning == Distribution || network.Meaning == LogDistribution
+	// Proportions sum to 1 as well, so without a loss it takes names or a softmax to make them classes.
+	suggestsClasses := o.Classes != nil || o.Activation == softmax || o.Activation == logSoftmax
 	switch {
-	case o.Loss == crossEntropy, o.Loss == "" && endsInSoftmax, trainedOnClasses:
+	case o.Loss == crossEntropy, o.Loss == "" && sumsToOne && suggestsClasses, trainedOnClasses:
 		return Classify
-	case o.Loss == binaryCrossEntropy && o.Outputs == 1:
+	case o.Loss == binaryCrossEntropy && (o.Outputs == 1 || sumsToOne && !encoding.Trained()):
 		return Classify
 	case o.Loss == binaryCrossEntropy:
 		return Tag

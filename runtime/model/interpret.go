@@ -42,13 +42,16 @@ func (m *Model) Interpret(output []float32) (Prediction, error) {
 func notFinite(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }
 
 // probabilitiesOf returns the step from a network's outputs to probabilities.
-func probabilitiesOf(o data.Options) func([]float32) {
+func probabilitiesOf(network Network, encoding *data.Encoding) func([]float32) {
+	loss, meaning := network.Data.Loss, network.Meaning
 	switch {
-	case o.Loss == binaryCrossEntropy && o.Activation != sigmoid:
-		return each(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) })
-	case o.Activation == logSoftmax:
+	case meaning == Distribution:
+	case meaning == Probabilities && (loss != crossEntropy || !encoding.Trained()): // cross-entropy fits these as logits
+	case meaning == LogDistribution && (loss != binaryCrossEntropy || !encoding.Trained()):
 		return each(math.Exp)
-	case o.Loss == crossEntropy && o.Activation != softmax:
+	case loss == binaryCrossEntropy:
+		return each(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) })
+	case loss == crossEntropy:
 		return applySoftmax
 	}
 	// These are probabilities already. So are outputs fitted to one-hot targets

@@ -18,6 +18,7 @@ type Network struct {
 	Name        string
 	Data        data.Options
 	OutputShape []int
+	Meaning     Meaning
 	Parameters  int
 	Digest      string   // of the flat spec
 	Int8        []string // the quantised layers, as weights.Tensors.QuantisedLayers names them
@@ -77,7 +78,7 @@ func Wrap(e Engine, network Network, file *weights.File) (*Model, error) {
 		Engine:        e,
 		about:         describe(network, encoding),
 		encoding:      encoding,
-		probabilities: probabilitiesOf(network.Data),
+		probabilities: probabilitiesOf(network, encoding),
 		inputSize:     encoding.Size(),
 		outputSize:    network.Data.Outputs,
 	}

@@ -61,6 +61,7 @@ func TestEveryKindOfNetworkGivesItsKindOfPrediction(t *testing.T) {
 
 func TestASoftmaxAtEveryPixelGivesValues(t *testing.T) {
 	network := modeltest.Network(data.Options{Shape: []int{2, 2, 3}, ChannelsLast: true, Outputs: 12, Activation: "softmax"})
+	network.Meaning = model.Probabilities
 	network.OutputShape = []int{2, 2, 3}
 	m, err := modeltest.Start(network, &weights.File{})
 	if err != nil {

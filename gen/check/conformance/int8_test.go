@@ -114,7 +114,7 @@ func (remote) Close() {}
 func knownAnswers(net *spec.Network, tensors weights.Tensors, bf16 bool) func(*testing.T, kernels) {
 	answers, answersErr := describe.Answers(net, tensors, bf16)
 	return func(t *testing.T, k kernels) {
-		m, err := model.Wrap(remote{k, t, tensors}, describe.Network(net), &weights.File{})
+		m, err := model.Wrap(remote{k, t, tensors}, describe.Network(net, tensors), &weights.File{})
 		if err := errors.Join(answersErr, err); err != nil {
 			t.Fatal(err)
 		}

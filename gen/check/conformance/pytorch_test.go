@@ -54,7 +54,7 @@ func TestOracleMatchesPyTorch(t *testing.T) {
 	const allowed = 1e-9
 	for _, r := range recordings(t) {
 		pass := oracle.Forward(r.net, r.Weights, r.Input, oracle.Options{Training: true})
-		_, gradient := oracle.Loss(r.net, pass.Logits(), r.Targets)
+		_, gradient := pass.Loss(r.Targets)
 		gradients := pass.Backward(gradient)
 		gradients.Parameters[trial.Input] = gradients.Input
 		trainer, losses, _ := r.replay()

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"math"
 	"slices"
 
 	"kiln/spec"
@@ -27,19 +28,33 @@ func (t Targets) dense(outputs int) []float64 {
 	return values
 }
 
-// Loss returns a batch's mean loss, and its derivatives by the logits. A network without a
+// leastProbability is where a loss on probabilities stops growing.
+const leastProbability = 1e-12
+
+// Loss returns a batch's mean loss, and its derivatives by the Logits. A network without a
 // loss is given mse. Label smoothing and class weights are left to the trainer's own tests.
-func Loss(net *spec.Network, logits []float64, targets Targets) (loss float64, gradient []float64) {
+func (p *Pass) Loss(targets Targets) (loss float64, gradient []float64) {
+	net, logits := p.net, p.Logits()
 	outputs := net.Output().Shape.Size()
 	want, gradient := targets.dense(outputs), make([]float64, len(logits))
 	values, samples := float64(len(logits)), float64(len(logits)/outputs)
-	switch net.Loss {
-	case spec.CrossEntropy:
+	switch {
+	case p.givesProbabilities():
+		for i, y := range logits {
+			yes, no := want[i]/samples, 0.0
+			if net.Loss == spec.BinaryCrossEntropy {
+				yes, no = want[i]/values, (1-want[i])/values
+			}
+			chance, rest := max(y, leastProbability), max(1-y, leastProbability)
+			loss -= yes*math.Log(chance) + no*math.Log(rest)
+			gradient[i] = no/rest - yes/chance
+		}
+	case net.Loss == spec.CrossEntropy:
 		logSoftmax := spec.Activation{Name: spec.LogSoftmax}
 		logs := activate(logSoftmax, net.Output().Shape, logits)
 		addScaled(gradient, -1/samples, want)
 		return dot(gradient, logs), deactivate(logSoftmax, net.Output().Shape, logits, logs, gradient)
-	case spec.BinaryCrossEntropy:
+	case net.Loss == spec.BinaryCrossEntropy:
 		for i, x := range logits {
 			loss += (softplus(x) - want[i]*x) / values
 			gradient[i] = (sigmoid(x) - want[i]) / values
@@ -52,4 +67,11 @@ func Loss(net *spec.Network, logits []float64, targets Targets) (loss float64, g
 		}
 	}
 	return loss, gradient
+}
+
+// givesProbabilities reports whether what the loss reads needs no softmax or sigmoid.
+func (p *Pass) givesProbabilities() bool {
+	// The first question spares most networks the second, which takes longer.
+	return p.net.LossReadsProbabilities(spec.Distribution) &&
+		p.net.LossReadsProbabilities(lastingMeaning(p.net, func(name string) []float64 { return p.weights[name] }))
 }

@@ -27,7 +27,7 @@ func TestBackwardMatchesDifferences(t *testing.T) {
 			}
 		}
 		pass := oracle.Forward(net, weights, input, oracle.Options{Training: true, Masks: masks})
-		loss, gradient := oracle.Loss(net, pass.Logits(), targets)
+		loss, gradient := pass.Loss(targets)
 		gradients := pass.Backward(gradient)
 
 		check := func(name string, values, gradient []float64, with func([]float64) *oracle.Pass) {
@@ -35,8 +35,8 @@ func TestBackwardMatchesDifferences(t *testing.T) {
 			for i, d := range draw(len(values)) {
 				up[i], down[i], want = up[i]+step*d, down[i]-step*d, want+gradient[i]*d
 			}
-			above, _ := oracle.Loss(net, with(up).Logits(), targets)
-			below, _ := oracle.Loss(net, with(down).Logits(), targets)
+			above, _ := with(up).Loss(targets)
+			below, _ := with(down).Loss(targets)
 			if got := (above - below) / (2 * step); !(math.Abs(got-want) <= 1e-4*math.Abs(want)+1e-6*(1+math.Abs(loss))) {
 				t.Errorf("seed %d: %s: differences give %g, backward %g", seed, name, got, want)
 			}
@@ -57,8 +57,8 @@ func TestLossOfExtremeLogits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	logits := oracle.Forward(net, nil, []float64{-431, 279, 427}, oracle.Options{}).Logits()
-	if loss, gradient := oracle.Loss(net, logits, oracle.Targets{Classes: []int{0}}); loss != 858 || gradient[0] != -1 || gradient[2] != 1 {
+	pass := oracle.Forward(net, nil, []float64{-431, 279, 427}, oracle.Options{})
+	if loss, gradient := pass.Loss(oracle.Targets{Classes: []int{0}}); loss != 858 || gradient[0] != -1 || gradient[2] != 1 {
 		t.Errorf("loss %g, gradient %v", loss, gradient)
 	}
 }

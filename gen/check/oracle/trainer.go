@@ -31,7 +31,7 @@ func NewTrainer(net *spec.Network, weights Tensors) *Trainer {
 // Step trains on one batch, and returns its loss from before the update.
 func (t *Trainer) Step(input []float64, targets Targets, rate float64, masks map[string][]float64) float64 {
 	pass := Forward(t.net, t.Weights, input, Options{Training: true, Masks: masks, Noise: t.Noise})
-	loss, gradient := Loss(t.net, pass.Logits(), targets)
+	loss, gradient := pass.Loss(targets)
 	gradients := pass.Backward(gradient).Parameters
 	pass.updateStatistics()
 	t.Logits, t.Gradient = pass.Logits(), gradient

@@ -27,7 +27,7 @@ func TestAnswersPassOnlyAnEngineThatComputesTheNetwork(t *testing.T) {
 		if err != nil || len(answers) != mostAnswers {
 			t.Fatal(answers, err)
 		}
-		m, err := model.Wrap(modeltest.Echo{Inputs: 100, Outputs: 100}, Network(net), &weights.File{})
+		m, err := model.Wrap(modeltest.Echo{Inputs: 100, Outputs: 100}, Network(net, nil), &weights.File{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -38,7 +38,9 @@ func TestAnswersPassOnlyAnEngineThatComputesTheNetwork(t *testing.T) {
 }
 
 func TestTheDigestFollowsMeaningAndNotLayout(t *testing.T) {
-	digest := func(layers string) string { return Network(parse(t, "input: {shape: [2]}\nlayers: "+layers)).Digest }
+	digest := func(layers string) string {
+		return Network(parse(t, "input: {shape: [2]}\nlayers: "+layers), nil).Digest
+	}
 	plain := digest("[{dense: {units: 2}}]")
 	if plain != digest("# the same\n  - dense: {bias: true, units: 2}") || plain == digest("[{dense: {units: 3}}]") {
 		t.Error("the digest does not tell equal networks from unequal ones")

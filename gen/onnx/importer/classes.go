@@ -11,8 +11,10 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"kiln/gen/check/oracle"
 	"kiln/gen/onnx/onnxpb"
 	"kiln/gen/onnx/tensor"
+	"kiln/runtime/weights"
 	"kiln/spec"
 )
 
@@ -47,26 +49,26 @@ func ReadClasses(text string) ([]string, error) {
 
 // classify names the classes, and gives the network the loss that makes its
 // predictions classes and not plain values.
-func (m *model) classify(network *spec.Network, given []string) {
-	classes := given
-	if classes == nil {
-		classes = m.classes()
+func (m *model) classify(network *spec.Network, tensors weights.Tensors, given []string) {
+	shape := network.Output().Shape
+	fits := func(classes []string) bool { return len(shape) == 1 && len(classes) == max(shape[0], 2) }
+	if given != nil && !fits(given) {
+		tensor.Fail("--classes names %d classes, but the model's output has the shape %v", len(given), []int(shape))
 	}
-	last := network.Output()
-	outputs := last.Shape.Size()
-	switch fits := len(last.Shape) == 1 && len(classes) == max(outputs, 2); {
-	case !fits && given != nil:
-		tensor.Fail("--classes names %d classes, but the model's output has the shape %v", len(given), []int(last.Shape))
-	case !fits:
-	case outputs == 1 || last.Activation.Name == spec.Sigmoid:
-		network.Classes, network.Loss = classes, spec.BinaryCrossEntropy
-	default:
-		network.Classes, network.Loss = classes, spec.CrossEntropy
+	lists := append([][]string{given}, m.classLists()...)
+	chosen := slices.IndexFunc(lists, func(classes []string) bool { return fits(classes) && usable(classes) })
+	if chosen < 0 {
+		return
+	}
+	network.Classes, network.Loss = lists[chosen], spec.CrossEntropy
+	if shape[0] == 1 || oracle.FinalMeaning(network, tensors) == spec.Probabilities {
+		network.Loss = spec.BinaryCrossEntropy
 	}
 }
 
-// classes returns the names that the model's metadata or its label outputs hold.
-func (m *model) classes() []string {
+// classLists returns the names that the model's metadata and its label outputs
+// hold, most trusted first.
+func (m *model) classLists() (lists [][]string) {
 	metadata := entriesOf(m.Metadata)
 	for _, key := range []string{onnxpb.ClassesKey, "names"} {
 		// YAML covers a JSON list and the Python dictionary that some exporters write.
@@ -77,24 +79,41 @@ func (m *model) classes() []string {
 				list = append(list, byIndex[i])
 			}
 		}
-		if usable(list) {
-			return list
-		}
+		lists = append(lists, list)
 	}
-	for _, n := range m.Graph.Nodes {
+	for _, output := range m.Graph.Outputs {
+		lists = append(lists, m.labelsBehind(output.Name))
+	}
+	return append(lists, m.labelsBehind("classes")) // skl2onnx's name for them, where no output shows them
+}
+
+// labelsBehind follows a value back to the labels that it holds or is keyed by.
+// A search of the graph would find those of an ensemble's members too.
+func (m *model) labelsBehind(name string) []string {
+	for _, n := range slices.Backward(m.Graph.Nodes) {
+		if !slices.Contains(n.Outputs, name) {
+			continue
+		}
 		for _, attribute := range n.Attributes {
-			if slices.Contains([]string{"classlabels_strings", "classlabels_int64s", "classlabels_ints"}, attribute.Name) {
+			if strings.HasPrefix(attribute.Name, "classlabels_") {
 				return labels(attribute.Strings, attribute.Ints)
 			}
 		}
+		if len(n.Inputs) == 0 || !slices.Contains(labelCarriers, n.Op) {
+			return nil
+		}
+		name = n.Inputs[0]
 	}
 	for _, stored := range m.Graph.Initializers {
-		if stored.Name == "classes" { // skl2onnx without a ZipMap
+		if stored.Name == name {
 			return append(labels(stored.Strings, stored.Int64S), labels(nil, stored.Int32S)...)
 		}
 	}
 	return nil
 }
+
+// labelCarriers pass on the labels of their first input, or scores in the same order.
+var labelCarriers = []string{"Identity", "Cast", "Reshape", "Concat", "ArrayFeatureExtractor", "Normalizer"}
 
 func usable(names []string) bool {
 	distinct := slices.Compact(slices.Sorted(slices.Values(names)))

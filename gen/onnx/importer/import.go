@@ -92,7 +92,7 @@ func (m *model) result(options Options) (*Result, error) {
 	network, tensors := best.network()
 	network.Name = m.name()
 	scaling := normalise(&network.Input, options)
-	m.classify(network, options.Classes)
+	m.classify(network, tensors, options.Classes)
 
 	// Reading the text back applies the language's own checks and limits.
 	text := append([]byte(heading+"# Scaling: "+scaling+"\n"), spec.Format(network)...)

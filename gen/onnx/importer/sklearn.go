@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"slices"
+
 	"kiln/gen/onnx/tensor"
 	"kiln/spec"
 )
@@ -39,6 +41,10 @@ func linearRegressor(n *node) value {
 	case "NONE":
 		return x
 	case "LOGISTIC":
+		if opposed(coefficients.Data) && opposed(n.floats("intercepts").Data) && shapeOf(x)[last] == 2 {
+			// The sigmoids of -z and z, as a softmax, stay two classes when they are fine-tuned.
+			return n.softmax(n.apply("Mul", x, tensor.Scalar(0.5)), spec.Softmax, []int{last})
+		}
 		return n.activated(x, spec.Activation{Name: spec.Sigmoid})
 	case "SOFTMAX":
 		return n.softmax(x, spec.Softmax, []int{last})
@@ -46,6 +52,12 @@ func linearRegressor(n *node) value {
 		tensor.Fail("kiln has no post_transform %s", quote(transform))
 		return nil
 	}
+}
+
+// opposed reports whether the second half of some weights is the negative of the first.
+func opposed(weights []float64) bool {
+	half := len(weights) / 2
+	return slices.EqualFunc(weights[:half], weights[half:], func(a, b float64) bool { return a == -b })
 }
 
 // linearClassifier gives the scores, which follow the labels.

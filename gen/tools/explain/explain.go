@@ -81,7 +81,7 @@ func (e *explainer) forward(pass *oracle.Pass) []float64 {
 		}
 		e.table(layer.Shape, columns...)
 	}
-	loss, gradient := oracle.Loss(e.net, pass.Logits(), e.targets)
+	loss, gradient := pass.Loss(e.targets)
 	target := fmt.Sprint(e.targets.Values[:min(len(e.targets.Values), mostRows)])
 	if e.targets.Classes != nil {
 		target = fmt.Sprint("class ", e.targets.Classes[0])
@@ -126,7 +126,7 @@ func (e *explainer) inputShape() spec.Shape {
 // compare sets gradients beside what nudging each value does to the loss.
 func (e *explainer) compare(name string, shape spec.Shape, values, gradient []float64) {
 	loss := func() float64 {
-		loss, _ := oracle.Loss(e.net, oracle.Forward(e.net, e.tensors, e.input, oracle.Options{}).Logits(), e.targets)
+		loss, _ := oracle.Forward(e.net, e.tensors, e.input, oracle.Options{}).Loss(e.targets)
 		return loss
 	}
 	var slopes, gaps []float64

@@ -36,7 +36,7 @@ type Options struct {
 // Run quantises a network's float32 weights. Every choice is made on the
 // training part. The caller judges the result, whose loss may exceed MaxLoss.
 func Run(net *spec.Network, file *weights.File, options Options) (*Result, error) {
-	r := &run{Options: options, net: net, network: describe.Network(net), float: file}
+	r := &run{Options: options, net: net, network: describe.Network(net, file.Tensors), float: file}
 	defer r.close()
 	if err := r.openData(); err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ func (r *Run) facts() []fact {
 		facts = append(r.scores("test", r.result.Test), r.scores("validation", r.result.Validation)...)
 		facts = append(facts, fact{"epoch kept", strconv.Itoa(r.result.KeptEpoch)})
 	}
-	parameters, seconds := describe.Network(r.Net).Parameters, 0.0
+	parameters, seconds := describe.Network(r.Net, nil).Parameters, 0.0
 	for _, epoch := range r.epochs {
 		seconds += epoch.Seconds
 	}

@@ -70,7 +70,7 @@ func (r *Run) study(start starter) (*study, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, network := &study{Run: r, tensors: file.Tensors}, describe.Network(r.Net)
+	s, network := &study{Run: r, tensors: file.Tensors}, describe.Network(r.Net, file.Tensors)
 	if s.model, err = model.Wrap(forward, network, file); err != nil {
 		forward.Close()
 		return nil, err

@@ -99,7 +99,7 @@ func (s *study) rootLosses(x, y coordinate, at []chart.Point) []float64 {
 	tensors, roots := oracle.Widen(s.tensors), make([]float64, len(at))
 	for i, point := range at {
 		tensors[x.tensor][x.index], tensors[y.tensor][y.index] = point.X, point.Y
-		loss, _ := oracle.Loss(s.Net, oracle.Forward(s.Net, tensors, inputs, oracle.Options{}).Logits(), targets)
+		loss, _ := oracle.Forward(s.Net, tensors, inputs, oracle.Options{}).Loss(targets)
 		roots[i] = math.Sqrt(max(loss, 0))
 	}
 	return roots

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"kiln/gen/check/oracle"
 	"kiln/gen/emit/dataset"
 	"kiln/gen/emit/describe"
 	"kiln/gen/parameters"
@@ -20,7 +21,7 @@ func newJob(net *spec.Network, options Options) (*train.Job, error) {
 	settings := net.Train
 	job := &train.Job{
 		Data: options.Data, Test: options.Test, Output: options.Output,
-		Options: dataset.Options(net), Metadata: map[string]string{}, Spec: describe.Network(net).Digest,
+		Options: dataset.Options(net), Metadata: map[string]string{}, Spec: describe.Network(net, nil).Digest,
 		BF16: options.Compile.BF16, Resume: options.Resume, Progress: options.Progress, Observe: options.Observe,
 		Schedule: train.Schedule{
 			Epochs: *cmp.Or(options.Epochs, &settings.Epochs), Rates: settings.Rates, Cosine: settings.Cosine, Warmup: settings.Warmup,
@@ -46,7 +47,7 @@ func (t *Trainer) initialise(net *spec.Network, path string) error {
 		if slices.ContainsFunc(net.Layers, func(l *spec.Layer) bool { return l.Frozen && len(l.Parameters()) > 0 }) {
 			t.notes = append(t.notes, "the frozen layers will keep random weights; give --init to start from trained ones")
 		}
-		t.first = (&weights.File{Tensors: parameters.Fresh(net, t.job.Seed)}).Encode()
+		t.startFrom(net, parameters.Fresh(net, t.job.Seed))
 		return nil
 	}
 	file, err := parameters.ReadFloat(path, func(note string) { t.notes = append(t.notes, note) })
@@ -57,7 +58,7 @@ func (t *Trainer) initialise(net *spec.Network, path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	t.first = (&weights.File{Tensors: start.Tensors}).Encode()
+	t.startFrom(net, start.Tensors)
 	t.notes = append(t.notes, describeStart(path, start))
 	for key, value := range file.Metadata {
 		if strings.HasPrefix(key, "onnx.") { // what export needs of an imported model
@@ -65,6 +66,11 @@ func (t *Trainer) initialise(net *spec.Network, path string) error {
 		}
 	}
 	return nil
+}
+
+func (t *Trainer) startFrom(net *spec.Network, tensors weights.Tensors) {
+	t.first = (&weights.File{Tensors: tensors}).Encode()
+	t.job.Probabilities = net.LossReadsProbabilities(oracle.Meaning(net, tensors))
 }
 
 func describeStart(path string, start *parameters.Start) string {

@@ -27,6 +27,7 @@ type Job struct {
 	Patience   int
 	TargetLoss float64
 
+	Probabilities  bool // the loss is given probabilities, and not logits
 	LabelSmoothing float64
 	ClassWeights   []float64
 	BalanceClasses bool

@@ -12,6 +12,7 @@ type objective struct {
 	loss         lossFunc
 	softmax      bool // the loss is cross-entropy
 	binary       bool // the loss is binary cross-entropy
+	logits       bool // either of those makes probabilities of the outputs
 	regression   bool
 	outputs      int
 	smoothing    float32
@@ -30,11 +31,15 @@ func newObjective(job *Job, set *data.Set, training []int32) (*objective, error)
 		loss:         losses[job.Options.Loss],
 		softmax:      job.Options.Loss == crossEntropyName,
 		binary:       job.Options.Loss == binaryName,
+		logits:       job.Options.LossWantsClasses() && !job.Probabilities,
 		regression:   set.Labels == nil && !job.Options.LossWantsClasses(),
 		outputs:      job.Options.Outputs,
 		smoothing:    float32(job.LabelSmoothing),
 		classWeights: job.ClassWeights,
 		quantities:   set.Encoding.Targets,
+	}
+	if job.Probabilities {
+		o.loss = lossesOfProbabilities[job.Options.Loss]
 	}
 	var fault error
 	switch {
@@ -69,7 +74,7 @@ func balanced(labels, samples []int32, classes int) []float64 {
 // ofClass scores a sample whose target is a class, and writes scale times the loss's derivative.
 func (o *objective) ofClass(class int32, output, gradient []float32, scale float64) outcome {
 	best := o.choice(output)
-	if o.softmax && o.smoothing == 0 && o.classWeights == nil {
+	if o.softmax && o.logits && o.smoothing == 0 && o.classWeights == nil {
 		loss, odds := crossEntropyOfClass(output, gradient, float32(scale), int(class), best)
 		return outcome{loss, odds, count(best == int(class))}
 	}
@@ -108,11 +113,14 @@ func (o *objective) choice(output []float32) int {
 	switch {
 	case len(output) > 1 || o.softmax:
 		return largest(output)
-	case output[0] > 0.5 || o.binary && output[0] > 0:
+	case o.affirms(output[0]):
 		return 1
 	}
 	return 0
 }
+
+// affirms reports whether an output says yes rather than no.
+func (o *objective) affirms(output float32) bool { return output > 0.5 || o.logits && output > 0 }
 
 // soften applies label smoothing and, as PyTorch's cross-entropy does, class weights to a target.
 func (o *objective) soften(target []float32) {
@@ -142,7 +150,7 @@ func (o *objective) agreement(target, output []float32) float64 {
 			miss := (float64(value) - float64(target[i])) * o.quantities[i].Scale
 			sum += miss * miss
 		} else {
-			sum += count(value > 0 == (target[i] > 0.5))
+			sum += count(o.affirms(value) == (target[i] > 0.5))
 		}
 	}
 	return sum / float64(len(output))

@@ -26,9 +26,10 @@ func (Echo) ISA() string { return "echo" }
 // Close does nothing.
 func (Echo) Close() {}
 
-// Network returns a network with a flat output.
+// Network returns a network with a flat output, which means what its activation makes it.
 func Network(options data.Options) model.Network {
-	return model.Network{Name: "echo", Data: options, OutputShape: []int{options.Outputs}}
+	meanings := map[string]model.Meaning{"sigmoid": model.Probabilities, "softmax": model.Distribution, "log_softmax": model.LogDistribution}
+	return model.Network{Name: "echo", Data: options, OutputShape: []int{options.Outputs}, Meaning: meanings[options.Activation]}
 }
 
 // Weights returns a file that holds only an encoding, or nothing if that is nil.
