@@ -15,6 +15,8 @@ func beta(key, doc string, s syntax[float64], fallback float64) option[Activatio
 	return fieldOr(key, doc, s, func(a *Activation) *float64 { return &a.Beta }, fallback)
 }
 
+var softmaxOptions = []option[Activation]{field(axisOption.key, axisOption.doc, axisNumber, func(a *Activation) *int { return &a.Axis })}
+
 var activations = []variant[Activation]{
 	{word: ReLU, doc: "max(x, 0)"},
 	{word: ReLU6, doc: "x held to [0, 6]"},
@@ -31,8 +33,8 @@ var activations = []variant[Activation]{
 		alpha("slope", "the slope of the middle part", finite, 1.0/6),
 		beta("offset", "the value at zero", finite, 0.5),
 	}},
-	{word: Softmax, doc: "exp(x), scaled to sum to 1 over channels"},
-	{word: LogSoftmax, doc: "the logarithm of softmax"},
+	{word: Softmax, doc: "exp(x), scaled to sum to 1 along an axis", options: softmaxOptions},
+	{word: LogSoftmax, doc: "the logarithm of softmax", options: softmaxOptions},
 	{word: Step, doc: "1 from zero upward, otherwise 0; cannot be trained through"},
 	{word: ELU, doc: "x, or alpha*(exp(x) - 1) below zero", options: []option[Activation]{
 		alpha("alpha", "minus the limit far below zero", finite, 1),
@@ -57,7 +59,13 @@ var activations = []variant[Activation]{
 	{word: Log, doc: "the natural logarithm"},
 	{word: Sqrt, doc: "the square root"},
 	{word: Reciprocal, doc: "1 / x"},
+	{word: Erf, doc: "the error function"},
+	{word: Floor, doc: "the whole number at or below x; cannot be trained through"},
+	{word: Round, doc: "the nearest whole number, and of two the even one; cannot be trained through"},
 }
+
+// Stepped reports whether the activation is flat but for its jumps, so that no gradient passes it.
+func (a Activation) Stepped() bool { return a.Name == Step || a.Name == Floor || a.Name == Round }
 
 func checkClip(a *Activation, k keys) {
 	if a.Alpha > a.Beta || math.IsInf(a.Alpha, 1) || math.IsInf(a.Beta, -1) {

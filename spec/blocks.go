@@ -52,10 +52,6 @@ func readBlocks(f *file, v value) bool {
 	pairs, ok := v.pairs()
 	f.blocks = map[string]*block{}
 	for _, entry := range pairs {
-		if define(entry.key) != nil {
-			ok = entry.at.errorf("%s is a kind of layer; give the block another name", entry.key)
-			continue
-		}
 		name, named := text.read(entry.at)
 		b := &block{name: name}
 		entry.value.label = "block " + quote(entry.key)
@@ -94,7 +90,7 @@ func (s *scope) isFrozen() bool { return s != nil && s.frozen }
 // source returns what the word input stands for.
 func (s *scope) source() *Layer {
 	if s == nil {
-		return nil
+		return new(Layer) // the spec has none, which is reported
 	}
 	return s.input
 }
@@ -109,7 +105,10 @@ func (s *scope) qualify(name string) string {
 
 // visible returns those of the full names that the scope sees, as it writes them.
 func (s *scope) visible(names []string) []string {
-	short := []string{inputName}
+	var short []string
+	if s != nil {
+		short = append(short, inputName)
+	}
 	for _, name := range names {
 		if name, inside := strings.CutPrefix(name, s.qualify("")); inside {
 			short = append(short, name)
@@ -159,15 +158,15 @@ func (g *graph) expand(b *block, d *draft, index int) {
 	}
 	g.parser.uses = append(g.parser.uses, use)
 	g.parser.spend(d.node, 10+len(b.params))
-	use.bind(d, index, g.shapeOf(use.input))
+	use.bind(d, index, use.input.Shape)
 	body, first := b.layers, len(g.Layers)
 	body.scope, g.last = use, use.input
 	g.addAll(body)
 	g.parser.uses = g.parser.uses[:len(g.parser.uses)-1]
 
-	switch own := len(g.Layers) > first && g.last == g.Output(); {
+	switch own := len(g.Layers) > first && g.last == g.Layers[len(g.Layers)-1]; {
 	case d.Activation.Name == "":
-	case own && g.last.Activation.Name == "":
+	case own && g.last.Activation.Name == "" && d.Activation.Axis < max(1, len(g.last.Shape)):
 		g.last.Activation = d.Activation
 	default:
 		g.addActivation(use.qualify(d.Activation.Name), d)

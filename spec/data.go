@@ -129,7 +129,7 @@ func dataOption() option[file] {
 	o := field("data", "how files become samples", section(dataOptions, nil), func(f *file) *Data { return &f.Data })
 	o.read = func(f *file, v value) bool {
 		k := readOptions(v, dataOptions, &f.Data)
-		if k.ok && f.Input.Shape != nil {
+		if k.ok && f.Input().Shape != nil {
 			f.checkData(k)
 		}
 		return k.ok
@@ -146,16 +146,16 @@ func (f *file) checkData(k keys) {
 			k.at("columns").errorf("column %s is the target, so it cannot be an input too; remove it from columns", quote(c.Name))
 		}
 	}
-	if len(d.Columns) > 0 && inputs != f.Input.Shape.Size() {
-		k.at("columns").errorf("the columns fill %s, but the input's shape is %v; make it [%d]", plural(inputs, "input"), f.Input.Shape, inputs)
+	if len(d.Columns) > 0 && inputs != f.Input().Shape.Size() {
+		k.at("columns").errorf("the columns fill %s, but the input's shape is %v; make it [%d]", plural(inputs, "input"), f.Input().Shape, inputs)
 	}
 	if d.Task == "regress" && f.Classes != nil {
 		k.at("task").errorf("regress predicts quantities, but the spec lists classes; remove one of the two")
 	}
-	if shape := f.Input.Shape; d.BGR && len(shape) > 1 && (len(shape) != 3 || shape[0] != 3) {
+	if shape := f.Input().Shape; d.BGR && len(shape) > 1 && (len(shape) != 3 || shape[0] != 3) {
 		k.at("channel_order").errorf("bgr is for pictures with 3 channels, but the input's shape is %v", shape)
 	}
-	if d.Augment.Rotate > 0 && len(f.Input.Shape) == 2 {
+	if d.Augment.Rotate > 0 && len(f.Input().Shape) == 2 {
 		k.at("augment").errorf("a signal cannot be turned; remove rotate")
 	}
 	if moves := (Augment{Brightness: d.Augment.Brightness, Noise: d.Augment.Noise}) != d.Augment; moves && len(d.Columns) > 0 {

@@ -70,7 +70,6 @@ func TestFaultsInLayers(t *testing.T) {
 		"relu: {name: a}\n  - tanh: {name: a}":                          `4:18: the name "a" is already taken on line 3`,
 		"relu\n  - tanh: {from: input}":                                 `3:5: nothing reads the result of "relu1"`,
 		"flatten\n  - add: {from: [input, flatten1]}":                   `"input" is [2, 4, 4] and "flatten1" is [32]`,
-		"global_avgpool: {name: g}\n  - mul: {from: [g, input]}":        "swap them",
 		"maxpool: {name: p, kernel: 2}\n  - concat: {from: [p, input]}": "differ only in channels",
 	} {
 		expectOne(t, chain("[2, 4, 4]", layer), want)
@@ -106,7 +105,8 @@ func TestFaultsInSections(t *testing.T) {
 	expectOne(t, "[1]", "the spec must be a map")
 	expectOne(t, "input: {shape: [1]}\nlayers: []", "layers is empty")
 	expectOne(t, "input: {shape: [3, 2], std: [1, 2]}\nlayers: [relu]", "std lists 2 values, but the input has 3 channels")
-	expectOne(t, chain("[1, 1, 2, 2]", "relu"), "without the batch")
+	expectOne(t, chain("[1, 1, 1, 1, 1, 2, 2]", "relu"), "the limit is 6")
+	expectOne(t, chain("[1, 1, 2, 2]", "maxpool: {kernel: 2}"), "one or two axes after the channels")
 	expectOne(t, chain("[1]", "relu")+"loss: cross_entropy", "always 0")
 }
 

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -14,8 +15,9 @@ import (
 // Format writes a network as flat YAML, leaving defaults out.
 //
 // The network need not have come from Parse. A layer needs its Kind, the options of that kind,
-// and From unless it reads the layer before; dense and conv need Shape[0], and reshape its Shape.
-// Where Inputs is filled in, uneven padding that amounts to same is written so.
+// and From unless it reads the layer before; one whose options give its Shape needs that.
+// Inputs must be filled in after a layer that changes the rank, other than dense, flatten, reshape
+// and the global pools. Where it is, uneven padding that amounts to same is written so.
 func Format(n *Network) []byte {
 	root := writeOptions(fileOptions, &file{Network: *n})
 	for i := 1; i < len(root.Content); i += 2 {
@@ -32,29 +34,40 @@ func Format(n *Network) []byte {
 	return out.Bytes()
 }
 
+// names returns what each layer and input is called. A layer without a name has its default.
+func (n *Network) names() map[*Layer]string {
+	names, counts := map[*Layer]string{}, map[string]int{}
+	for _, in := range n.Inputs {
+		names[in.Layer] = cmp.Or(in.Name, inputName)
+	}
+	for _, l := range n.Layers {
+		counts[l.Word()]++
+		names[l] = cmp.Or(l.Name, l.Word()+strconv.Itoa(counts[l.Word()]))
+	}
+	return names
+}
+
 func writeLayers(n *Network) *yaml.Node {
-	list := &yaml.Node{Kind: yaml.SequenceNode}
-	names, ranks := map[*Layer]string{nil: inputName}, map[*Layer]int{nil: len(n.Input.Shape)}
-	counts := map[string]int{}
-	var previous *Layer
+	list, previous := &yaml.Node{Kind: yaml.SequenceNode}, n.Input().Layer
+	names, ranks, counts := n.names(), map[*Layer]int{previous: len(n.Input().Shape)}, map[string]int{}
 	for _, l := range n.Layers {
 		d := draft{Layer: *l, placement: placement{repeat: 1, present: true}, target: l.Shape}
 		word := l.Word()
-		counts[word]++
-		if names[l] = word + strconv.Itoa(counts[word]); d.Name == names[l] {
+		if counts[word]++; d.Name == word+strconv.Itoa(counts[word]) {
 			d.Name = ""
-		} else if d.Name != "" {
-			names[l] = d.Name
 		}
-		source := previous
+		inputRank := ranks[previous]
 		if len(l.From) > 1 || len(l.From) == 1 && l.From[0] != previous {
-			source = l.From[0]
+			inputRank = ranks[l.From[0]]
 			for _, each := range l.From {
 				d.from = append(d.from, names[each])
 			}
 		}
-		ranks[l] = l.rank(ranks[source])
-		d.unresolve(ranks[source])
+		if len(l.Inputs) > 0 {
+			inputRank = len(l.Inputs[0])
+		}
+		ranks[l] = l.rank(inputRank)
+		d.unresolve(inputRank)
 		entry := taggedNode(word, writeOptions(withCommonOptions(define(word).options), &d))
 		if entry.Kind == yaml.MappingNode {
 			arrange(entry.Content[1])
@@ -83,7 +96,15 @@ func (d *draft) unresolve(inputRank int) {
 	if d.Kind == Identity {
 		d.function, d.Activation = d.Activation, Activation{}
 	}
-	d.Groups = max(d.Groups, 1)
+	switch {
+	case d.Kind == Split:
+		d.parts, d.part = d.Inputs[0][d.Axis]/d.Range.Count(), d.Range.Start/d.Range.Count()
+	case d.Kind == Resize && d.Sampling.Scale == nil:
+		d.target = d.Shape[1:]
+	case d.Kind == Resize:
+		d.target = nil
+	}
+	d.Groups, d.Border = max(d.Groups, 1), cmp.Or(d.Border, Zeros)
 	d.unslide(min(max(inputRank-1, 1), 2))
 }
 

@@ -36,6 +36,9 @@ func checkRoundTrip(t *testing.T, n *Network) {
 	for _, l := range append(again.Layers, n.Layers...) {
 		l.Position = Position{}
 	}
+	for _, in := range append(again.Inputs, n.Inputs...) {
+		in.Layer.Position = Position{}
+	}
 	if !reflect.DeepEqual(n, again) {
 		t.Errorf("the network changed on its way through\n%s", flat)
 	}
@@ -78,7 +81,7 @@ func TestAnyPrintableNameSurvives(t *testing.T) {
 
 func TestFormatNeedsLittleAndLeavesDefaultsOut(t *testing.T) {
 	conv := &Layer{Kind: Conv, Shape: Shape{4}, Bias: true, Window: Window{1: {Kernel: 3, After: 1}}}
-	got := string(Format(&Network{Input: Input{Shape: Shape{2, 9}}, Layers: []*Layer{
+	got := string(Format(&Network{Inputs: []*Input{{Shape: Shape{2, 9}}}, Layers: []*Layer{
 		conv,
 		{Kind: BatchNorm, Eps: 1e-6, Momentum: 0.1, Activation: Activation{Name: LeakyReLU, Alpha: 0.01}},
 		{Kind: Identity, Name: "bent", Activation: Activation{Name: ELU, Alpha: 2}},

@@ -1,17 +1,49 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
 
 	"gopkg.in/yaml.v3"
 )
+
+const inputName = "input"
+
+// Input describes one sample as callers pass it.
+type Input struct {
+	Port
+	Shape        Shape
+	Mean, Std    []float64 // both nil, or both one per channel
+	ChannelsLast bool
+	Tokens       int    // if not 0, the values are whole numbers from 0 to Tokens-1
+	Layer        *Layer // stands for it in a layer's From
+}
+
+// Input returns the first input, which is the one that data files fill.
+func (n *Network) Input() *Input { return n.Inputs[0] }
+
+// InputOf returns the input that a layer of the kind Source stands for.
+func (n *Network) InputOf(l *Layer) *Input {
+	return n.Inputs[slices.IndexFunc(n.Inputs, func(in *Input) bool { return in.Layer == l })]
+}
+
+// CallShape returns a sample's shape in the callers' order of axes.
+func (in *Input) CallShape() Shape {
+	if in.ChannelsLast {
+		return slices.Concat(in.Shape[1:], in.Shape[:1])
+	}
+	return in.Shape
+}
+
+// CallDims returns the whole shape of a call's tensor.
+func (in *Input) CallDims() []int { return in.dimsOr(in.CallShape()) }
 
 var (
 	layout = either("channels_first", "channels_last")
 	sizes  = listOf(size)
 
 	shapeSyntax = syntax[Shape]{
-		schema: sizes.schema.with("maxItems", 3),
+		schema: sizes.schema.with("maxItems", maxRank),
 		read: func(v value) (Shape, bool) {
 			if !v.isList() {
 				return nil, v.mismatch("a list: [C, H, W], [C, L] or [N]")
@@ -20,8 +52,8 @@ var (
 			switch shape := Shape(list); {
 			case !ok:
 				return nil, false
-			case len(shape) > 3:
-				return nil, v.errorf("shape has %d numbers; it is [C, H, W], [C, L] or [N], without the batch", len(shape))
+			case len(shape) > maxRank:
+				return nil, v.errorf("shape has %d numbers, and the limit is %d; it is one sample's, as in [C, H, W]", len(shape), maxRank)
 			case shape.volume() > maxValues:
 				return nil, v.errorf("shape %v holds %.3g values; the limit is %d", shape, shape.volume(), maxValues)
 			default:
@@ -32,12 +64,67 @@ var (
 	}
 )
 
-var inputSyntax = section([]option[Input]{
+var inputSyntax = section(append([]option[Input]{
 	field("shape", "[C, H, W], [C, L] or [N], without the batch", shapeSyntax, func(in *Input) *Shape { return &in.Shape }).require(),
 	statistic("mean", "subtracted from the input: a number, or one per channel", finite, 0, func(in *Input) *[]float64 { return &in.Mean }),
 	statistic("std", "then divides the input: a number, or one per channel", positive, 1, func(in *Input) *[]float64 { return &in.Std }),
 	field("layout", "the order in which callers pass a sample", layout, func(in *Input) *bool { return &in.ChannelsLast }),
-}, checkInput)
+	field("tokens", "the values are whole numbers from 0 to this less one", integer(1, MaxWhole), func(in *Input) *int { return &in.Tokens }),
+}, portOptions(func(in *Input) *Port { return &in.Port }, defaultInputType)...), checkInput)
+
+func defaultInputType(in *Input) Type {
+	if in.Tokens > 0 {
+		return Int64
+	}
+	return Float32
+}
+
+var (
+	inputOption = option[file]{
+		key: "input", doc: "one sample, as in input: {shape: [1, 28, 28]}", schema: inputSyntax.schema,
+		read:      func(f *file, v value) bool { return f.addInput(inputName, v, v) },
+		write:     func(f *file) *yaml.Node { return inputSyntax.write(*f.Input()) },
+		reset:     func(*file) {},
+		isDefault: func(f *file) bool { return !f.hasShortInput() },
+	}
+	inputsOption = option[file]{
+		key: "inputs", doc: "instead of input: each input by its name", schema: schema{"type": "object", "additionalProperties": inputSyntax.schema},
+		read:      readInputs,
+		write:     writeInputs,
+		reset:     func(*file) {},
+		isDefault: (*file).hasShortInput,
+	}
+)
+
+func (f *file) hasShortInput() bool {
+	return len(f.Inputs) == 1 && cmp.Or(f.Input().Name, inputName) == inputName
+}
+
+// addInput keeps an input that is at fault, without a shape, so that one error is all.
+func (f *file) addInput(name string, key, v value) bool {
+	in, ok := inputSyntax.read(v)
+	if !ok {
+		in = Input{}
+	}
+	in.Name, in.Layer = name, &Layer{Kind: Source, Name: name, Position: v.parser.position(key.node), Shape: in.Shape}
+	f.Inputs = append(f.Inputs, &in)
+	return ok
+}
+
+func readInputs(f *file, v value) bool {
+	if f.Inputs != nil {
+		return v.errorf("input and inputs both describe what the network takes; keep one")
+	}
+	return readPorts(v, func(name string, entry pair) bool { return f.addInput(name, entry.at, entry.value) })
+}
+
+func writeInputs(f *file) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.MappingNode}
+	for _, in := range f.Inputs {
+		node.Content = append(node.Content, textNode(in.Name), inputSyntax.write(*in))
+	}
+	return node
+}
 
 func statistic(key, doc string, each syntax[float64], neutral float64, at func(*Input) *[]float64) option[Input] {
 	o := fieldOr(key, doc, oneOrList(each), at, []float64{neutral})
@@ -47,6 +134,10 @@ func statistic(key, doc string, each syntax[float64], neutral float64, at func(*
 
 func checkInput(in *Input, k keys) {
 	const maxChannels = 1 << 22 // each statistic is held once for each
+	in.checkDims(in.Shape, k.at("dims"))
+	if in.Tokens > 0 && !in.Type.Whole() {
+		k.at("type").errorf("tokens are whole numbers, so their type cannot be %s", in.Type)
+	}
 	channels := in.Shape[0]
 	fits := func(key string, values []float64) bool {
 		return !k.at(key).isList() || len(values) == channels || k.at(key).errorf("%s lists %s, but the input has %s; give one number, or one per channel",

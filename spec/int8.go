@@ -22,22 +22,19 @@ func (l *Layer) InputSteps() (low, high int) {
 
 // nonNegative reports whether no weights or samples can make a result negative.
 func (l *Layer) nonNegative() bool {
-	if l == nil {
-		return false
-	}
 	switch l.Activation.Name {
 	case ReLU, ReLU6, Sigmoid, HardSigmoid, Softmax, Softplus, Step, Abs, Exp:
 		return true
 	case Clip:
 		return l.Activation.Alpha >= 0
 	}
-	keepsSign := []Kind{MaxPool, AvgPool, GlobalMaxPool, GlobalAvgPool, Dropout, Flatten, Reshape, Pad, Identity, Concat, Mul}
+	keepsSign := []Kind{MaxPool, AvgPool, GlobalMaxPool, GlobalAvgPool, Dropout, Flatten, Reshape, Pad, Identity, Concat, Mul, Transpose, Slice, Split}
 	if l.Activation.Name != "" || !slices.Contains(keepsSign, l.Kind) {
 		return false
 	}
 	// A join looks no further back than another join, which keeps this linear.
 	return !slices.ContainsFunc(l.From, func(from *Layer) bool {
-		return from != nil && len(l.From) > 1 && len(from.From) > 1 && from.Activation.Name == "" || !from.nonNegative()
+		return len(l.From) > 1 && len(from.From) > 1 && from.Activation.Name == "" || !from.nonNegative()
 	})
 }
 

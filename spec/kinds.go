@@ -29,6 +29,9 @@ const (
 	oneInput arity = iota
 	twoInputs
 	twoOrMore
+	oneOrTwo
+	threeInputs
+	noInput
 )
 
 // draft is a layer as it is written, before its inputs are known.
@@ -37,25 +40,32 @@ type draft struct {
 	placement
 	keys
 
-	width                    int // units or filters
+	width                    int // units, filters or classes
 	kernel, stride, dilation []int
 	padding                  padding
-	target                   Shape      // reshape
+	target                   Shape // reshape, broadcast, tensor, resize
+	outputPadding            []int
+	parts, part              int        // split
 	function                 Activation // of an activation written as a layer
 }
 
 var (
-	size      = integer(1, maxValues)
-	width     = func(d *draft) *int { return &d.width }
-	hasBias   = fieldOr("bias", "whether a learned constant is added to each channel", boolean, func(d *draft) *bool { return &d.Bias }, true)
-	normEps   = fieldOr("eps", "added to the variance", positive, func(d *draft) *float64 { return &d.Eps }, 1e-5)
-	poolStyle = []option[draft]{
+	size          = integer(1, maxValues)
+	width         = func(d *draft) *int { return &d.width }
+	hasBias       = fieldOr("bias", "whether a learned constant is added to each channel", boolean, func(d *draft) *bool { return &d.Bias }, true)
+	normEps       = fieldOr("eps", "added to the variance", positive, func(d *draft) *float64 { return &d.Eps }, 1e-5)
+	groups        = func(d *draft) *int { return &d.Groups }
+	filtersOption = field("filters", "the number of output channels", size, width).require()
+	groupsOption  = fieldOr("groups", "splits channels and filters into this many separate convolutions", size, groups, 1)
+	poolStyle     = []option[draft]{
 		kernelOption, poolStrideOption, paddingOption, dilationOption,
 		field("ceil", "whether a last, partial window is kept", boolean, func(d *draft) *bool { return &d.Ceil }),
 	}
 )
 
-var definitions = append([]*definition{
+var definitions = slices.Concat(layerDefinitions, tensorDefinitions, activationLayers())
+
+var layerDefinitions = []*definition{
 	{
 		kind: Dense, doc: "a matrix product on a flat input",
 		options: []option[draft]{field("units", "the number of outputs", size, width).require(), hasBias},
@@ -64,14 +74,20 @@ var definitions = append([]*definition{
 	{
 		kind: Conv, doc: "a 1-D or 2-D convolution",
 		options: []option[draft]{
-			field("filters", "the number of output channels", size, width).require(),
-			kernelOption, strideOption, paddingOption, dilationOption,
-			fieldOr("groups", "splits channels and filters into this many separate convolutions", size, func(d *draft) *int { return &d.Groups }, 1),
-			hasBias,
+			filtersOption, kernelOption, strideOption, paddingOption, dilationOption, groupsOption, hasBias,
 			field("connections", "for each filter, the input channels it reads, counted from 0",
 				listOf(listOf(integer(0, maxValues))), func(d *draft) *[][]int { return &d.Connections }),
 		},
 		shape: convShape, parameters: convParameters, operations: productOperations,
+	},
+	{
+		kind: ConvTranspose, doc: "a transposed convolution, which enlarges an image by its stride",
+		options: []option[draft]{
+			filtersOption, kernelOption, strideOption, paddingOption, dilationOption, groupsOption, hasBias,
+			fieldOr("output_padding", "cells added after each axis of the result", oneOrList(integer(0, maxWindow)),
+				func(d *draft) *[]int { return &d.outputPadding }, []int{0}),
+		},
+		shape: convTransposeShape, parameters: convTransposeParameters, operations: convTransposeOperations,
 	},
 	{kind: MaxPool, doc: "the largest value of each window", options: poolStyle, shape: poolShape, operations: poolOperations},
 	{
@@ -91,28 +107,33 @@ var definitions = append([]*definition{
 		parameters: perChannel(Weight, Bias, RunningMean, RunningVar), operations: perInputValue(2),
 	},
 	{
-		kind: LayerNorm, doc: "normalises each flat sample, then scales and shifts it", options: []option[draft]{normEps},
-		shape: flatShape, parameters: perChannel(Weight, Bias), operations: perInputValue(7),
+		kind: LayerNorm, doc: "normalises the channels of each position, then scales and shifts them", options: []option[draft]{normEps},
+		parameters: perChannel(Weight, Bias), operations: perInputValue(7),
+	},
+	{
+		kind: GroupNorm, doc: "normalises each group of channels over all positions, then scales and shifts each channel",
+		options: []option[draft]{field("groups", "how many groups the channels form", size, groups).require(), normEps},
+		shape:   groupNormShape, parameters: perChannel(Weight, Bias), operations: perInputValue(7),
 	},
 	{
 		kind: Dropout, doc: "zeroes values at random in training",
 		options: []option[draft]{field("rate", "the share of values dropped", belowOne, func(d *draft) *float64 { return &d.Rate }).require()},
 	},
-	{kind: Add, doc: "the sum of its inputs", inputs: twoOrMore, shape: sameShapes, operations: joinOperations},
-	{kind: Sub, doc: "the first input less the second", inputs: twoInputs, shape: sameShapes, operations: joinOperations},
-	{kind: Mul, doc: "the product of two inputs; the second may be one value per channel", inputs: twoInputs, shape: mulShape, operations: joinOperations},
-	{kind: Concat, doc: "joins the channels of its inputs", inputs: twoOrMore, shape: concatShape},
 	{
 		kind: Flatten, doc: "makes a sample flat",
 		options: []option[draft]{field("layout", "the order of the result", layout, func(d *draft) *bool { return &d.ChannelsLast })},
 		shape:   func(d *draft) Shape { return Shape{d.Inputs[0].Size()} },
 	},
 	{
-		kind: Reshape, doc: "gives the same values, in C, H, W order, another shape",
-		options: []option[draft]{field("shape", "the shape of the result", shapeSyntax, func(d *draft) *Shape { return &d.target }).require()},
-		shape:   reshapeShape,
+		kind: Pad, doc: "puts a border round each channel",
+		options: []option[draft]{
+			paddingOption.require(),
+			fieldOr("mode", "what fills the border", oneOf(Zeros, Edge, Reflect, Wrap), func(d *draft) *Border { return &d.Border }, Zeros),
+		},
+		shape: padShape,
 	},
-	{kind: Pad, doc: "surrounds each channel with zeros", options: []option[draft]{paddingOption.require()}, shape: padShape},
+	{kind: Upsample, doc: "enlarges an image by a whole factor", options: upsampleOptions, shape: resizeShape, operations: resizeOperations},
+	{kind: Resize, doc: "gives an image another size", options: resizeOptions, shape: resizeShape, operations: resizeOperations},
 	{
 		kind: DepthToSpace, doc: "enlarges an image: each cell of a block takes its own run of the channels",
 		options: []option[draft]{field("block", "the factor: one number, or one per axis", extents, func(d *draft) *[]int { return &d.kernel }).require()},
@@ -124,7 +145,7 @@ var definitions = append([]*definition{
 	},
 	{kind: PReLU, doc: "leaky_relu with a learned slope for each channel", parameters: perChannel(Weight), operations: perInputValue(1)},
 	{kind: Identity, doc: "passes its input on"},
-}, activationLayers()...)
+}
 
 func activationLayers() []*definition {
 	layers := make([]*definition, len(activations))
@@ -135,6 +156,9 @@ func activationLayers() []*definition {
 			shape: func(d *draft) Shape {
 				if a.check != nil {
 					a.check(&d.function, d.keys)
+				}
+				if !d.hasAxis("axis", d.function.Axis, d.Inputs[0]) {
+					return nil
 				}
 				return d.Inputs[0]
 			},

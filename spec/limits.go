@@ -10,6 +10,7 @@ const (
 	maxText       = 1024 // bytes in a name
 	maxExpression = 200  // bytes
 
+	maxRank       = 6       // axes of a sample
 	maxValues     = 1 << 28 // in one sample of any layer's result
 	maxParameters = 1 << 30 // in the whole network
 	maxOperations = 1e13    // for one sample through one layer

@@ -5,25 +5,16 @@ package spec
 // Network is a checked spec. Blocks are already expanded.
 type Network struct {
 	Name    string
-	Input   Input
+	Inputs  []*Input
+	Outputs []*Output
 	Classes []string
-	Layers  []*Layer // in order of execution; the last is the output
+	Layers  []*Layer // in order of execution
 	Loss    Loss     // empty if the network only predicts
 	Train   *Train   // nil if the network only predicts
 	Data    Data
 }
 
-// Output returns the last layer.
-func (n *Network) Output() *Layer { return n.Layers[len(n.Layers)-1] }
-
-// Input describes one sample as callers pass it.
-type Input struct {
-	Shape        Shape
-	Mean, Std    []float64 // both nil, or both one per channel
-	ChannelsLast bool
-}
-
-// Shape is [C, H, W], [C, L] or [N], without the batch.
+// Shape is the size of each axis of one sample, the channels first: [C, H, W], [C, L], [N] and so on.
 type Shape []int
 
 // Size returns the number of values.
@@ -35,15 +26,12 @@ func (s Shape) Size() int {
 	return size
 }
 
-// CHW views any shape as an image: [C, L] has one row and [N] one pixel.
+// CHW views any shape as an image: [C, L] has one row, [N] one pixel, and [C, D, H, W] has D * H rows.
 func (s Shape) CHW() (channels, height, width int) {
-	switch len(s) {
-	case 1:
+	if len(s) == 1 {
 		return s[0], 1, 1
-	case 2:
-		return s[0], 1, s[1]
 	}
-	return s[0], s[1], s[2]
+	return s[0], s[1 : len(s)-1].Size(), s[len(s)-1]
 }
 
 // Position is a place in a spec file.
@@ -51,102 +39,6 @@ type Position struct {
 	File         string
 	Line, Column int
 }
-
-// Kind names what a layer does.
-type Kind string
-
-// The kinds of layer.
-const (
-	Dense         Kind = "dense"
-	Conv          Kind = "conv"
-	MaxPool       Kind = "maxpool"
-	AvgPool       Kind = "avgpool"
-	GlobalAvgPool Kind = "global_avgpool"
-	GlobalMaxPool Kind = "global_maxpool"
-	BatchNorm     Kind = "batchnorm"
-	LayerNorm     Kind = "layernorm"
-	Dropout       Kind = "dropout"
-	Add           Kind = "add"
-	Sub           Kind = "sub"
-	Mul           Kind = "mul"
-	Concat        Kind = "concat"
-	Flatten       Kind = "flatten"
-	Reshape       Kind = "reshape"        // to Shape, in C, H, W order
-	Pad           Kind = "pad"            // with zeros, by Window's Before and After
-	DepthToSpace  Kind = "depth_to_space" // spreads channels over blocks of Window's Kernel
-	Scale         Kind = "scale"          // weight[c]*x + bias[c]
-	PReLU         Kind = "prelu"          // x, or weight[c]*x below zero
-	Identity      Kind = "identity"       // an activation written as a layer of its own
-)
-
-// Layer is one node of the network. Options that its kind lacks are zero.
-type Layer struct {
-	Kind       Kind
-	Name       string
-	Position   Position
-	From       []*Layer // a nil entry is the network's input
-	Inputs     []Shape  // the shape of each of From
-	Shape      Shape    // of the result
-	Activation Activation
-	Frozen     bool // training leaves its parameters and statistics alone
-	Int8       bool // its weights are quantised: a weights file says so, never the spec
-
-	Bias         bool    // dense, conv, scale
-	Window       Window  // conv, maxpool, avgpool, pad, depth_to_space
-	Groups       int     // conv
-	Connections  [][]int // conv: for each filter, the input channels it reads
-	Ceil         bool    // maxpool, avgpool
-	SkipPadding  bool    // avgpool: padded cells do not count in the divisor
-	Eps          float64 // batchnorm, layernorm
-	Momentum     float64 // batchnorm
-	Rate         float64 // dropout
-	ChannelsLast bool    // flatten: in H, W, C order
-}
-
-// Window holds the vertical axis, then the horizontal one. The vertical axis
-// of a 1-D layer has kernel, stride and dilation 1 and no padding.
-type Window [2]Axis
-
-// Axis is how a window slides along one axis.
-type Axis struct {
-	Kernel, Stride, Dilation int
-	Before, After            int // padding
-}
-
-// Activation is a function applied to a layer's result. The zero value is none.
-type Activation struct {
-	Name        string
-	Alpha, Beta float64
-}
-
-// The activations. Those that use Alpha or Beta say how.
-const (
-	ReLU        = "relu"
-	ReLU6       = "relu6"
-	LeakyReLU   = "leaky_relu" // Alpha*x below zero
-	Sigmoid     = "sigmoid"
-	Tanh        = "tanh"
-	GELU        = "gelu"
-	GELUTanh    = "gelu_tanh"
-	SiLU        = "silu"
-	HardSwish   = "hardswish"
-	HardSigmoid = "hardsigmoid" // Alpha*x + Beta, held to [0, 1]
-	Softmax     = "softmax"
-	LogSoftmax  = "log_softmax"
-	Step        = "step"
-	ELU         = "elu"  // Alpha*(exp(x)-1) below zero
-	SELU        = "selu" // Beta times ELU with Alpha
-	Softplus    = "softplus"
-	Softsign    = "softsign"
-	Mish        = "mish"
-	Clip        = "clip"   // held to [Alpha, Beta], which may be infinite
-	Linear      = "linear" // Alpha*x + Beta
-	Abs         = "abs"
-	Exp         = "exp"
-	Log         = "log"
-	Sqrt        = "sqrt"
-	Reciprocal  = "reciprocal"
-)
 
 // Loss names what training minimises.
 type Loss string
@@ -162,9 +54,9 @@ const (
 // LossAbsorbsActivation reports whether the loss takes the last layer's values
 // from before its activation, because it applies that activation itself.
 func (n *Network) LossAbsorbsActivation() bool {
-	last := n.Output().Activation.Name
-	return n.Loss == CrossEntropy && (last == Softmax || last == LogSoftmax) ||
-		n.Loss == BinaryCrossEntropy && last == Sigmoid
+	last := n.Output().Activation
+	return n.Loss == CrossEntropy && (last.Name == Softmax || last.Name == LogSoftmax) && last.Axis == 0 ||
+		n.Loss == BinaryCrossEntropy && last.Name == Sigmoid
 }
 
 // Optimizer names a rule for updating weights.

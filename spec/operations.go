@@ -21,6 +21,16 @@ func productOperations(l *Layer) int {
 	return perPosition * l.Shape[1:].Size()
 }
 
+func convTransposeOperations(l *Layer) int {
+	count := 2 * l.weightCount() * l.Inputs[0][1:].Size()
+	if l.Bias {
+		count += l.Shape.Size()
+	}
+	return count
+}
+
+func matMulOperations(l *Layer) int { return 2 * l.Shape.Size() * l.Inputs[0][len(l.Shape)-1] }
+
 func (w Window) cells() int { return w[0].Kernel * w[1].Kernel }
 
 func poolOperations(l *Layer) int { return l.Shape.Size() * l.Window.cells() }

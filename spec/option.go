@@ -85,7 +85,9 @@ func within[T, Part any](options []option[Part], part func(*T) *Part) []option[T
 type keys struct {
 	value
 	given map[string]value // those that were read without fault
-	ok    bool             // all were, and none is unknown or missing
+	// written also has those at fault, and those that an unknown key seems to mean.
+	written map[string]bool
+	ok      bool // all were, and none is unknown or missing
 }
 
 func (k keys) has(key string) bool {
@@ -104,10 +106,10 @@ func (k keys) at(key string) value {
 // readOptions fills t from a map. An option that is absent or at fault gets its default.
 func readOptions[T any](v value, options []option[T], t *T) keys {
 	pairs, isMap := v.pairs()
-	k := keys{value: v, given: map[string]value{}, ok: isMap}
-	written, meant := map[string]value{}, map[string]bool{}
+	k := keys{value: v, given: map[string]value{}, written: map[string]bool{}, ok: isMap}
+	values := map[string]value{}
 	for _, entry := range pairs {
-		written[entry.key] = entry.value
+		values[entry.key], k.written[entry.key] = entry.value, true
 	}
 	v.parser.spend(v.node, len(options))
 	names := make([]string, len(options))
@@ -116,19 +118,19 @@ func readOptions[T any](v value, options []option[T], t *T) keys {
 	}
 	for _, entry := range pairs {
 		if !v.parser.stopped && !slices.Contains(names, entry.key) {
-			meant[nearest(entry.key, names)] = true
+			k.written[nearest(entry.key, names)] = true
 			k.ok = entry.at.errorf("unknown key %s in %s%s", quote(entry.key), v.label, hint(entry.key, names))
 		}
 	}
 	for _, o := range options {
 		o.reset(t)
-		if given, found := written[o.key]; found {
+		if given, found := values[o.key]; found {
 			if given = given.substitute(); o.read(t, given) {
 				k.given[o.key] = given
 			} else {
 				k.ok = false
 			}
-		} else if o.required && isMap && !meant[o.key] {
+		} else if o.required && isMap && !k.written[o.key] {
 			k.ok = v.errorf("%s needs %s (%s)", v.label, o.key, o.doc)
 		}
 	}

@@ -35,7 +35,7 @@ func (l *Layer) ParameterCount() int {
 	return count
 }
 
-// weightCount returns how many weights a dense or conv layer multiplies by.
+// weightCount returns how many weights a dense layer or a convolution multiplies by.
 func (l *Layer) weightCount() int {
 	if l.Kind == Dense {
 		return l.Inputs[0][0] * l.Shape[0]
@@ -69,12 +69,19 @@ func denseParameters(l *Layer) []Parameter { return l.weightAndBias(Shape{l.Shap
 
 func scaleParameters(l *Layer) []Parameter { return l.weightAndBias(Shape{l.Shape[0]}) }
 
-func convParameters(l *Layer) []Parameter {
-	weight := Shape{l.Shape[0], l.Inputs[0][0] / l.Groups}
+func (l *Layer) kernelShape() (sizes Shape) {
 	for _, axis := range l.Window[3-len(l.Shape):] {
-		weight = append(weight, axis.Kernel)
+		sizes = append(sizes, axis.Kernel)
 	}
-	return l.weightAndBias(weight)
+	return sizes
+}
+
+func convParameters(l *Layer) []Parameter {
+	return l.weightAndBias(append(Shape{l.Shape[0], l.Inputs[0][0] / l.Groups}, l.kernelShape()...))
+}
+
+func convTransposeParameters(l *Layer) []Parameter {
+	return l.weightAndBias(append(Shape{l.Inputs[0][0], l.Shape[0] / l.Groups}, l.kernelShape()...))
 }
 
 func perChannel(roles ...Role) func(*Layer) []Parameter {

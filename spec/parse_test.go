@@ -118,10 +118,10 @@ func TestTourFillsEveryField(t *testing.T) {
 	if !reflect.DeepEqual(*n.Train, want) {
 		t.Errorf("train is %+v", *n.Train)
 	}
-	if !slices.Equal(n.Input.Std, []float64{0.5, 0.5, 0.5}) || !n.Input.ChannelsLast || !slices.Equal(n.Classes, []string{"cat", "no", "7"}) {
-		t.Errorf("input is %+v and classes are %q", n.Input, n.Classes)
+	if !slices.Equal(n.Input().Std, []float64{0.5, 0.5, 0.5}) || !n.Input().ChannelsLast || !slices.Equal(n.Classes, []string{"cat", "no", "7"}) {
+		t.Errorf("input is %+v and classes are %q", n.Input(), n.Classes)
 	}
-	if got := n.Layers[2].Activation; got != (Activation{Clip, -2, math.Inf(1)}) {
+	if got := n.Layers[2].Activation; got != (Activation{Name: Clip, Alpha: -2, Beta: math.Inf(1)}) {
 		t.Errorf("clip is %+v", got)
 	}
 	if n.Parameters()[0].Trainable {

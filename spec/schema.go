@@ -29,6 +29,7 @@ func Schema() []byte {
 	builtIn := anyOf(schema{"enum": words}, schema{"type": "object", "propertyNames": schema{"enum": words}})
 	root := objectSchema(fileOptions)
 	maps.Copy(root, schema{
+		"oneOf":   []schema{{"required": []string{"input"}}, {"required": []string{"inputs"}}},
 		"$schema": "http://json-schema.org/draft-07/schema#",
 		"title":   "kiln network",
 		"definitions": schema{

@@ -6,13 +6,15 @@ import "gopkg.in/yaml.v3"
 type file struct {
 	Network
 	blocks    map[string]*block
+	graph     *graph // set if the layers are sound
 	trainKeys keys
 }
 
 // fileOptions are read in this order, so each may rely on those before it.
 var fileOptions = []option[file]{
 	field("name", "the network's name; the file's if left out", text, func(f *file) *string { return &f.Name }),
-	field("input", "one sample, as in input: {shape: [1, 28, 28]}", inputSyntax, func(f *file) *Input { return &f.Input }).require(),
+	inputOption,
+	inputsOption,
 	field("classes", "the name of each class, in the order of the outputs", listOf(text), func(f *file) *[]string { return &f.Classes }),
 	{
 		key: "blocks", doc: "reusable lists of layers, by name", schema: blocksSchema(),
@@ -26,6 +28,7 @@ var fileOptions = []option[file]{
 		write: func(f *file) *yaml.Node { return writeLayers(&f.Network) },
 		reset: func(*file) {},
 	},
+	outputsOption,
 	field("loss", "what training minimises", oneOf(CrossEntropy, BinaryCrossEntropy, MSE, SquaredError), func(f *file) *Loss { return &f.Loss }),
 	{
 		key: "train", doc: "how to train", schema: objectSchema(trainOptions),
@@ -48,6 +51,15 @@ func readTrain(f *file, v value) bool {
 func readNetwork(root value) *Network {
 	var f file
 	k := readOptions(root, fileOptions, &f)
+	if root.isMap() && !k.written["input"] && !k.written["inputs"] {
+		root.errorf("%s needs input (%s)", root.label, inputOption.doc)
+	}
+	if !k.written["outputs"] && len(f.Layers) > 0 {
+		f.Outputs = []*Output{OutputOf(f.Layers[len(f.Layers)-1])}
+	}
+	if f.graph != nil && k.has("outputs") == k.written["outputs"] {
+		f.graph.checkAllUsed()
+	}
 	if k.has("classes") {
 		f.checkClassNames(k.at("classes"))
 	}
@@ -57,7 +69,7 @@ func readNetwork(root value) *Network {
 	if f.Loss != "" && f.Train != nil && f.Train.LabelSmoothing != 0 && f.Loss != CrossEntropy && f.Loss != BinaryCrossEntropy {
 		f.trainKeys.at("label_smoothing").errorf("label_smoothing does not apply to %s; remove it, or use cross_entropy", f.Loss)
 	}
-	if len(f.Layers) > 0 && f.Output().Shape != nil {
+	if f.Outputs != nil && f.Output().Shape != nil {
 		f.checkOutput(k)
 	}
 	return &f.Network
@@ -78,9 +90,6 @@ func (f *file) checkClassNames(list value) {
 func (f *file) checkOutput(k keys) {
 	output := f.Output().Shape
 	switch {
-	case f.Loss == CrossEntropy && len(output) > 1:
-		k.at("loss").errorf("cross_entropy needs one output per class, but the last layer gives %v; end with flatten or a global pool, then dense", output)
-		return
 	case f.Loss == CrossEntropy && output[0] == 1:
 		k.at("loss").errorf("cross_entropy on one output is always 0; give the last layer one unit per class, or use binary_cross_entropy")
 		return

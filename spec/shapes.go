@@ -8,23 +8,21 @@ func (d *draft) fail(key, format string, args ...any) Shape {
 	return nil
 }
 
-func flatShape(d *draft) Shape {
-	if len(d.Inputs[0]) != 1 {
-		return d.fail("", "%s needs a flat input, but gets %v; put flatten or a global pool before it", d.Kind, d.Inputs[0])
-	}
-	return d.Inputs[0]
-}
-
 func denseShape(d *draft) Shape {
-	if flatShape(d) == nil {
-		return nil
+	if len(d.Inputs[0]) != 1 {
+		return d.fail("", "dense needs a flat input, but gets %v; put flatten or a global pool before it", d.Inputs[0])
 	}
 	return Shape{d.width}
 }
 
-func (d *draft) isSpatial() bool {
+func (d *draft) hasPositions() bool {
 	return len(d.Inputs[0]) > 1 ||
 		d.errorf("%s needs an input of shape [C, H, W] or [C, L], but gets the flat %v; move it before the flatten, or use reshape", d.Kind, d.Inputs[0])
+}
+
+func (d *draft) isSpatial() bool {
+	return d.hasPositions() && (len(d.Inputs[0]) <= 3 ||
+		d.errorf("%s works along one or two axes after the channels, but gets %v; a shape is without the batch, and reshape can merge axes", d.Kind, d.Inputs[0]))
 }
 
 func convShape(d *draft) Shape {
@@ -35,6 +33,36 @@ func convShape(d *draft) Shape {
 		return shape
 	}
 	return nil
+}
+
+func convTransposeShape(d *draft) Shape {
+	if !d.isSpatial() || !d.checkGroups() || !d.listsEachAxis("kernel", "stride", "dilation", "padding", "output_padding") {
+		return nil
+	}
+	if d.padding.same {
+		return d.fail("padding", "conv_transpose has no padding same; give the number of cells to cut from each side")
+	}
+	sizes, shape := d.Inputs[0][1:], Shape{d.width}
+	d.Window[0] = Axis{Kernel: 1, Stride: 1, Dilation: 1}
+	for i, size := range sizes {
+		axis, extra := d.axis(i, size), forAxis(d.outputPadding, i)
+		if extra >= max(axis.Stride, axis.Dilation) {
+			return d.fail("output_padding", "output_padding is %d, but must be less than the stride or the dilation", extra)
+		}
+		d.Window[i+2-len(sizes)], d.OutputPadding[i+2-len(sizes)] = axis, extra
+		shape = append(shape, (size-1)*axis.Stride+axis.Span()+extra-axis.Before-axis.After)
+	}
+	if slices.Min(shape) < 1 {
+		return d.fail("padding", "the padding cuts away all of the result; use less")
+	}
+	return shape
+}
+
+func groupNormShape(d *draft) Shape {
+	if channels := d.Inputs[0][0]; channels%d.Groups != 0 {
+		return d.fail("groups", "groups is %d, but must divide the %s", d.Groups, plural(channels, "channel"))
+	}
+	return d.Inputs[0]
 }
 
 func (d *draft) checkGroups() bool {
@@ -118,60 +146,8 @@ func depthToSpaceShape(d *draft) Shape {
 }
 
 func globalPoolShape(d *draft) Shape {
-	if !d.isSpatial() {
+	if !d.hasPositions() {
 		return nil
 	}
 	return Shape{d.Inputs[0][0]}
-}
-
-func sameShapes(d *draft) Shape {
-	for i, shape := range d.Inputs {
-		if !slices.Equal(shape, d.Inputs[0]) {
-			return d.fail("from", "%s needs inputs of one shape, but %s; a conv or dense layer on one branch can make them match", d.Kind, d.contrast(i))
-		}
-	}
-	return d.Inputs[0]
-}
-
-func mulShape(d *draft) Shape {
-	first, second := d.Inputs[0], d.Inputs[1]
-	switch {
-	case slices.Equal(second, first), slices.Equal(second, first[:1]):
-		return first
-	case slices.Equal(first, second[:1]):
-		return d.fail("from", "mul takes the one value per channel second, but %s; swap them", d.contrast(1))
-	}
-	return d.fail("from", "mul needs a second input of the first's shape, or of shape %v, but %s", first[:1], d.contrast(1))
-}
-
-func concatShape(d *draft) Shape {
-	joined := slices.Clone(d.Inputs[0])
-	joined[0] = 0
-	for i, shape := range d.Inputs {
-		if !slices.Equal(shape[1:], joined[1:]) {
-			return d.fail("from", "concat needs inputs that differ only in channels, but %s; padding: same keeps a branch's size", d.contrast(i))
-		}
-		joined[0] += shape[0]
-	}
-	return joined
-}
-
-func reshapeShape(d *draft) Shape {
-	if d.target.Size() != d.Inputs[0].Size() {
-		return d.fail("shape", "shape %v holds %d values, but the input %v has %d", d.target, d.target.Size(), d.Inputs[0], d.Inputs[0].Size())
-	}
-	return d.target
-}
-
-// contrast describes the first input and another.
-func (d *draft) contrast(other int) string {
-	describe := func(i int) string { return quote(sourceName(d.From[i])) + " is " + d.Inputs[i].String() }
-	return describe(0) + " and " + describe(other)
-}
-
-func sourceName(l *Layer) string {
-	if l == nil {
-		return inputName
-	}
-	return l.Name
 }

@@ -96,24 +96,38 @@ func (a Axis) alwaysSeesInput(size, outputs int) bool {
 	return true
 }
 
-// slide fills in the layer's Window and returns the shape that it gives.
-func (d *draft) slide(channels int) Shape {
-	sizes := d.Inputs[0][1:]
-	for _, key := range []string{"kernel", "stride", "dilation", "padding"} {
-		if v := d.at(key); v.isList() && len(v.node.Content) != len(sizes) {
-			return d.fail(key, "%s lists %s, but the input %v is %d-D; give one number, or one per axis",
-				key, plural(len(v.node.Content), "value"), d.Inputs[0], len(sizes))
+// listsEachAxis checks that those of the options that are lists have an entry for each axis after the channels.
+func (d *draft) listsEachAxis(keys ...string) bool {
+	rank := len(d.Inputs[0]) - 1
+	for _, key := range keys {
+		if v := d.at(key); v.isList() && len(v.node.Content) != rank {
+			return v.errorf("%s lists %s, but the input %v is %d-D; give one number, or one per axis",
+				key, plural(len(v.node.Content), "value"), d.Inputs[0], rank)
 		}
 	}
+	return true
+}
+
+// axis returns what the options say of one axis of the window, which meets an input of the given size.
+func (d *draft) axis(i, size int) Axis {
+	axis := Axis{Kernel: forAxis(d.kernel, i), Stride: forAxis(d.stride, i), Dilation: forAxis(d.dilation, i)}
+	if d.padding.same {
+		return axis.Same(size)
+	}
+	axis.Before, axis.After = forAxis(d.padding.sides, i)[0], forAxis(d.padding.sides, i)[1]
+	return axis
+}
+
+// slide fills in the layer's Window and returns the shape that it gives.
+func (d *draft) slide(channels int) Shape {
+	if !d.listsEachAxis("kernel", "stride", "dilation", "padding") {
+		return nil
+	}
+	sizes := d.Inputs[0][1:]
 	d.Window[0] = Axis{Kernel: 1, Stride: 1, Dilation: 1}
 	shape, padded := Shape{channels}, Shape{d.Inputs[0][0]}
 	for i, size := range sizes {
-		axis := Axis{Kernel: forAxis(d.kernel, i), Stride: forAxis(d.stride, i), Dilation: forAxis(d.dilation, i)}
-		if d.padding.same {
-			axis = axis.Same(size)
-		} else {
-			axis.Before, axis.After = forAxis(d.padding.sides, i)[0], forAxis(d.padding.sides, i)[1]
-		}
+		axis := d.axis(i, size)
 		d.Window[i+2-len(sizes)] = axis
 		shape, padded = append(shape, axis.Outputs(size, d.Ceil)), append(padded, size+axis.Before+axis.After)
 	}
@@ -152,7 +166,7 @@ func forAxis[V any](values []V, axis int) V { return values[min(axis, len(values
 
 // unslide is the reverse of slide: it sets the options that give the layer's Window.
 func (d *draft) unslide(rank int) {
-	same := len(d.Inputs) > 0 && len(d.Inputs[0]) == rank+1 && d.Kind != Pad
+	same := len(d.Inputs) > 0 && len(d.Inputs[0]) == rank+1 && d.Kind != Pad && d.Kind != ConvTranspose
 	even := true
 	for i, axis := range d.Window[2-rank:] {
 		axis.Kernel, axis.Stride, axis.Dilation = max(axis.Kernel, 1), max(axis.Stride, 1), max(axis.Dilation, 1)
@@ -160,6 +174,7 @@ func (d *draft) unslide(rank int) {
 		d.padding.sides = append(d.padding.sides, [2]int{axis.Before, axis.After})
 		same, even = same && axis == axis.Same(d.Inputs[0][i+1]), even && axis.Before == axis.After
 	}
+	d.outputPadding = slices.Compact(slices.Clone(d.OutputPadding[2-rank:]))
 	d.kernel, d.stride, d.dilation = slices.Compact(d.kernel), slices.Compact(d.stride), slices.Compact(d.dilation)
 	if d.padding.same = same && !even; even {
 		d.padding.sides = slices.Compact(d.padding.sides)

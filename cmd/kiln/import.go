@@ -33,11 +33,11 @@ func (c *importCommand) Run() error {
 	for _, l := range network.Layers {
 		parameters += l.ParameterCount()
 	}
-	if network.Input.ChannelsLast {
+	if network.Input().ChannelsLast {
 		layout = " (channels last)"
 	}
 	fmt.Fprintf(os.Stderr, "%s: input %v%s, output %v, layers %d, parameters %d\nscaling: %s\nwrote %s and %s\n",
-		c.Model, network.Input.Shape, layout, network.Output().Shape, len(network.Layers), parameters, result.Scaling,
+		c.Model, network.Input().Shape, layout, network.Output().Shape, len(network.Layers), parameters, result.Scaling,
 		filepath.Join(c.Output, importer.SpecFile), filepath.Join(c.Output, importer.WeightsFile))
 	return nil
 }

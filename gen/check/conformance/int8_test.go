@@ -25,7 +25,7 @@ func int8Sets() compiler.Options { return compiler.Options{ISAs: kernelSets("avx
 func quantised(net *spec.Network, seed uint64) subject {
 	net.Train = nil
 	tensors, random := randomspec.Weights(net, seed), rand.New(rand.NewPCG(seed, 8))
-	pass := oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(randomspec.Values(4*net.Input.Shape.Size(), seed)), oracle.Options{})
+	pass := oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(randomspec.Values(4*net.InputSize(), seed)), oracle.Options{})
 	for _, layer := range net.Layers {
 		if layer.Quantisable() && (tensors.QuantisedLayers() == nil || random.IntN(5) > 0) {
 			_, steps := layer.InputSteps()
@@ -58,7 +58,7 @@ func TestRandomNetworksInInt8(t *testing.T) {
 // values lies so near a tie between two steps that noise rounds it the other way.
 func roundedOutputs(net *spec.Network, tensors weights.Tensors) func(*testing.T, kernels) {
 	const most = 37
-	input, size := randomspec.Values(most*net.Input.Shape.Size(), 0), net.Output().Shape.Size()
+	input, size := randomspec.Values(most*net.InputSize(), 0), net.Output().Shape.Size()
 	run := func(noise float64) *oracle.Pass {
 		return oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(input), oracle.Options{Noise: noise})
 	}
@@ -78,7 +78,7 @@ func roundedOutputs(net *spec.Network, tensors weights.Tensors) func(*testing.T,
 	return func(t *testing.T, k kernels) {
 		job := trial.Job{Mode: trial.Predict, Weights: tensors}
 		for _, count := range []int{1, most, 2, 16} {
-			job.Batches = append(job.Batches, trial.Batch{Input: input[:count*net.Input.Shape.Size()]})
+			job.Batches = append(job.Batches, trial.Batch{Input: input[:count*net.InputSize()]})
 		}
 		for _, job.Options.Threads = range []int{1, 3} {
 			for _, batch := range k.run(t, job).Batches {
@@ -155,7 +155,7 @@ func checkIntegerSums(t *testing.T, k kernels) {
 	weight := layer.Parameters()[0]
 	tensors := weights.Tensors{weight.Name: {Shape: weight.Shape, Data: draw(weight.Shape.Size(), 127, 127, -127, -127, 1, 0), Int8: true}}
 	parameters.SetScales(tensors, layer, slices.Repeat([]float32{1}, layer.Shape[0]), 1)
-	input := draw(17*k.net.Input.Shape.Size(), 255, 1e30, -1e30, -128, 0.5, 1.5, -2.5, 126.5)
+	input := draw(17*k.net.InputSize(), 255, 1e30, -1e30, -128, 0.5, 1.5, -2.5, 126.5)
 	got := k.run(t, trial.Job{Mode: trial.Predict, Weights: tensors, Batches: []trial.Batch{{Input: input}}})
 	expect(t, "the sums", got.Batches[0].Output, oracle.Predict(k.net, oracle.Widen(tensors), input), 0)
 }

@@ -104,7 +104,7 @@ func allowance(exact, noisy []float64) float64 {
 }
 
 func (k kernels) inputs(samples int, seed uint64) []float32 {
-	return randomspec.Values(samples*k.net.Input.Shape.Size(), seed)
+	return randomspec.Values(samples*k.net.InputSize(), seed)
 }
 
 // checkOutputs covers few and many samples, any number of threads, and slices at any alignment.
@@ -115,7 +115,7 @@ func (k kernels) checkOutputs(t *testing.T) {
 	noisy := oracle.Forward(k.net, oracle.Widen(tensors), oracle.Float64s(input), oracle.Options{Noise: k.noise}).Output()
 	job := trial.Job{Mode: trial.Predict, Weights: tensors}
 	for _, count := range counts {
-		job.Batches = append(job.Batches, trial.Batch{Input: input[:count*k.net.Input.Shape.Size()]})
+		job.Batches = append(job.Batches, trial.Batch{Input: input[:count*k.net.InputSize()]})
 	}
 	for _, threads := range []int{1, 3} {
 		job.Options.Threads, job.Offset = threads, 0

@@ -1,6 +1,7 @@
 package gradcheck
 
 import (
+	"cmp"
 	"slices"
 
 	"kiln/spec"
@@ -29,11 +30,11 @@ func blame(net *spec.Network, report *Report, check func(*spec.Network) (*Report
 
 // suspectsOf returns the last layer with a wrong gradient, and those after it as far as the next that is right.
 func suspectsOf(net *spec.Network, report *Report) []*spec.Layer {
-	var last *spec.Layer // the input
+	last := net.Input().Layer
 	right := map[*spec.Layer]bool{}
 	for _, row := range report.Rows {
 		if row.Verdict == Wrong {
-			last = row.Layer
+			last = cmp.Or(row.Layer, net.Input().Layer)
 		}
 		right[row.Layer] = right[row.Layer] || row.Verdict == Agrees
 	}
@@ -49,14 +50,7 @@ func suspectsOf(net *spec.Network, report *Report) []*spec.Layer {
 
 // upTo returns the part of a network that a layer needs, ending in that layer.
 func upTo(net *spec.Network, end *spec.Layer) *spec.Network {
-	needed := map[*spec.Layer]bool{end: true}
-	for _, l := range slices.Backward(net.Layers) {
-		for _, from := range l.From {
-			needed[from] = needed[from] || needed[l]
-		}
-	}
-	part := *net
-	part.Layers = slices.DeleteFunc(slices.Clone(net.Layers), func(l *spec.Layer) bool { return !needed[l] })
+	part := net.EndingIn(end)
 	part.Loss, part.Classes = spec.MSE, nil
-	return &part
+	return part
 }

@@ -140,7 +140,7 @@ func compare(net *spec.Network, options Options, effort float64, run kernels) (*
 
 // rowsOf lists the input and every tensor that has a gradient.
 func rowsOf(net *spec.Network) []*Row {
-	rows := []*Row{{Name: trial.Input, Size: samplesFor(net) * net.Input.Shape.Size()}}
+	rows := []*Row{{Name: trial.Input, Size: samplesFor(net) * net.InputSize()}}
 	for _, l := range net.Layers {
 		for _, p := range l.Parameters() {
 			if p.Trainable {
@@ -166,10 +166,10 @@ func samplesFor(net *spec.Network) int {
 // pointOf returns a batch that the network's own normalisation brings to about unit size.
 func pointOf(net *spec.Network, seed uint64) trial.Point {
 	samples := samplesFor(net)
-	point := trial.Point{Seed: seed, Inputs: samples * net.Input.Shape.Size(), Outputs: samples * net.Output().Shape.Size(), Std: 1}
-	if net.Input.Std != nil {
-		narrowest := slices.Index(net.Input.Std, slices.Min(net.Input.Std))
-		point.Mean, point.Std = net.Input.Mean[narrowest], net.Input.Std[narrowest]
+	point := trial.Point{Seed: seed, Inputs: samples * net.InputSize(), Outputs: samples * net.Output().Shape.Size(), Std: 1}
+	if net.Input().Std != nil {
+		narrowest := slices.Index(net.Input().Std, slices.Min(net.Input().Std))
+		point.Mean, point.Std = net.Input().Mean[narrowest], net.Input().Std[narrowest]
 	}
 	return point
 }

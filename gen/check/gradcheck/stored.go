@@ -48,17 +48,11 @@ func TestFiles(net *spec.Network, tensors weights.Tensors, weightsFile string) (
 
 // withoutDropout returns a network that drops nothing, so that its slopes are known without running its kernels.
 func withoutDropout(net *spec.Network) *spec.Network {
-	copied, copies := *net, map[*spec.Layer]*spec.Layer{}
-	copied.Layers = nil
-	for _, original := range net.Layers {
-		l := *original
-		l.Rate, l.From = 0, nil
-		for _, from := range original.From {
-			l.From = append(l.From, copies[from])
-		}
-		copies[original], copied.Layers = &l, append(copied.Layers, &l)
+	copied := net.Clone()
+	for _, l := range copied.Layers {
+		l.Rate = 0
 	}
-	return &copied
+	return copied
 }
 
 func storedCases(net *spec.Network, tensors weights.Tensors) ([]trial.Case, error) {

@@ -41,6 +41,6 @@ func (p *Pass) Backward(gradient []float64) *Gradients {
 			}
 		}
 	}
-	g.Input = inputGradient(p.net.Input, g.Outputs[nil])
+	g.Input = inputGradient(p.net.Input(), g.Outputs[p.net.Input().Layer])
 	return g
 }

@@ -25,7 +25,7 @@ type Options struct {
 type Pass struct {
 	Samples int
 	Sums    map[*spec.Layer][]float64 // before the activation
-	Values  map[*spec.Layer][]float64 // after it; the nil layer is the normalised input
+	Values  map[*spec.Layer][]float64 // after it; an input's are normalised
 
 	net     *spec.Network
 	weights Tensors
@@ -36,7 +36,7 @@ type Pass struct {
 // Predict returns the last layer's values for any number of samples.
 func Predict(net *spec.Network, weights Tensors, input []float32) []float64 {
 	var output []float64
-	for sample := range slices.Chunk(input, net.Input.Shape.Size()) {
+	for sample := range slices.Chunk(input, net.InputSize()) {
 		output = append(output, Forward(net, weights, Float64s(sample), Options{}).Output()...)
 	}
 	return output
@@ -45,7 +45,7 @@ func Predict(net *spec.Network, weights Tensors, input []float32) []float64 {
 // Forward runs a batch, given as callers pass it. It changes no weights or statistics.
 func Forward(net *spec.Network, weights Tensors, input []float64, options Options) *Pass {
 	p := &Pass{
-		Samples: len(input) / net.Input.Shape.Size(), Sums: map[*spec.Layer][]float64{}, Values: map[*spec.Layer][]float64{},
+		Samples: len(input) / net.InputSize(), Sums: map[*spec.Layer][]float64{}, Values: map[*spec.Layer][]float64{},
 		net: net, weights: weights, options: options, noise: rand.New(rand.NewPCG(1, 1)),
 	}
 	return p.WithInput(input)
@@ -54,8 +54,8 @@ func Forward(net *spec.Network, weights Tensors, input []float64, options Option
 // WithInput returns the pass that another input of the same size gives.
 func (p *Pass) WithInput(input []float64) *Pass {
 	next := p.clone()
-	next.Values[nil] = normalise(p.net.Input, input)
-	next.update(nil)
+	next.Values[p.net.Input().Layer] = normalise(p.net.Input(), input)
+	next.update(p.net.Input().Layer)
 	return next
 }
 

@@ -51,7 +51,7 @@ func isFrozen(l *spec.Layer) bool { return l.Frozen }
 // free ones that they read, whose values before the activation could be any.
 type head struct {
 	*Pass
-	layers []*spec.Layer // in order of execution; nil is the input
+	layers []*spec.Layer // in order of execution
 	free   map[*spec.Layer]bool
 }
 
@@ -60,7 +60,7 @@ const headOperations = 4e6
 
 // headOf goes back through layers without weights, and those whose weights are fixed.
 func headOf(net *spec.Network, tensor lookup, fixed func(*spec.Layer) bool) head {
-	h := head{free: map[*spec.Layer]bool{nil: true}, Pass: &Pass{
+	h := head{free: map[*spec.Layer]bool{}, Pass: &Pass{
 		Samples: 1, Sums: map[*spec.Layer][]float64{}, Values: map[*spec.Layer][]float64{}, net: net, weights: Tensors{},
 	}}
 	needed, operations := map[*spec.Layer]bool{net.Output(): true}, 0
@@ -80,8 +80,10 @@ func headOf(net *spec.Network, tensor lookup, fixed func(*spec.Layer) bool) head
 			needed[from] = needed[from] || !h.free[l]
 		}
 	}
-	if needed[nil] {
-		h.layers = append(h.layers, nil)
+	for _, in := range net.Inputs {
+		if needed[in.Layer] {
+			h.layers, h.free[in.Layer] = append(h.layers, in.Layer), true
+		}
 	}
 	slices.Reverse(h.layers)
 	return h
@@ -95,10 +97,7 @@ func (h head) try(random *rand.Rand, scale float64, centres []float64) []float64
 			h.run(l)
 			continue
 		}
-		shape, activation := h.net.Input.Shape, spec.Activation{}
-		if l != nil {
-			shape, activation = l.Shape, l.Activation
-		}
+		shape, activation := l.Shape, l.Activation
 		sums := make([]float64, shape.Size())
 		for channel := range slices.Chunk(sums, pixels(shape)) {
 			centre := centres[random.IntN(len(centres))]

@@ -74,7 +74,7 @@ func reorder(s spec.Shape, channelsLast bool, i int) int {
 	return i - within + within%pixels(s)*s[0] + within/pixels(s)
 }
 
-func normalise(in spec.Input, given []float64) []float64 {
+func normalise(in *spec.Input, given []float64) []float64 {
 	x, channel := make([]float64, len(given)), channelOf(in.Shape)
 	for i := range x {
 		if x[i] = given[reorder(in.Shape, in.ChannelsLast, i)]; in.Mean != nil {
@@ -84,7 +84,7 @@ func normalise(in spec.Input, given []float64) []float64 {
 	return x
 }
 
-func inputGradient(in spec.Input, dx []float64) []float64 {
+func inputGradient(in *spec.Input, dx []float64) []float64 {
 	gradient, channel := make([]float64, len(dx)), channelOf(in.Shape)
 	for i, d := range dx {
 		if in.Std != nil {

@@ -18,7 +18,7 @@ func TestBackwardMatchesDifferences(t *testing.T) {
 	for seed := range uint64(80) {
 		net := randomspec.Network(seed)
 		draw := func(count int) []float64 { return oracle.Float64s(randomspec.Values(count, seed+uint64(count))) }
-		weights, input := oracle.Widen(randomspec.Weights(net, seed)), draw(samples*net.Input.Shape.Size())
+		weights, input := oracle.Widen(randomspec.Weights(net, seed)), draw(samples*net.InputSize())
 		targets := oracle.Targets{Values: draw(samples * net.Output().Shape.Size())}
 		masks := map[string][]float64{}
 		for _, l := range net.Layers {

@@ -14,7 +14,7 @@ const fewChannels = 8
 // input returns the samples. They arrive in the caller's order, and each reader
 // gets them normalised in the form that suits it.
 func (l *lowerer) input() *value {
-	in := l.Network.Input
+	in := l.Network.Input()
 	size := sizeOf(in.Shape)
 	raw := &plan.Tensor{Name: "samples", Size: flatSize(size), Layout: plan.Packed, Scope: engine.Source}
 	if l.training() {

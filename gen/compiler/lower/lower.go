@@ -62,7 +62,7 @@ func Network(network *spec.Network, set target.Set, options Options) (*plan.Prog
 	l := &lowerer{Options: options}
 	l.Program = &plan.Program{Network: network, ISA: set, Mode: options.Mode, Samples: options.Batch, Taps: map[string]*plan.Tensor{}}
 	l.Settings = &plan.Tensor{Name: "settings", Size: vector(engine.SettingCount), Kept: true}
-	values := map[*spec.Layer]*value{nil: l.input()}
+	values := map[*spec.Layer]*value{network.Input().Layer: l.input()}
 	for _, l.layer = range network.Layers {
 		var in []*value
 		for _, from := range l.layer.From {

@@ -21,9 +21,9 @@ func (l *lowerer) flattened(x *value, channelsLast bool) *value {
 	})
 	if x.scalars == nil {
 		out.image, out.channelsLast = x, channelsLast
-	} else if channelsLast == l.Network.Input.ChannelsLast || x.size[3] == 1 { // the samples are flat already
+	} else if channelsLast == l.Network.Input().ChannelsLast || x.size[3] == 1 { // the samples are flat already
 		out.scalars = func(bool) *plan.Tensor {
-			if l.Network.Input.Mean != nil {
+			if l.Network.Input().Mean != nil {
 				return nil
 			}
 			return x.scalars(false).Root()

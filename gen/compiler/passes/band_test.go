@@ -42,7 +42,7 @@ func TestBandsGiveWhatWholeImagesDo(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer child.Close()
-	tensors, input := randomspec.Weights(net, 1), randomspec.Values(2*net.Input.Shape.Size(), 1)
+	tensors, input := randomspec.Weights(net, 1), randomspec.Values(2*net.InputSize(), 1)
 	want := oracle.Predict(net, oracle.Widen(tensors), input)
 	for _, set := range []target.Set{target.AVX512, target.AVX2, target.Generic} {
 		p := planned(t, net, set, plan.Predict)

@@ -12,14 +12,14 @@ import (
 func Options(net *spec.Network) data.Options {
 	d := net.Data
 	o := data.Options{
-		Shape: net.Input.Shape, ChannelsLast: net.Input.ChannelsLast,
+		Shape: net.Input().Shape, ChannelsLast: net.Input().ChannelsLast,
 		Outputs: net.Output().Shape.Size(), Loss: string(net.Loss), Activation: net.Output().Activation.Name,
 		Classes: net.Classes,
 
 		Task: data.Task(d.Task), Targets: d.Targets, Header: d.Header, Decimal: d.Decimal,
 		Scale: d.Scale, ScaleTargets: d.ScaleTarget,
 		Resize: data.Resize(d.Resize), Invert: d.Invert, Augment: data.Augment(d.Augment),
-		BGR: d.BGR, ByteRange: d.ByteRange, ScalesBytes: ScalesBytes(net.Input),
+		BGR: d.BGR, ByteRange: d.ByteRange, ScalesBytes: ScalesBytes(*net.Input()),
 	}
 	for _, c := range d.Columns {
 		o.Columns = append(o.Columns, data.Column{Name: c.Name, Kind: data.ColumnKind(c.Kind), Slots: c.Slots})

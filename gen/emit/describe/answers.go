@@ -60,7 +60,7 @@ type questions struct {
 }
 
 func (q questions) outputs(noise float64) [][]float32 {
-	outputs, input := make([][]float32, q.count), make([]float32, q.net.Input.Shape.Size())
+	outputs, input := make([][]float32, q.count), make([]float32, q.net.InputSize())
 	for i := range outputs {
 		model.Probe(uint64(i), input)
 		pass := oracle.Forward(q.net, q.weights, oracle.Float64s(input), oracle.Options{Noise: noise})

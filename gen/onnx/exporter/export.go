@@ -28,7 +28,7 @@ func Model(network *spec.Network, file *weights.File) ([]byte, error) {
 		return nil, err
 	}
 	g := newGraph(network.Name, file.Tensors)
-	results := map[*spec.Layer]string{nil: g.input(network.Input, file.Metadata[onnxpb.InputShapeKey])}
+	results := map[*spec.Layer]string{network.Input().Layer: g.input(*network.Input(), file.Metadata[onnxpb.InputShapeKey])}
 	for _, l := range network.Layers {
 		inputs := make([]string, len(l.From))
 		for i, from := range l.From {

@@ -87,13 +87,12 @@ func (b *builder) copies() (count int) {
 // network returns the finished layers and their weights.
 func (b *builder) network() (*spec.Network, weights.Tensors) {
 	b.name()
-	network, tensors := &spec.Network{Input: b.input}, weights.Tensors{}
+	b.input.Layer = &b.source.Layer
+	network, tensors := &spec.Network{Inputs: []*spec.Input{&b.input}}, weights.Tensors{}
+	network.Outputs = []*spec.Output{spec.OutputOf(&b.layers[len(b.layers)-1].Layer)}
 	for _, l := range b.layers {
 		for _, from := range l.from {
 			l.From, l.Inputs = append(l.From, &from.Layer), append(l.Inputs, from.Shape)
-			if from == b.source {
-				l.From[len(l.From)-1] = nil
-			}
 		}
 		l.Activation = rounded(l.Activation)
 		if l.Kind == spec.Dense || l.Kind == spec.Conv || l.Kind == spec.Scale {

@@ -91,7 +91,7 @@ func (m *model) result(options Options) (*Result, error) {
 	}
 	network, tensors := best.network()
 	network.Name = m.name()
-	scaling := normalise(&network.Input, options)
+	scaling := normalise(network.Input(), options)
 	m.classify(network, tensors, options.Classes)
 
 	// Reading the text back applies the language's own checks and limits.
@@ -101,7 +101,7 @@ func (m *model) result(options Options) (*Result, error) {
 		return nil, fmt.Errorf("the model does not fit the spec language:\n%w", err)
 	}
 	file := &weights.File{Tensors: tensors}
-	if !slices.Equal(port.sample, callerShape(network.Input)) {
+	if !slices.Equal(port.sample, network.Input().CallShape()) {
 		shape, _ := json.Marshal(port.sample)
 		file.Metadata = map[string]string{onnxpb.InputShapeKey: string(shape)}
 	}

@@ -111,13 +111,6 @@ func (p port) readings() []spec.Input {
 	return inputs
 }
 
-func callerShape(input spec.Input) []int {
-	if input.ChannelsLast {
-		return slices.Concat(input.Shape[1:], input.Shape[:1])
-	}
-	return input.Shape
-}
-
 // normalise puts the user's mean and std before the model's own, and says what results.
 func normalise(input *spec.Input, options Options) string {
 	own, given := input.Mean != nil, options.Mean != nil || options.Std != nil

@@ -28,7 +28,7 @@ func write(t *testing.T, path string, content []byte) string {
 func TestOpenShapes(t *testing.T) {
 	g := classifier(0, 3, 0, 0)
 	for _, shape := range [][]int{{3, 4, 5}, {1, 3, 4, 5}} {
-		if got := g.imported(t, Options{Shape: shape}).Network.Input.Shape; !slices.Equal(got, spec.Shape{3, 4, 5}) {
+		if got := g.imported(t, Options{Shape: shape}).Network.Input().Shape; !slices.Equal(got, spec.Shape{3, 4, 5}) {
 			t.Errorf("--shape %v gives %v", shape, got)
 		}
 	}

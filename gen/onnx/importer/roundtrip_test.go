@@ -32,7 +32,7 @@ func roundTrip(t *testing.T, network *spec.Network, seed uint64) *Result {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, spec.Format(network))
 	}
-	x := randomspec.Values(2*network.Input.Shape.Size(), seed)
+	x := randomspec.Values(2*network.InputSize(), seed)
 	expectClose(t, predict(again, x...), oracle.Predict(network, oracle.Widen(tensors), x))
 	return again
 }
@@ -59,7 +59,7 @@ func TestEveryActivationComesBackAsItself(t *testing.T) {
 		if a.Name == spec.Clip || a.Name == spec.Linear {
 			a.Alpha, a.Beta = -0.25, 0.5
 		}
-		network := &spec.Network{Input: spec.Input{Shape: spec.Shape{5}}, Layers: []*spec.Layer{
+		network := &spec.Network{Inputs: []*spec.Input{{Shape: spec.Shape{5}}}, Layers: []*spec.Layer{
 			{Kind: spec.Identity, Activation: spec.Activation{Name: spec.Exp}}, {Kind: spec.Identity, Activation: a},
 		}}
 		if !slices.Contains([]string{spec.Log, spec.Sqrt}, a.Name) {

@@ -69,9 +69,9 @@ func (e *explainer) forward(pass *oracle.Pass) []float64 {
 	e.say("Forward")
 	e.say("\ninput")
 	e.table(e.inputShape(), column{"value", e.input})
-	if e.net.Input.Mean != nil {
+	if e.net.Input().Mean != nil {
 		e.say("\ninput, normalised")
-		e.table(e.net.Input.Shape, column{"value", pass.Values[nil]})
+		e.table(e.net.Input().Shape, column{"value", pass.Values[e.net.Input().Layer]})
 	}
 	for _, layer := range e.net.Layers {
 		e.heading(layer)
@@ -116,8 +116,8 @@ func (e *explainer) backward(pass *oracle.Pass, lossGradient []float64) {
 
 // inputShape is in the order that callers use.
 func (e *explainer) inputShape() spec.Shape {
-	shape := e.net.Input.Shape
-	if e.net.Input.ChannelsLast {
+	shape := e.net.Input().Shape
+	if e.net.Input().ChannelsLast {
 		return slices.Concat(shape[1:], shape[:1])
 	}
 	return shape

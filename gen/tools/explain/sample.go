@@ -19,7 +19,7 @@ type Sample struct {
 }
 
 func (s Sample) resolve(net *spec.Network) (input []float64, targets oracle.Targets, err error) {
-	if input, err = s.input(net.Input.Shape.Size()); err != nil {
+	if input, err = s.input(net.InputSize()); err != nil {
 		return nil, targets, fmt.Errorf("the input %w", err)
 	}
 	if targets, err = s.targets(net); err != nil {

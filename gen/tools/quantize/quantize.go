@@ -129,7 +129,7 @@ func (r *run) choose(m *imitation, candidates []*spec.Layer) (damage map[*spec.L
 		return nil, nil, err
 	}
 	samples := r.training.inputs(forCalibration.samples(r.net, 1))
-	r.Note(fmt.Sprintf("calibrating on %d training samples", len(samples)/r.net.Input.Shape.Size()))
+	r.Note(fmt.Sprintf("calibrating on %d training samples", len(samples)/r.net.InputSize()))
 	if err := m.calibrate(samples); err != nil {
 		return nil, nil, err
 	}

@@ -22,7 +22,7 @@ var (
 
 // samples returns how many fit the budget if each runs so many times.
 func (b budget) samples(net *spec.Network, runs int) int {
-	affordable := min(b.operations/float64(1+net.Operations()), b.values/float64(net.Input.Shape.Size())) / float64(runs)
+	affordable := min(b.operations/float64(1+net.Operations()), b.values/float64(net.InputSize())) / float64(runs)
 	return min(max(int(affordable), b.least), b.most)
 }
 

@@ -80,7 +80,7 @@ func (s *study) filterGeometry(layer *spec.Layer, shape []int) (data.Geometry, b
 	}
 	encoding := s.model.Encoding()
 	g := encoding.Geometry()
-	if from := layer.From[0]; from != nil && from.Kind == spec.Flatten {
+	if from := layer.From[0]; from.Kind == spec.Flatten {
 		g.ChannelsLast = from.ChannelsLast
 	}
 	return g, encoding.TakesImages() && shape[1] == encoding.Size()
@@ -94,7 +94,7 @@ func (s *study) featureMaps() []figure {
 		"Each layer's values for %s, from its lowest (black) to its highest (white), in up to %d channels.", s.judged.nameOf(row), mostChannels)}
 	if s.model.Encoding().TakesImages() {
 		input := newPicture(s.drawSample(sample), "input", 160)
-		input.Title, input.Note = "input", s.Net.Input.Shape.String()
+		input.Title, input.Note = "input", s.Net.Input().Shape.String()
 		f.Pictures = append(f.Pictures, input)
 	}
 	pass := oracle.Forward(s.Net, oracle.Widen(s.tensors), oracle.Float64s(sample), oracle.Options{})

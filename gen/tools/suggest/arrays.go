@@ -32,7 +32,7 @@ func studyArrays(r Request, base *spec.Network) (*problem, error) {
 		s.samples, s.classes = append(s.samples, sample), append(s.classes, "class "+pair.Label(i))
 	}
 	if base != nil {
-		p.input = base.Input
+		p.input = *base.Input()
 	} else if p.input, err = inputFor(stored, pair.X.IsEightBit(), s); err != nil {
 		return nil, fmt.Errorf("%s: %w", r.Path, err)
 	}

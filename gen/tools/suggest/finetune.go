@@ -43,7 +43,7 @@ func fineTuning(base *spec.Network, p *problem) (design, error) {
 	head.add("brings the features to one scale, whatever the body gives", "batchnorm: {name: %s, eps: 0.001}", unused("head_norm"))
 	head.add("", "dense: {name: %s, units: %d}", unused("head"), p.outputs())
 
-	flat := spec.Format(&spec.Network{Input: base.Input, Layers: body})
+	flat := spec.Format(&spec.Network{Inputs: base.Inputs, Layers: body})
 	input, list, _ := bytes.Cut(flat, []byte("\nlayers:\n"))
 	return design{
 		about: "The imported layers are frozen, and only a new head learns. To tune them too, train again from the result with `frozen` removed and a tenth of the lr.",

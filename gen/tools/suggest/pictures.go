@@ -25,7 +25,7 @@ func studyPictures(r Request, base *spec.Network) (*problem, error) {
 		return nil, err
 	}
 	if base != nil {
-		p.input = base.Input
+		p.input = *base.Input()
 		if e := data.NewEncoding(data.Options{Shape: p.input.Shape}); !e.TakesImages() {
 			return nil, fmt.Errorf("%s: the imported network takes %v, but pictures need [1, H, W] or [3, H, W]", r.From, p.input.Shape)
 		}

@@ -102,7 +102,7 @@ func TestArrays(t *testing.T) {
 		}
 		x := datatest.Npy(t, "<f4", append([]int{n}, c.shape...), values)
 		net, _ := suggested(t, Request{Path: datatest.Pair(t, x, datatest.Npy(t, "<i4", []int{n}, slices.Repeat([]int32{-1, 1}, n/2)))})
-		if got := fmt.Sprint(net.Input.Shape, net.Input.ChannelsLast); got != c.want {
+		if got := fmt.Sprint(net.Input().Shape, net.Input().ChannelsLast); got != c.want {
 			t.Errorf("%v: input %s, want %s", c.shape, got, c.want)
 		}
 	}
@@ -143,8 +143,8 @@ func TestPictures(t *testing.T) {
 		"[3, 80, 112] true": stripes(t, 2, 400, 300, 255, upright),
 		"[1, 1, 2] true":    stripes(t, 2, 2, 1, 0, upright),
 	} {
-		if net, _ := suggested(t, Request{Path: folder}); fmt.Sprint(net.Input.Shape, net.Data.Augment.Flip) != want {
-			t.Errorf("input %v and flip %v, want %s", net.Input.Shape, net.Data.Augment.Flip, want)
+		if net, _ := suggested(t, Request{Path: folder}); fmt.Sprint(net.Input().Shape, net.Data.Augment.Flip) != want {
+			t.Errorf("input %v and flip %v, want %s", net.Input().Shape, net.Data.Augment.Flip, want)
 		}
 	}
 }
@@ -162,7 +162,7 @@ func TestFineTuning(t *testing.T) {
 		for _, l := range net.Layers {
 			names = append(names, l.Name+map[bool]string{true: "*"}[l.Frozen])
 		}
-		if strings.Join(names, " ") != want || net.Output().Shape[0] != 2 || !net.Input.ChannelsLast || net.Input.Mean[0] != 0.5 {
+		if strings.Join(names, " ") != want || net.Output().Shape[0] != 2 || !net.Input().ChannelsLast || net.Input().Mean[0] != 0.5 {
 			t.Errorf("want %s, got:\n%s", want, text)
 		}
 	}

@@ -40,7 +40,7 @@ func studyTable(r Request, base *spec.Network) (*problem, error) {
 	scale := line{"scale: true", "numbers get mean 0 and deviation 1 over the training rows"}
 	if base != nil {
 		scale = line{"scale: false", "the imported network does its own scaling"}
-		choices = asImported(choices, survey, base.Input.Shape.Size())
+		choices = asImported(choices, survey, base.Input().Shape.Size())
 	}
 	p.data = append(p.data, scale, line{code: "columns:"})
 	width := 0
@@ -59,8 +59,8 @@ func studyTable(r Request, base *spec.Network) (*problem, error) {
 	if width == 0 {
 		return nil, fmt.Errorf("%s: no column can be an input: %s", r.Path, data.List(p.notes))
 	}
-	if base != nil && width != base.Input.Shape.Size() {
-		return nil, fmt.Errorf("%s: the columns fill %d inputs, but the imported network takes %v", r.Path, width, base.Input.Shape)
+	if base != nil && width != base.Input().Shape.Size() {
+		return nil, fmt.Errorf("%s: the columns fill %d inputs, but the imported network takes %v", r.Path, width, base.Input().Shape)
 	}
 	p.input.Shape = spec.Shape{width}
 	return p, nil

@@ -13,8 +13,11 @@ import (
 
 // Table lists each layer's shape, parameters and operations for one sample, and their totals.
 func Table(net *spec.Network) string {
-	rows := [][]string{{"layer", "kind", "from", "shape", "parameters", "operations"}, {"input", "", "", net.Input.Shape.String(), "", ""}}
-	var previous *spec.Layer
+	rows := [][]string{{"layer", "kind", "from", "shape", "parameters", "operations"}}
+	for _, in := range net.Inputs {
+		rows = append(rows, []string{in.Name, "", "", in.Shape.String(), "", ""})
+	}
+	previous := net.Input().Layer
 	parameters, frozen, operations := 0, 0, 0
 	for _, l := range net.Layers {
 		rows = append(rows, []string{l.Name, describe(l), sources(l, previous), l.Shape.String(), Count(l.ParameterCount()), Count(l.Operations())})
@@ -54,11 +57,9 @@ func sources(l, previous *spec.Layer) string {
 	if slices.Equal(l.From, []*spec.Layer{previous}) {
 		return ""
 	}
-	names := slices.Repeat([]string{"input"}, len(l.From))
+	names := make([]string, len(l.From))
 	for i, from := range l.From {
-		if from != nil {
-			names[i] = from.Name
-		}
+		names[i] = from.Name
 	}
 	return strings.Join(names, ", ")
 }

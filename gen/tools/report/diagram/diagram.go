@@ -52,7 +52,7 @@ type row struct {
 // SVG returns a drawing that follows the viewer's light or dark theme.
 func SVG(net *spec.Network) ([]byte, error) {
 	d := drawing{Name: net.Name, BoxWidth: minBox, BoxHeight: boxHeight}
-	d.addRow(row{Style: "input", Name: "input", Shape: net.Input.Shape})
+	d.addRow(row{Style: "input", Name: "input", Shape: net.Input().Shape})
 	for _, layer := range net.Layers {
 		r := row{Style: "plain", Name: layer.Name, Caption: caption(layer), Shape: layer.Shape, Parameters: layer.ParameterCount()}
 		if r.Parameters > 0 && !layer.Frozen {
@@ -79,7 +79,7 @@ func (d *drawing) addRow(r row) {
 
 // readers lists, for each row, the later rows that read it, in order.
 func readers(net *spec.Network) [][]int {
-	rows := map[*spec.Layer]int{nil: 0}
+	rows := map[*spec.Layer]int{net.Input().Layer: 0}
 	all := make([][]int, len(net.Layers)+1)
 	for i, layer := range net.Layers {
 		rows[layer] = i + 1

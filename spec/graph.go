@@ -9,8 +9,6 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-const inputName = "input"
-
 // placement holds the keys that put a layer, or the use of a block, into the graph.
 type placement struct {
 	from    []string
@@ -54,7 +52,7 @@ func withCommonOptions(own []option[draft]) []option[draft] {
 type graph struct {
 	*file
 	parser     *parser
-	last       *Layer           // what the next layer reads by default; nil is the input
+	last       *Layer           // what the next layer reads by default
 	named      map[string]label // by full name
 	counts     map[string]int   // by word
 	entries    map[*Layer]value
@@ -76,6 +74,10 @@ type missingName struct {
 
 func readLayers(f *file, list value) bool {
 	g := &graph{file: f, parser: list.parser, named: map[string]label{}, counts: map[string]int{}, entries: map[*Layer]value{}}
+	g.last = new(Layer)
+	for _, in := range slices.Backward(f.Inputs) {
+		g.last, g.named[in.Name] = in.Layer, label{in.Layer, in.Layer.Position.Line}
+	}
 	before := g.parser.faults
 	g.addAll(list)
 	g.reportMissing()
@@ -85,7 +87,8 @@ func readLayers(f *file, list value) bool {
 	if len(f.Layers) == 0 {
 		return list.errorf("layers is empty; a network needs at least one")
 	}
-	return g.checkAllUsed()
+	f.graph = g
+	return true
 }
 
 func (g *graph) addAll(list value) {
@@ -111,13 +114,13 @@ func (g *graph) addEntry(entry value) {
 	}
 	d := draft{Layer: Layer{Position: g.parser.position(word.node)}}
 	var add func(draft)
-	if def := define(word.node.Value); def != nil {
-		d.keys = readOptions(options, withCommonOptions(def.options), &d)
-		add = func(d draft) { g.addLayer(def, &d) }
-	} else if b := g.blocks[word.node.Value]; b != nil {
+	if b := g.blocks[word.node.Value]; b != nil { // first, so that a new kind of layer breaks no spec
 		d.keys = readOptions(options, b.options(), &d)
 		index := 0
 		add = func(d draft) { g.addBlock(b, &d, index); index++ }
+	} else if def := define(word.node.Value); def != nil {
+		d.keys = readOptions(options, withCommonOptions(def.options), &d)
+		add = func(d draft) { g.addLayer(def, &d) }
 	} else {
 		g.addUnknown(word, options)
 		return
@@ -216,7 +219,7 @@ func (g *graph) resolve(d *draft) []*Layer {
 // find looks a name up where it was written. A block does not see the names outside it,
 // or its second use would silently read the layers of its first.
 func (g *graph) find(name value) (*Layer, bool) {
-	if name.node.Value == inputName {
+	if name.node.Value == inputName && (name.scope != nil || g.Inputs == nil) {
 		return name.scope.source(), true
 	}
 	found, ok := g.named[name.scope.qualify(name.node.Value)]
@@ -244,26 +247,24 @@ func (g *graph) reportMissing() {
 	g.parser.uses = nil
 }
 
-func (g *graph) shapeOf(l *Layer) Shape {
-	if l == nil {
-		return g.Input.Shape
-	}
-	return l.Shape
-}
-
 func (g *graph) addLayer(def *definition, d *draft) {
 	d.Kind, d.Frozen = def.kind, d.Frozen || d.scope.isFrozen()
 	if fallback := g.defaultName(def.word()); d.Name == "" {
 		d.Name = fallback
 	}
+	if def.inputs == noInput && !d.has("from") {
+		d.From = nil
+	}
 	for _, source := range d.From {
-		d.Inputs = append(d.Inputs, g.shapeOf(source))
+		d.Inputs = append(d.Inputs, source.Shape)
 	}
 	if d.ok && d.checkArity(def) && !slices.ContainsFunc(d.Inputs, func(s Shape) bool { return s == nil }) {
-		if d.Shape = d.Inputs[0]; def.shape != nil {
+		if def.shape == nil {
+			d.Shape = d.Inputs[0]
+		} else {
 			d.Shape = def.shape(d)
 		}
-		if d.Shape != nil && !g.checkLimits(d) {
+		if d.Shape != nil && (!g.checkLimits(d) || !d.hasAxis("activation", d.Activation.Axis, d.Shape)) {
 			d.Shape = nil
 		}
 	}
@@ -285,7 +286,10 @@ func (g *graph) addLayer(def *definition, d *draft) {
 
 // addActivation applies an entry's activation to the last layer, as a layer of its own.
 func (g *graph) addActivation(name string, d *draft) {
-	shape := g.shapeOf(g.last)
+	shape := g.last.Shape
+	if shape != nil && !d.hasAxis("activation", d.Activation.Axis, shape) {
+		shape = nil
+	}
 	g.push(&Layer{
 		Kind: Identity, Name: name, Position: d.Position, Activation: d.Activation,
 		From: []*Layer{g.last}, Inputs: []Shape{shape}, Shape: shape,
@@ -307,6 +311,12 @@ func (d *draft) checkArity(def *definition) bool {
 		wanted = "one input, not %d; join them first with add or concat"
 	case def.inputs == twoInputs && count != 2:
 		wanted = "two inputs, not %d; name them as in from: [a, b]"
+	case def.inputs == noInput && count != 0:
+		wanted = "no input, not %d; remove from"
+	case def.inputs == oneOrTwo && count > 2:
+		wanted = "one input or two, not %d"
+	case def.inputs == threeInputs && count != 3:
+		wanted = "three inputs, not %d; name them as in from: [a, b, c]"
 	case def.inputs == twoOrMore && count < 2:
 		wanted = "two or more inputs, not %d; name them as in from: [a, b]"
 	default:
@@ -316,6 +326,9 @@ func (d *draft) checkArity(def *definition) bool {
 }
 
 func (g *graph) checkLimits(d *draft) bool {
+	if len(d.Shape) > maxRank {
+		return d.errorf("the result %v would have %d axes; the limit is %d", d.Shape, len(d.Shape), maxRank)
+	}
 	if d.Shape.volume() > maxValues {
 		return d.errorf("the result %v would hold %.3g values; the limit is %d", d.Shape, d.Shape.volume(), maxValues)
 	}
@@ -334,21 +347,22 @@ func (g *graph) checkLimits(d *draft) bool {
 }
 
 // checkAllUsed refuses a layer that nothing reads, which is nearly always a wrong from.
-func (g *graph) checkAllUsed() bool {
-	used := map[*Layer]bool{g.last: true}
+func (g *graph) checkAllUsed() {
+	used := map[*Layer]bool{}
+	for _, o := range g.Outputs {
+		used[o.Layer] = true
+	}
 	for _, l := range g.Layers {
 		for _, source := range l.From {
 			used[source] = true
 		}
 	}
-	ok := true
 	for _, l := range g.Layers {
 		if !used[l] {
 			at := g.entries[l]
 			g.parser.uses = at.scope.chain()
-			ok = at.errorf("nothing reads the result of %s; name it in a later layer's from, or remove it", quote(l.Name))
+			at.errorf("nothing reads the result of %s; name it in a later layer's from or in outputs, or remove it", quote(l.Name))
 		}
 	}
 	g.parser.uses = nil
-	return ok
 }
