@@ -15,6 +15,9 @@ import (
 // preluSlope is PyTorch's first value for a prelu layer.
 const preluSlope = 0.25
 
+// TensorDeviation is the standard deviation of a fresh tensor layer's values.
+const TensorDeviation = 0.02
+
 // Fresh draws every parameter as the spec's initialisation says. A tensor's
 // values depend on the seed and on its own layer alone.
 func Fresh(net *spec.Network, seed uint64) weights.Tensors {
@@ -31,16 +34,27 @@ func drawLayer(into weights.Tensors, net *spec.Network, layer *spec.Layer, seed 
 	random := rand.New(rand.NewPCG(seed, name.Sum64()))
 	for _, p := range layer.Parameters() {
 		values := make([]float32, p.Shape.Size())
-		if mixesInputs(layer) {
+		switch layer.Kind {
+		case spec.Dense, spec.Conv:
 			drawFilters(values, p.Role, layer, initialisation(net, layer), random)
-		} else {
+		case spec.ConvTranspose:
+			init := initialisation(net, layer)
+			fanIn, fanOut := transposedFans(layer, init)
+			fill(values, distribution(init, p.Role, fanIn, fanOut, random))
+		case spec.Tensor:
+			fill(values, func() float64 { return TensorDeviation * random.NormFloat64() })
+		default:
 			values = slices.Repeat([]float32{neutral(layer, p.Role)}, len(values))
 		}
 		into[p.Name] = weights.Tensor{Shape: p.Shape, Data: values}
 	}
 }
 
-func mixesInputs(layer *spec.Layer) bool { return layer.Kind == spec.Dense || layer.Kind == spec.Conv }
+func fill(values []float32, draw func() float64) {
+	for i := range values {
+		values[i] = float32(draw())
+	}
+}
 
 // neutral returns the value with which a per-channel layer starts.
 func neutral(layer *spec.Layer, role spec.Role) float32 {
@@ -100,6 +114,24 @@ func drawFilters(values []float32, role spec.Role, layer *spec.Layer, init spec.
 			}
 		}
 	}
+}
+
+// transposedFans returns how many inputs reach a cell of a transposed convolution's
+// result, of those cells that any reaches, and how many cells an input reaches.
+func transposedFans(layer *spec.Layer, init spec.Init) (fanIn, fanOut float64) {
+	fanIn, fanOut = float64(layer.Inputs[0][0]/layer.Groups), float64(layer.Shape[0]/layer.Groups)
+	for _, axis := range layer.Window {
+		subgrids := map[int]bool{} // that the taps fall on
+		for tap := range axis.Kernel {
+			subgrids[tap*axis.Dilation%axis.Stride] = true
+		}
+		fanIn *= float64(axis.Kernel) / float64(len(subgrids))
+		fanOut *= float64(axis.Kernel)
+	}
+	if init.Name == "uniform" {
+		return fanOut, fanOut // PyTorch reads the fan-in off the weight's shape, as if it were a convolution's
+	}
+	return fanIn, fanOut
 }
 
 func connected(layer *spec.Layer, filter, channel int) bool {

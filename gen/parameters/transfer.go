@@ -41,6 +41,10 @@ func Transfer(net *spec.Network, given weights.Tensors, seed uint64) (*Start, er
 	return start, Check(net, start.Tensors)
 }
 
+func mixesInputs(layer *spec.Layer) bool {
+	return layer.Kind == spec.Dense || layer.Kind == spec.Conv || layer.Kind == spec.ConvTranspose
+}
+
 // headStart returns the index of the first layer to draw afresh. A new head is
 // the last dense or convolutional layer in another shape, or any number of last
 // layers under names that the file lacks. There must be a body before it.

@@ -55,6 +55,9 @@ var curves = map[string]curve{
 	spec.Log:        func(x, _, _ float64) (float64, float64) { return math.Log(x), 1 / x },
 	spec.Sqrt:       func(x, _, _ float64) (float64, float64) { return math.Sqrt(x), 0.5 / math.Sqrt(x) },
 	spec.Reciprocal: func(x, _, _ float64) (float64, float64) { return 1 / x, -1 / (x * x) },
+	spec.Erf:        func(x, _, _ float64) (float64, float64) { return math.Erf(x), 2 / math.SqrtPi * math.Exp(-x*x) },
+	spec.Floor:      func(x, _, _ float64) (float64, float64) { return math.Floor(x), 0 },
+	spec.Round:      func(x, _, _ float64) (float64, float64) { return math.RoundToEven(x), 0 },
 }
 
 func choose(condition bool, yes, no float64) float64 {
@@ -83,6 +86,7 @@ func gated(x, gate, gateSlope float64) (y, slope float64) { return x * gate, gat
 
 // Activate applies an activation to one value. To softmax, that is a single channel.
 func Activate(a spec.Activation, x float64) float64 {
+	a.Axis = 0
 	return activate(a, spec.Shape{1}, []float64{x})[0]
 }
 
@@ -97,15 +101,15 @@ func activate(a spec.Activation, shape spec.Shape, x []float64) []float64 {
 		}
 		return y
 	}
-	eachPixel(shape, len(x), func(channels []int) {
+	eachLine(shape, a.Axis, len(x), func(_ int, line []int) {
 		largest, total := math.Inf(-1), 0.0
-		for _, i := range channels {
+		for _, i := range line {
 			largest = max(largest, x[i])
 		}
-		for _, i := range channels {
+		for _, i := range line {
 			total += math.Exp(x[i] - largest)
 		}
-		for _, i := range channels {
+		for _, i := range line {
 			y[i] = choose(a.Name == spec.Softmax, math.Exp(x[i]-largest)/total, x[i]-largest-math.Log(total))
 		}
 	})
@@ -121,26 +125,15 @@ func deactivate(a spec.Activation, shape spec.Shape, x, y, dy []float64) []float
 			dx[i] *= slope
 		}
 	} else if a.Name != "" {
-		eachPixel(shape, len(x), func(channels []int) {
+		eachLine(shape, a.Axis, len(x), func(_ int, line []int) {
 			total := 0.0
-			for _, i := range channels {
+			for _, i := range line {
 				total += dy[i] * choose(a.Name == spec.Softmax, y[i], 1)
 			}
-			for _, i := range channels {
+			for _, i := range line {
 				dx[i] = choose(a.Name == spec.Softmax, y[i]*(dy[i]-total), dy[i]-math.Exp(y[i])*total)
 			}
 		})
 	}
 	return dx
-}
-
-// eachPixel visits each place of each sample of a batch, with the indices of its channels.
-func eachPixel(shape spec.Shape, values int, visit func(channels []int)) {
-	channels, size := make([]int, shape[0]), pixels(shape)
-	for place := range values / shape[0] {
-		for c := range channels {
-			channels[c] = (place/size*shape[0]+c)*size + place%size
-		}
-		visit(channels)
-	}
 }

@@ -8,8 +8,8 @@ import (
 
 // Gradients holds the derivatives of a loss.
 type Gradients struct {
-	Parameters Tensors                   // of every trainable tensor
-	Input      []float64                 // in the callers' order
+	Parameters Tensors                   // of every trainable tensor; zeros if no gradient reaches it
+	Input      []float64                 // in records, with zeros for an input of whole numbers
 	Outputs    map[*spec.Layer][]float64 // by a layer's Values
 	Deltas     map[*spec.Layer][]float64 // by a layer's Sums
 }
@@ -20,27 +20,77 @@ func (p *Pass) Backward(gradient []float64) *Gradients {
 	for l, values := range p.Values {
 		g.Outputs[l] = make([]float64, len(values))
 	}
-	copy(g.Outputs[p.net.Output()], gradient)
+	outputs := outputLayers(p.net.TrainedOutputs())
+	for i, values := range separate(gradient, outputs) {
+		addScaled(g.Outputs[outputs[i]], 1, values)
+	}
+	reached := Reached(p.net)
 	for _, l := range slices.Backward(p.net.Layers) {
-		activation := l.Activation
-		if l == p.net.Output() && p.net.LossAbsorbsActivation() {
-			activation = spec.Activation{}
-		}
-		g.Deltas[l] = deactivate(activation, l.Shape, p.Sums[l], p.Values[l], g.Outputs[l])
-		p.disturb(g.Deltas[l], l.Shape, g.Outputs[l])
-
 		c := p.call(l)
 		into := derivatives{weight: make([]float64, len(c.weight)), bias: make([]float64, len(c.bias))}
-		for _, source := range l.From {
+		for i, source := range l.From {
 			into.inputs = append(into.inputs, g.Outputs[source])
+			if !passesGradient(l, i) {
+				into.inputs[i] = slices.Clone(into.inputs[i])
+			}
 		}
-		rules[l.Kind].backward(c, g.Deltas[l], into)
+		g.Deltas[l] = g.Outputs[l]
+		if backward := rules[l.Kind].backward; reached[l] && backward != nil {
+			g.Deltas[l] = p.deltas(l, g.Outputs[l])
+			backward(c, g.Deltas[l], into)
+		}
 		for _, parameter := range l.Parameters() {
 			if parameter.Trainable {
 				g.Parameters[parameter.Name] = map[spec.Role][]float64{spec.Weight: into.weight, spec.Bias: into.bias}[parameter.Role]
 			}
 		}
 	}
-	g.Input = inputGradient(p.net.Input(), g.Outputs[p.net.Input().Layer])
+	var inputs [][]float64
+	for _, in := range p.net.Inputs {
+		if in.Type.Whole() {
+			clear(g.Outputs[in.Layer])
+		}
+		inputs = append(inputs, inputGradient(in, g.Outputs[in.Layer]))
+	}
+	g.Input = interleave(p.Samples, inputs)
 	return g
+}
+
+// deltas turns derivatives by a layer's Values into those by its Sums.
+func (p *Pass) deltas(l *spec.Layer, dy []float64) []float64 {
+	activation := l.Activation
+	if l == p.net.Output() && p.net.LossAbsorbsActivation() {
+		activation = spec.Activation{}
+	}
+	deltas := deactivate(activation, l.Shape, p.Sums[l], p.Values[l], dy)
+	p.disturb(deltas, l.Shape, dy)
+	return deltas
+}
+
+// Reached returns the layers, and those of inputs, that a gradient from the trained outputs gets to.
+func Reached(net *spec.Network) map[*spec.Layer]bool { return upstream(net, passesGradient) }
+
+// upstream goes back from the trained outputs, along those inputs of each layer that it should follow.
+func upstream(net *spec.Network, follow func(l *spec.Layer, input int) bool) map[*spec.Layer]bool {
+	found := map[*spec.Layer]bool{}
+	for _, o := range net.TrainedOutputs() {
+		found[o.Layer] = true
+	}
+	for _, l := range slices.Backward(net.Layers) {
+		for i, from := range l.From {
+			found[from] = found[from] || found[l] && follow(l, i)
+		}
+	}
+	return found
+}
+
+// passesGradient reports whether a layer sends a gradient to one of its inputs.
+func passesGradient(l *spec.Layer, input int) bool {
+	switch l.Kind {
+	case spec.Where:
+		return input > 0
+	case spec.Gather:
+		return input == 0
+	}
+	return rules[l.Kind].backward != nil
 }

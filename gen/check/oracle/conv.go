@@ -3,6 +3,8 @@ package oracle
 import (
 	"runtime"
 	"sync"
+
+	"kiln/spec"
 )
 
 // patch is the input under one window, over the channels of one group, in a filter's order.
@@ -72,6 +74,26 @@ func convBackward(c call, dy []float64, into derivatives) {
 		}
 	})
 	copy(into.weight, connected(c, into.weight))
+	biasBackward(c, dy, into)
+}
+
+// mirrored returns the convolution whose backward pass a transposed one is, on an input shaped like its result.
+func mirrored(c call, input []float64) call {
+	l := *c.Layer
+	l.Inputs, l.Shape = []spec.Shape{c.Shape}, c.Inputs[0]
+	return call{Layer: &l, pass: c.pass, inputs: [][]float64{input}, weight: c.weight}
+}
+
+func convTransposeForward(c call, y []float64) {
+	convBackward(mirrored(c, make([]float64, len(y))), c.inputs[0], derivatives{inputs: [][]float64{y}, weight: make([]float64, len(c.weight))})
+	addBias(c, y)
+}
+
+func convTransposeBackward(c call, dy []float64, into derivatives) {
+	conv, dx := mirrored(c, dy), make([]float64, len(c.inputs[0]))
+	convForward(conv, dx)
+	addScaled(into.inputs[0], 1, dx)
+	convBackward(conv, c.inputs[0], derivatives{inputs: [][]float64{make([]float64, len(dy))}, weight: into.weight})
 	biasBackward(c, dy, into)
 }
 

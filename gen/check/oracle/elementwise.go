@@ -31,20 +31,3 @@ func preluBackward(c call, dy []float64, into derivatives) {
 		into.inputs[0][i] += dy[i] * choose(x > 0, 1, c.weight[channel(i)])
 	}
 }
-
-func mulForward(c call, y []float64) {
-	a, b := c.inputs[0], c.inputs[1]
-	shared := len(a) / len(b) // values of a for each of b
-	for i := range y {
-		y[i] = a[i] * b[i/shared]
-	}
-}
-
-func mulBackward(c call, dy []float64, into derivatives) {
-	a, b := c.inputs[0], c.inputs[1]
-	shared := len(a) / len(b)
-	for i, d := range dy {
-		into.inputs[0][i] += d * b[i/shared]
-		into.inputs[1][i/shared] += d * a[i]
-	}
-}

@@ -33,7 +33,7 @@ type Pass struct {
 	noise   *rand.Rand
 }
 
-// Predict returns the last layer's values for any number of samples.
+// Predict returns the record of the outputs for each record of the inputs.
 func Predict(net *spec.Network, weights Tensors, input []float32) []float64 {
 	var output []float64
 	for sample := range slices.Chunk(input, net.InputSize()) {
@@ -42,20 +42,31 @@ func Predict(net *spec.Network, weights Tensors, input []float32) []float64 {
 	return output
 }
 
-// Forward runs a batch, given as callers pass it. It changes no weights or statistics.
+// Forward runs a batch, given as a record of the inputs for each sample. It changes no weights or statistics.
 func Forward(net *spec.Network, weights Tensors, input []float64, options Options) *Pass {
 	p := &Pass{
 		Samples: len(input) / net.InputSize(), Sums: map[*spec.Layer][]float64{}, Values: map[*spec.Layer][]float64{},
 		net: net, weights: weights, options: options, noise: rand.New(rand.NewPCG(1, 1)),
 	}
-	return p.WithInput(input)
+	p.feed(input)
+	for _, l := range net.Layers {
+		p.run(l)
+	}
+	return p
+}
+
+func (p *Pass) feed(input []float64) {
+	for i, values := range separate(input, inputLayers(p.net)) {
+		in := p.net.Inputs[i]
+		p.Values[in.Layer] = normalise(in, values)
+	}
 }
 
 // WithInput returns the pass that another input of the same size gives.
 func (p *Pass) WithInput(input []float64) *Pass {
 	next := p.clone()
-	next.Values[p.net.Input().Layer] = normalise(p.net.Input(), input)
-	next.update(p.net.Input().Layer)
+	next.feed(input)
+	next.update(inputLayers(p.net)...)
 	return next
 }
 
@@ -77,8 +88,11 @@ func (p *Pass) clone() *Pass {
 }
 
 // update runs every layer that depends on one whose values have changed.
-func (p *Pass) update(source *spec.Layer) {
-	changed := map[*spec.Layer]bool{source: true}
+func (p *Pass) update(sources ...*spec.Layer) {
+	changed := map[*spec.Layer]bool{}
+	for _, l := range sources {
+		changed[l] = true
+	}
 	for _, l := range p.net.Layers {
 		if slices.ContainsFunc(l.From, func(from *spec.Layer) bool { return changed[from] }) {
 			p.run(l)
@@ -94,13 +108,13 @@ func (p *Pass) run(l *spec.Layer) {
 	p.Sums[l], p.Values[l] = sums, activate(l.Activation, l.Shape, sums)
 }
 
-// Output returns the last layer's values.
-func (p *Pass) Output() []float64 { return p.Values[p.net.Output()] }
+// Output returns a record of all the outputs for each sample.
+func (p *Pass) Output() []float64 { return p.records(p.net.Outputs) }
 
-// Logits returns what the loss reads: the output, without an activation that the loss absorbs.
+// Logits returns what the loss reads: records of the trained outputs, without an activation that the loss absorbs.
 func (p *Pass) Logits() []float64 {
 	if p.net.LossAbsorbsActivation() {
 		return p.Sums[p.net.Output()]
 	}
-	return p.Output()
+	return p.records(p.net.TrainedOutputs())
 }

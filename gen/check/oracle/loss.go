@@ -7,22 +7,26 @@ import (
 	"kiln/spec"
 )
 
-// Targets are what a batch should give: a class for each sample, or else a value for each output.
+// Targets are what a batch should give: a class for each sample, or for each position of each
+// sample, or else a value for each output.
 type Targets struct {
 	Classes []int
 	Values  []float64
 }
 
-func (t Targets) dense(outputs int) []float64 {
+func (t Targets) dense(shape spec.Shape, samples int) []float64 {
 	if t.Classes == nil {
 		return slices.Clone(t.Values)
 	}
-	values := make([]float64, len(t.Classes)*outputs)
-	for sample, class := range t.Classes {
-		if outputs == 1 {
-			values[sample] = float64(class)
+	if len(t.Classes) == samples {
+		shape = spec.Shape{shape.Size()}
+	}
+	values := make([]float64, samples*shape.Size())
+	for i, class := range t.Classes {
+		if shape[0] == 1 {
+			values[i] = float64(class)
 		} else {
-			values[sample*outputs+class] = 1
+			values[onLine(shape, 0, i, class)] = 1
 		}
 	}
 	return values
@@ -35,13 +39,16 @@ const leastProbability = 1e-12
 // loss is given mse. Label smoothing and class weights are left to the trainer's own tests.
 func (p *Pass) Loss(targets Targets) (loss float64, gradient []float64) {
 	net, logits := p.net, p.Logits()
-	outputs := net.Output().Shape.Size()
-	want, gradient := targets.dense(outputs), make([]float64, len(logits))
-	values, samples := float64(len(logits)), float64(len(logits)/outputs)
+	shape := net.Output().Shape
+	if len(net.TrainedOutputs()) > 1 {
+		shape = spec.Shape{net.OutputSize()}
+	}
+	want, gradient := targets.dense(shape, p.Samples), make([]float64, len(logits))
+	values, samples, positions := float64(len(logits)), float64(p.Samples), float64(p.Samples*pixels(shape))
 	switch {
 	case p.givesProbabilities():
 		for i, y := range logits {
-			yes, no := want[i]/samples, 0.0
+			yes, no := want[i]/positions, 0.0
 			if net.Loss == spec.BinaryCrossEntropy {
 				yes, no = want[i]/values, (1-want[i])/values
 			}
@@ -51,9 +58,9 @@ func (p *Pass) Loss(targets Targets) (loss float64, gradient []float64) {
 		}
 	case net.Loss == spec.CrossEntropy:
 		logSoftmax := spec.Activation{Name: spec.LogSoftmax}
-		logs := activate(logSoftmax, net.Output().Shape, logits)
-		addScaled(gradient, -1/samples, want)
-		return dot(gradient, logs), deactivate(logSoftmax, net.Output().Shape, logits, logs, gradient)
+		logs := activate(logSoftmax, shape, logits)
+		addScaled(gradient, -1/positions, want)
+		return dot(gradient, logs), deactivate(logSoftmax, shape, logits, logs, gradient)
 	case net.Loss == spec.BinaryCrossEntropy:
 		for i, x := range logits {
 			loss += (softplus(x) - want[i]*x) / values

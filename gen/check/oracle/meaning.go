@@ -10,7 +10,8 @@ import (
 	"kiln/spec"
 )
 
-// Meaning returns what a network's outputs are, and stay however it is trained.
+// Meaning returns what the values of a network's main output are, and stay however it is trained.
+// A map with a distribution at each position holds Probabilities, since the whole does not sum to 1.
 // It reads only the weights of frozen layers, which may be missing.
 //
 // Exporters spell probabilities in many ways, so it goes by values and not by
@@ -105,12 +106,27 @@ func (h head) try(random *rand.Rand, scale float64, centres []float64) []float64
 				channel[i] = scale * (centre + random.NormFloat64())
 			}
 		}
+		if l.Kind == spec.Source {
+			makeValid(h.net.InputOf(l), sums)
+		}
 		h.Values[l] = activate(activation, shape, sums)
 	}
-	return h.Output()
+	return h.Values[h.net.Output()]
+}
+
+// makeValid turns values into whole numbers, if an input takes no others and hands them on as they are.
+func makeValid(in *spec.Input, values []float64) {
+	for i := 0; in.Type.Whole() && in.Mean == nil && i < len(values); i++ {
+		if values[i] = math.Trunc(values[i]); in.Tokens > 0 {
+			values[i] = math.Mod(math.Abs(values[i]), float64(in.Tokens))
+		}
+	}
 }
 
 func (h head) meaning() spec.Meaning {
+	if h.net.MainOutput().Type.Whole() {
+		return spec.Scores
+	}
 	random, shape := rand.New(rand.NewPCG(1, 1)), h.net.Output().Shape
 	rounds := min(max(1024/shape.Size(), 1), 16)
 	sums, logSums := shape.Size() > 1, shape.Size() > 1

@@ -1,26 +1,21 @@
 package oracle
 
-import "kiln/spec"
+import (
+	"slices"
 
-func sum(c call, add term) {
-	for input, values := range c.inputs {
-		for i := range values {
-			add(i, input, i, 1)
-		}
-	}
-}
+	"kiln/spec"
+)
 
-func difference(c call, add term) {
+func same(c call, add term) {
 	for i := range c.inputs[0] {
 		add(i, 0, i, 1)
-		add(i, 1, i, -1)
 	}
 }
 
 func dropout(c call, add term) {
 	mask := c.pass.options.Masks[c.Name]
 	if mask == nil || !c.pass.options.Training {
-		sum(c, add)
+		same(c, add)
 		return
 	}
 	for i, factor := range mask {
@@ -28,31 +23,10 @@ func dropout(c call, add term) {
 	}
 }
 
-func concat(c call, add term) {
-	to := 0
-	for sample := range c.pass.Samples {
-		for input, shape := range c.Inputs {
-			size := shape.Size()
-			for i := range size {
-				add(to, input, sample*size+i, 1)
-				to++
-			}
-		}
-	}
-}
-
 func flatten(c call, add term) {
 	for i := range c.inputs[0] {
 		add(reorder(c.Inputs[0], c.ChannelsLast, i), 0, i, 1)
 	}
-}
-
-func pad(c call, add term) {
-	eachWindow(c, func(to, plane int, cells []int) {
-		if cells[0] >= 0 {
-			add(to, 0, plane+cells[0], 1)
-		}
-	})
 }
 
 func depthToSpace(c call, add term) {
@@ -65,32 +39,62 @@ func depthToSpace(c call, add term) {
 	}
 }
 
-// reorder returns where value i of a batch in C, H, W order lies in the given layout.
-func reorder(s spec.Shape, channelsLast bool, i int) int {
-	if !channelsLast {
-		return i
+func concat(c call, add term) {
+	start := 0
+	for input, shape := range c.Inputs {
+		eachLine(shape, c.Axis, len(c.inputs[input]), func(line int, indices []int) {
+			for position, from := range indices {
+				add(onLine(c.Shape, c.Axis, line, start+position), input, from, 1)
+			}
+		})
+		start += shape[c.Axis]
 	}
-	within := i % s.Size()
-	return i - within + within%pixels(s)*s[0] + within/pixels(s)
 }
 
-func normalise(in *spec.Input, given []float64) []float64 {
-	x, channel := make([]float64, len(given)), channelOf(in.Shape)
-	for i := range x {
-		if x[i] = given[reorder(in.Shape, in.ChannelsLast, i)]; in.Mean != nil {
-			x[i] = (x[i] - in.Mean[channel(i)]) / in.Std[channel(i)]
+func slice(c call, add term) {
+	eachLine(c.Shape, c.Axis, c.results(), func(line int, indices []int) {
+		for position, to := range indices {
+			add(to, 0, onLine(c.Inputs[0], c.Axis, line, c.Range.Start+position*c.Range.Step), 1)
 		}
-	}
-	return x
+	})
 }
 
-func inputGradient(in *spec.Input, dx []float64) []float64 {
-	gradient, channel := make([]float64, len(dx)), channelOf(in.Shape)
-	for i, d := range dx {
-		if in.Std != nil {
-			d /= in.Std[channel(i)]
+func transpose(c call, add term) {
+	in := c.Inputs[0]
+	for to := range c.results() {
+		from, rest := 0, to
+		for axis, size := range slices.Backward(c.Shape) {
+			from += rest % size * in[c.Axes[axis]+1:].Size()
+			rest /= size
 		}
-		gradient[reorder(in.Shape, in.ChannelsLast, i)] = d
+		add(to, 0, rest*in.Size()+from, 1)
 	}
-	return gradient
+}
+
+func pad(c call, add term) {
+	_, height, width := c.Inputs[0].CHW()
+	_, rows, columns := c.Shape.CHW()
+	for to := range c.results() {
+		y, x := filling(c.Border, to/columns%rows-c.Window[0].Before, height), filling(c.Border, to%columns-c.Window[1].Before, width)
+		if y != padding && x != padding {
+			add(to, 0, (to/(rows*columns)*height+y)*width+x, 1)
+		}
+	}
+}
+
+// filling returns the cell of an axis that is seen at a position, which may lie outside it.
+func filling(border spec.Border, position, size int) int {
+	modulo := func(period int) int { return (position%period + period) % period }
+	switch {
+	case position >= 0 && position < size:
+		return position
+	case border == spec.Edge:
+		return min(max(position, 0), size-1)
+	case border == spec.Wrap:
+		return modulo(size)
+	case border == spec.Reflect:
+		period := max(2*(size-1), 1)
+		return min(modulo(period), period-modulo(period))
+	}
+	return padding
 }

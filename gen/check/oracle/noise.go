@@ -20,7 +20,7 @@ func (p *Pass) disturb(values []float64, shape spec.Shape, terms []float64) {
 	}
 	size := p.options.Noise * max(Size(values), Size(terms)/8)
 	for i, x := range values {
-		if noise := size * (sign() + shared[channel(i)]); x != 0 { // a zero, from padding or a relu, is exact
+		if noise := size * (sign() + shared[channel(i)]); x != math.Floor(x) { // a whole number, such as an index or a relu's zero, is exact
 			values[i] += noise
 		}
 	}

@@ -15,9 +15,12 @@ type moments struct {
 
 func momentsOf(c call) moments {
 	x, groups, m := c.inputs[0], c.Shape[0], moments{group: channelOf(c.Shape)}
-	if c.Kind == spec.LayerNorm {
-		groups, m.group = c.pass.Samples, func(i int) int { return i / c.Shape[0] }
-	} else if !c.pass.options.Training || c.Frozen || len(x) == groups {
+	switch size, positions := c.Shape.Size(), pixels(c.Shape); {
+	case c.Kind == spec.LayerNorm:
+		groups, m.group = c.pass.Samples*positions, func(i int) int { return i/size*positions + i%positions }
+	case c.Kind == spec.GroupNorm:
+		groups, m.group = c.pass.Samples*c.Groups, func(i int) int { return i / (size / c.Groups) }
+	case !c.pass.options.Training || c.Frozen || len(x) == groups:
 		m.mean, m.variance = c.pass.weights[c.ParameterName(spec.RunningMean)], c.pass.weights[c.ParameterName(spec.RunningVar)]
 		return m
 	}
@@ -69,10 +72,11 @@ func normBackward(c call, dy []float64, into derivatives) {
 	}
 }
 
-// updateStatistics moves each batchnorm's running statistics toward those of the pass.
+// updateStatistics moves the running statistics of each batchnorm that training runs toward those of the pass.
 func (p *Pass) updateStatistics() {
+	runs := upstream(p.net, func(*spec.Layer, int) bool { return true })
 	for _, l := range p.net.Layers {
-		if l.Kind != spec.BatchNorm {
+		if l.Kind != spec.BatchNorm || !runs[l] {
 			continue
 		}
 		m := momentsOf(p.call(l))

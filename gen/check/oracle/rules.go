@@ -5,30 +5,49 @@ import "kiln/spec"
 // rule is the meaning of one kind of layer, without its activation.
 type rule struct {
 	forward  func(c call, y []float64)                    // y starts as zeros
-	backward func(c call, dy []float64, into derivatives) // adds to what is there
+	backward func(c call, dy []float64, into derivatives) // adds to what is there; nil if the result has no gradient
 }
 
 var rules = map[spec.Kind]rule{
 	spec.Dense:         {denseForward, denseBackward},
 	spec.Conv:          {convForward, convBackward},
+	spec.ConvTranspose: {convTransposeForward, convTransposeBackward},
 	spec.MaxPool:       weighted(maxPool),
 	spec.AvgPool:       weighted(avgPool),
 	spec.GlobalMaxPool: weighted(globalMaxPool),
 	spec.GlobalAvgPool: weighted(globalAvgPool),
 	spec.BatchNorm:     {normForward, normBackward},
 	spec.LayerNorm:     {normForward, normBackward},
+	spec.GroupNorm:     {normForward, normBackward},
 	spec.Scale:         {scaleForward, scaleBackward},
 	spec.PReLU:         {preluForward, preluBackward},
-	spec.Mul:           {mulForward, mulBackward},
-	spec.Add:           weighted(sum),
-	spec.Sub:           weighted(difference),
-	spec.Identity:      weighted(sum),
-	spec.Reshape:       weighted(sum),
 	spec.Dropout:       weighted(dropout),
 	spec.Concat:        weighted(concat),
 	spec.Flatten:       weighted(flatten),
 	spec.DepthToSpace:  weighted(depthToSpace),
 	spec.Pad:           weighted(pad),
+	spec.Identity:      weighted(same),
+	spec.Reshape:       weighted(same),
+	spec.Transpose:     weighted(transpose),
+	spec.Slice:         weighted(slice),
+	spec.Split:         weighted(slice),
+	spec.Upsample:      weighted(resize),
+	spec.Resize:        weighted(resize),
+	spec.Broadcast:     weighted(sum),
+	spec.Add:           weighted(sum),
+	spec.Sub:           pairwise(difference),
+	spec.Mul:           pairwise(product),
+	spec.Div:           pairwise(quotient),
+	spec.Max:           weighted(extreme(above)),
+	spec.Min:           weighted(extreme(below)),
+	spec.Where:         weighted(where),
+	spec.Reduce:        weighted(reduce),
+	spec.Gather:        weighted(gather),
+	spec.MatMul:        {matMulForward, matMulBackward},
+	spec.Tensor:        {tensorForward, tensorBackward},
+	spec.Compare:       {forward: compare},
+	spec.ArgMax:        {forward: argMax},
+	spec.OneHot:        {forward: oneHot},
 }
 
 // call is a layer with all that it reads.
@@ -38,6 +57,9 @@ type call struct {
 	inputs       [][]float64
 	weight, bias []float64 // nil if it has none
 }
+
+// results returns how many values the layer gives for the batch.
+func (c call) results() int { return c.pass.Samples * c.Shape.Size() }
 
 // derivatives are the loss's, by what a call reads.
 type derivatives struct {
@@ -77,13 +99,4 @@ func weighted(terms func(call, term)) rule {
 			terms(c, func(to, input, from int, factor float64) { into.inputs[input][from] += factor * dy[to] })
 		},
 	}
-}
-
-// pixels returns the number of values in one channel.
-func pixels(s spec.Shape) int { return s[1:].Size() }
-
-// channelOf returns a function from an index in a batch to its channel.
-func channelOf(s spec.Shape) func(int) int {
-	channels, size := s[0], pixels(s)
-	return func(i int) int { return i / size % channels }
 }

@@ -34,7 +34,7 @@ func Float64s(values []float32) []float64 { return convert[float64](values) }
 // Float32s copies values to float32.
 func Float32s(values []float64) []float32 { return convert[float32](values) }
 
-func convert[To, From float32 | float64](values []From) []To {
+func convert[To, From float32 | float64 | int](values []From) []To {
 	converted := make([]To, len(values))
 	for i, x := range values {
 		converted[i] = To(x)

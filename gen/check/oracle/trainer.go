@@ -38,10 +38,16 @@ func (t *Trainer) Step(input []float64, targets Targets, rate float64, masks map
 
 	t.steps++
 	clip := t.clipFactor(gradients)
-	for name, gradient := range gradients {
-		weights, first, second := t.Weights[name], t.first[name], t.second[name]
-		for i, g := range gradient {
-			weights[i] -= rate * t.direction(weights[i], clip*g, &first[i], &second[i])
+	reached := Reached(t.net)
+	for _, l := range t.net.Layers {
+		if !reached[l] {
+			continue // it does not even decay
+		}
+		for _, p := range l.Parameters() {
+			weights, first, second := t.Weights[p.Name], t.first[p.Name], t.second[p.Name]
+			for i, g := range gradients[p.Name] {
+				weights[i] -= rate * t.direction(weights[i], clip*g, &first[i], &second[i])
+			}
 		}
 	}
 	return loss

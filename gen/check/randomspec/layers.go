@@ -14,7 +14,7 @@ var activations = func() []string {
 		"{clip: {min: -1, max: 0.75}}", "{clip: {max: 0.5}}", "{linear: {scale: -1.5, shift: 0.25}}",
 	}
 	for _, a := range spec.Activations() {
-		if !slices.Contains([]string{spec.Step, spec.Exp, spec.Log, spec.Sqrt, spec.Reciprocal}, a.Name) {
+		if !a.Stepped() && !slices.Contains([]string{spec.Exp, spec.Log, spec.Sqrt, spec.Reciprocal}, a.Name) {
 			all = append(all, a.Name)
 		}
 	}
