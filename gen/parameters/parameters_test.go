@@ -22,12 +22,8 @@ func parse(t *testing.T, input, layers, rest string) *spec.Network {
 func TestEachInitialisationHasItsVariance(t *testing.T) {
 	for init, want := range map[string]float64{"he": 2. / 200, "xavier": 2. / 300, "lecun": 1. / 200, "uniform": 1. / 600, "normal": 1} {
 		net := parse(t, "[200]", "{dense: {units: 100}}", "loss: mse\ntrain: {optimizer: sgd, lr: 1, batch: 1, epochs: 1, init: "+init+"}")
-		values, variance := Fresh(net, 0)["dense1.weight"].Data, 0.0
-		for _, value := range values {
-			variance += float64(value*value) / float64(len(values))
-		}
-		if math.Abs(variance/want-1) > 0.05 {
-			t.Errorf("%s: variance %g, want %g", init, variance, want)
+		if got := variance(Fresh(net, 0)["dense1.weight"].Data); math.Abs(got/want-1) > 0.05 {
+			t.Errorf("%s: variance %g, want %g", init, got, want)
 		}
 	}
 }
@@ -98,4 +94,30 @@ func TestTransfer(t *testing.T) {
 			t.Errorf("%s: new %v, dropped %v, error %v", c.layers, start.New, start.Dropped, err)
 		}
 	}
+}
+
+func TestTransposedConvolutionsAndTensorsHaveTheirVariance(t *testing.T) {
+	const transposed = "conv_transpose: {filters: 20, groups: 2, "
+	for _, c := range []struct {
+		layer, init string
+		want        float64
+	}{
+		{transposed + "kernel: 4, stride: 2}", "uniform", 1. / (3 * 10 * 16)},
+		{transposed + "kernel: 4, stride: 2}", "he", 2. / (50 * 4)},
+		{transposed + "kernel: 2, stride: 3}", "lecun", 1. / 50},
+		{transposed + "kernel: 3, stride: 2, dilation: 2}", "lecun", 1. / (50 * 9)},
+		{"tensor: {shape: [50, 100]}", "he", 0.02 * 0.02},
+	} {
+		net := parse(t, "[100, 3, 3]", c.layer, "loss: mse\ntrain: {init: "+c.init+"}")
+		if got := variance(Fresh(net, 0)[net.Parameters()[0].Name].Data); math.Abs(got/c.want-1) > 0.06 {
+			t.Errorf("%s with %s: variance %g, want %g", c.layer, c.init, got, c.want)
+		}
+	}
+}
+
+func variance(values []float32) (mean float64) {
+	for _, value := range values {
+		mean += float64(value*value) / float64(len(values))
+	}
+	return mean
 }

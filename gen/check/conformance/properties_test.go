@@ -23,6 +23,7 @@ import (
 
 var (
 	seeds       = flag.String("seeds", "1-11", "the random networks to test: a seed, or first-last")
+	graphSeeds  = flag.String("graph-seeds", "1-12", "likewise, of the networks with any layers, ranks, inputs and outputs")
 	narrowSeeds = flag.String("narrow-seeds", "1-7", "likewise, in int8 and bf16")
 	specs       = flag.String("specs", "../../../testdata/blocks/tour.yaml,testdata/*.yaml", "patterns of the spec files to test, between commas")
 )
@@ -40,10 +41,22 @@ func seedsOf(t *testing.T, span string) (all []uint64) {
 	return all
 }
 
-func TestRandomNetworks(t *testing.T) {
+func TestRandomNetworks(t *testing.T) { checkSeeds(t, *seeds, randomspec.Network) }
+
+func TestRandomGraphs(t *testing.T) {
+	checkSeeds(t, *graphSeeds, func(seed uint64) *spec.Network {
+		net := randomspec.Graph(seed)
+		if net.Train == nil { // with no loss, all its outputs are trained
+			net.Train = &spec.Train{Optimizer: spec.SGD, Rates: []float64{0.01}, Momentum: 0.8, WeightDecay: 0.05, Batch: 5, Epochs: 1}
+		}
+		return net
+	})
+}
+
+func checkSeeds(t *testing.T, span string, network func(seed uint64) *spec.Network) {
 	var subjects []subject
-	for _, seed := range seedsOf(t, *seeds) {
-		subjects = append(subjects, subject{randomspec.Network(seed), checkProperties})
+	for _, seed := range seedsOf(t, span) {
+		subjects = append(subjects, subject{network(seed), checkProperties})
 	}
 	for some := range slices.Chunk(subjects, 25) {
 		checkAll(t, some)
@@ -104,7 +117,7 @@ func allowance(exact, noisy []float64) float64 {
 }
 
 func (k kernels) inputs(samples int, seed uint64) []float32 {
-	return randomspec.Values(samples*k.net.InputSize(), seed)
+	return randomspec.Inputs(k.net, samples, seed)
 }
 
 // checkOutputs covers few and many samples, any number of threads, and slices at any alignment.
@@ -122,7 +135,7 @@ func (k kernels) checkOutputs(t *testing.T) {
 		aligned := k.run(t, job)
 		for i, count := range counts {
 			name := fmt.Sprintf("on %d threads, the output of %d samples", threads, count)
-			if err := near(name, oracle.Float64s(aligned.Batches[i].Output), want[:count*k.net.Output().Shape.Size()], allowance(want, noisy)); err != nil {
+			if err := near(name, oracle.Float64s(aligned.Batches[i].Output), want[:count*k.net.OutputSize()], allowance(want, noisy)); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -139,7 +152,7 @@ func (k kernels) batches(seed uint64) []trial.Batch {
 	var batches []trial.Batch
 	for i, samples := range []int{k.net.Train.Batch, (k.net.Train.Batch + 2) / 2, 1, k.net.Train.Batch} {
 		samples, seed := min(samples, k.net.Train.Batch), 8*seed+uint64(i)
-		batches = append(batches, trial.Batch{Input: k.inputs(samples, seed), Gradient: randomspec.Values(samples*k.net.Output().Shape.Size(), seed+4)})
+		batches = append(batches, trial.Batch{Input: k.inputs(samples, seed), Gradient: randomspec.Values(samples*spec.SizeOf(k.net.TrainedOutputs()), seed+4)})
 	}
 	return batches
 }

@@ -36,6 +36,13 @@ func TestMeaning(t *testing.T) {
 		"conv: {filters: 1, kernel: 1}, hardsigmoid, flatten": spec.Probabilities,
 		"conv: {filters: 2, kernel: 1}, softmax":              spec.Probabilities,
 
+		"conv: {filters: 2, kernel: 1}, softmax: {axis: 2}":                             spec.Probabilities,
+		"conv: {filters: 2, kernel: 1}, softmax, upsample: {scale: 2, mode: linear}":    spec.Probabilities,
+		"conv: {filters: 2, kernel: 1}, softmax: {axis: 1}, reduce: {by: sum, axes: 2}": spec.Scores,
+		"conv: {filters: 2, kernel: 1}, log_softmax":                                    spec.Scores,
+		flat + "reshape: {shape: [1, 3]}, softmax: {axis: 1}":                           spec.Distribution,
+		flat + "exp, reduce: {by: sum, axes: 0}, div: {from: [exp1, reduce1]}":          spec.Distribution,
+
 		flat + "softmax":                                         spec.Distribution,
 		flat + "softmax, dropout: {rate: 0.1}":                   spec.Distribution,
 		flat + "log_softmax, exp":                                spec.Distribution,
@@ -54,7 +61,22 @@ func TestMeaning(t *testing.T) {
 	}
 }
 
-// This is how kiln imports a division by a sum.
+func TestMeaningIsOfTheMainOutput(t *testing.T) {
+	const layers = `inputs: {ids: {shape: [1], tokens: 2}}
+layers: [tensor: {shape: [3, 2]}, gather: {name: logits, from: [tensor1, ids], axis: 1}, softmax: {name: chances}, argmax: {name: best}]
+`
+	for outputs, want := range map[string]spec.Meaning{
+		"{best: {type: int64}, chances: {}, logits: {}}": spec.Distribution,
+		"[logits, chances, best]":                        spec.Scores,
+		"{ids: {type: bool}, best: {type: int64}}":       spec.Scores,
+	} {
+		if got := oracle.Meaning(parsed(t, layers+"outputs: "+outputs), nil); got != want {
+			t.Errorf("%s: got %q, want %q", outputs, got, want)
+		}
+	}
+}
+
+// A division by a sum, spelled with frozen weights.
 const normalised = `input: {shape: [2]}
 layers:
   - sigmoid

@@ -15,11 +15,14 @@ import (
 // TestBackwardMatchesDifferences moves each tensor, and the input, in a random direction.
 func TestBackwardMatchesDifferences(t *testing.T) {
 	const samples, step = 3, 1e-8
-	for seed := range uint64(80) {
-		net := randomspec.Network(seed)
+	for seed := range uint64(200) {
+		net := randomspec.Graph(seed)
+		if seed < 60 {
+			net = randomspec.Network(seed)
+		}
 		draw := func(count int) []float64 { return oracle.Float64s(randomspec.Values(count, seed+uint64(count))) }
-		weights, input := oracle.Widen(randomspec.Weights(net, seed)), draw(samples*net.InputSize())
-		targets := oracle.Targets{Values: draw(samples * net.Output().Shape.Size())}
+		weights, input := oracle.Widen(randomspec.Weights(net, seed)), oracle.Float64s(randomspec.Inputs(net, samples, seed))
+		targets := oracle.Targets{Values: draw(samples * spec.SizeOf(net.TrainedOutputs()))}
 		masks := map[string][]float64{}
 		for _, l := range net.Layers {
 			if l.Kind == spec.Dropout {
@@ -41,7 +44,7 @@ func TestBackwardMatchesDifferences(t *testing.T) {
 				t.Errorf("seed %d: %s: differences give %g, backward %g", seed, name, got, want)
 			}
 		}
-		check("input", input, gradients.Input, pass.WithInput)
+		check("input", input, gradients.Input, func(moved []float64) *oracle.Pass { return pass.WithInput(keepingWhole(net, input, moved)) })
 		for _, l := range net.Layers {
 			for _, p := range l.Parameters() {
 				if p.Trainable {
@@ -50,6 +53,19 @@ func TestBackwardMatchesDifferences(t *testing.T) {
 			}
 		}
 	}
+}
+
+// keepingWhole takes the inputs of whole numbers back to what they were.
+func keepingWhole(net *spec.Network, original, moved []float64) []float64 {
+	for at := 0; at < len(moved); {
+		for _, in := range net.Inputs {
+			if in.Type.Whole() {
+				copy(moved[at:], original[at:][:in.Shape.Size()])
+			}
+			at += in.Shape.Size()
+		}
+	}
+	return moved
 }
 
 func TestLossOfExtremeLogits(t *testing.T) {

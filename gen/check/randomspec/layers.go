@@ -139,7 +139,7 @@ func (b *builder) reshape() {
 
 // branch forks the network and joins it again.
 func (b *builder) branch() {
-	fork, channels, spatial := b.last, b.shape[0], len(b.shape) > 1
+	fork, channels, spatial := b.name, b.shape[0], len(b.shape) > 1
 	word := pick(b, "add", "add", "sub", "mul", "concat", "concat", "gate")
 	if word == "gate" && spatial {
 		b.add(pick(b, "global_avgpool", "global_avgpool", "global_maxpool"))
@@ -158,14 +158,45 @@ func (b *builder) branch() {
 	} else {
 		b.add("dense", fmt.Sprint("units: ", channels), b.maybe(0.3, "%s", b.activation()))
 	}
-	side := b.last
+	side := b.name
 	if b.chance(0.5) {
 		b.add("batchnorm")
 	}
-	from := []string{b.last, fork}
+	from := []string{b.name, fork}
 	if word != "mul" && word != "sub" && b.chance(0.3) { // a second reader, so that the batchnorm cannot be folded
 		from = append(from, side)
 	}
 	b.random.Shuffle(len(from), func(i, j int) { from[i], from[j] = from[j], from[i] })
 	b.add(word, "from: ["+join(from...)+"]", b.activation())
+}
+
+func (b *builder) convTranspose() {
+	for {
+		groups := pick(b, 1, 1, b.shape[0], b.divisor(b.shape[0]))
+		filters := fmt.Sprintf("filters: %d, groups: %d", groups*max(b.width()/groups, 1), groups)
+		window := join(b.perAxis("kernel", 1, 2, 3, 3, 4, 5), b.perAxis("stride", 1, 2, 2, 3), pick(b, "", "padding: 1", b.unevenPadding(3)),
+			b.maybe(0.25, "%s", b.perAxis("dilation", 1, 2, 3)), b.maybe(0.4, "%s", b.perAxis("output_padding", 0, 1, 2)))
+		if b.try("conv_transpose", filters, pick(b, window, window, window, "kernel: 2, stride: 2"), b.maybe(0.2, "bias: false"), b.activation()) == nil {
+			return
+		}
+	}
+}
+
+func (b *builder) sampling() string {
+	return join(pick(b, "", "mode: linear", "mode: cubic"), b.maybe(0.6, "align: %s", pick(b, spec.HalfPixel, spec.Corners, spec.Asymmetric)), b.rarely())
+}
+
+func (b *builder) upsample() { b.add("upsample", b.perAxis("scale", 1, 2, 2, 3, 4), b.sampling()) }
+
+func (b *builder) resize() {
+	for {
+		scale := "scale: " + list(len(b.shape)-1, func() any { return pick(b, 0.5, 0.75, 1, 1.3, 1.5, 2.5) })
+		if b.try("resize", pick(b, scale, b.perAxis("size", 1, 2, 3, 5, 8, 13)), b.sampling()) == nil {
+			return
+		}
+	}
+}
+
+func (b *builder) border() {
+	b.add("pad", b.unevenPadding(3), "mode: "+string(pick(b, spec.Edge, spec.Reflect, spec.Wrap)), b.rarely())
 }

@@ -1,6 +1,7 @@
 package randomspec
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"kiln/gen/parameters"
@@ -14,6 +15,11 @@ func Weights(net *spec.Network, seed uint64) weights.Tensors {
 	drawn := *net
 	drawn.Train = &spec.Train{Init: spec.Init{Name: "lecun"}}
 	tensors, random := parameters.Fresh(&drawn, seed), rand.New(rand.NewPCG(seed, 1))
+	for _, l := range net.Layers {
+		for i := 0; l.Kind == spec.Tensor && i < l.Shape.Size(); i++ {
+			tensors[l.ParameterName(spec.Weight)].Data[i] /= parameters.TensorDeviation
+		}
+	}
 	for _, p := range net.Parameters() {
 		if len(p.Shape) == 1 {
 			for i := range tensors[p.Name].Data {
@@ -30,11 +36,50 @@ func Weights(net *spec.Network, seed uint64) weights.Tensors {
 	return tensors
 }
 
-// Values returns normally distributed values, for inputs and targets.
+// Values returns normally distributed values, for targets and gradients.
 func Values(count int, seed uint64) []float32 {
 	values, random := make([]float32, count), rand.New(rand.NewPCG(seed, 2))
 	for i := range values {
 		values[i] = float32(random.NormFloat64())
 	}
 	return values
+}
+
+// Inputs returns records of a network's inputs: Values, but valid whole numbers where it takes those.
+func Inputs(net *spec.Network, samples int, seed uint64) []float32 {
+	records, random := Values(samples*net.InputSize(), seed), rand.New(rand.NewPCG(seed, 4))
+	for rest := records; len(rest) > 0; {
+		for _, in := range net.Inputs {
+			if in.Type.Whole() {
+				least, most := WholeRange(net, in)
+				for i := range in.Shape.Size() {
+					rest[i] = float32(least + random.IntN(most-least+1))
+				}
+			}
+			rest = rest[in.Shape.Size():]
+		}
+	}
+	return records
+}
+
+// WholeRange returns the least and the greatest value to try in an input of whole numbers.
+// Where the spec does not bound them, they are small enough to be any gather's indices.
+func WholeRange(net *spec.Network, in *spec.Input) (least, most int) {
+	positions := 4
+	for _, l := range net.Layers {
+		if l.Kind == spec.Gather && l.Indices == nil {
+			positions = min(positions, l.Inputs[0][l.Axis])
+		}
+	}
+	switch unsigned := in.Type == spec.Uint8 || in.Type == spec.Uint16; {
+	case in.Tokens > 0:
+		return 0, in.Tokens - 1
+	case in.Type == spec.Bool:
+		return 0, 1
+	case unsigned && in.Mean != nil: // a picture
+		return 0, math.MaxUint8
+	case unsigned:
+		return 0, positions - 1
+	}
+	return -positions, positions - 1
 }
