@@ -1,12 +1,14 @@
 package main
 
+import "kiln/gen/output"
+
 type buildCommand struct {
 	modelFlags
 	Output string `required:"" short:"o" placeholder:"FILE" help:"The program to write, for GOOS and GOARCH."`
 }
 
 func (c *buildCommand) Run() error {
-	if err := checkDistinct(c.Output, c.Spec, c.Weights); err != nil {
+	if err := output.Check([]string{c.Spec, c.Weights}, output.Program.At(c.Output)); err != nil {
 		return err
 	}
 	model, err := c.load()

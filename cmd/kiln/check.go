@@ -5,9 +5,9 @@ import (
 	"os"
 
 	"kiln/gen/compiler"
+	"kiln/gen/output"
 	"kiln/gen/tools/report/diagram"
 	"kiln/gen/tools/summary"
-	"kiln/runtime/system/atomicfile"
 	"kiln/spec"
 )
 
@@ -69,8 +69,8 @@ func (c *checkCommand) draw(net *spec.Network) error {
 		_, err = os.Stdout.Write(svg)
 		return err
 	}
-	if err := checkDistinct(c.SVG, c.Spec); err != nil {
+	if err := output.Check([]string{c.Spec}, output.Drawing.At(c.SVG)); err != nil {
 		return err
 	}
-	return atomicfile.Write(c.SVG, svg)
+	return output.Write(c.SVG, svg)
 }

@@ -6,9 +6,9 @@ import (
 
 	"kiln/gen/emit/dataset"
 	"kiln/gen/onnx/exporter"
+	"kiln/gen/output"
 	"kiln/gen/parameters"
 	"kiln/runtime/data"
-	"kiln/runtime/system/atomicfile"
 	"kiln/spec"
 )
 
@@ -19,7 +19,7 @@ type exportCommand struct {
 }
 
 func (c *exportCommand) Run() error {
-	if err := checkDistinct(c.Output, c.Spec, c.Weights); err != nil {
+	if err := output.Check([]string{c.Spec, c.Weights}, output.Model.At(c.Output)); err != nil {
 		return err
 	}
 	net, err := spec.Load(c.Spec)
@@ -34,7 +34,7 @@ func (c *exportCommand) Run() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Weights, err)
 	}
-	if err := atomicfile.Write(c.Output, model); err != nil {
+	if err := output.Write(c.Output, model); err != nil {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "wrote", c.Output)

@@ -37,14 +37,3 @@ func (f modelFlags) load() (emit.Model, error) {
 
 // note tells the user something that is not a result.
 func note(text string) { fmt.Fprintln(os.Stderr, text) }
-
-// checkDistinct refuses an output that is one of the command's inputs.
-func checkDistinct(output string, inputs ...string) error {
-	existing, _ := os.Stat(output)
-	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
-			return fmt.Errorf("%s: the output would overwrite an input", output)
-		}
-	}
-	return nil
-}

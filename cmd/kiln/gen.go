@@ -44,7 +44,7 @@ func (c *genCommand) Run() error {
 	if location.GoMod != nil {
 		files["go.mod"] = location.GoMod
 	}
-	changes, err := emit.Compare(c.Output, files)
+	changes, err := emit.Compare(c.Output, files, c.Spec, c.Weights)
 	if err != nil {
 		return err
 	}

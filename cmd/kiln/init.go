@@ -7,9 +7,10 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"kiln/gen/onnx/importer"
+	"kiln/gen/output"
 	"kiln/gen/tools/suggest"
 	"kiln/runtime/data"
-	"kiln/runtime/system/atomicfile"
 )
 
 type initCommand struct {
@@ -26,6 +27,9 @@ func (c *initCommand) Run() error {
 	if c.Decimal != "" && c.Decimal != "." && c.Decimal != "," {
 		return fmt.Errorf("--decimal is . or , but not %q", c.Decimal)
 	}
+	if err := c.checkOutput(); err != nil {
+		return err
+	}
 	s, err := suggest.Spec(suggest.Request{
 		Path: c.Data, Targets: c.Target, Task: data.Task(c.Task), Header: c.Header, Decimal: c.Decimal, From: c.From,
 	})
@@ -36,22 +40,28 @@ func (c *initCommand) Run() error {
 	for _, note := range s.Notes {
 		fmt.Fprintln(os.Stderr, "  "+note)
 	}
-	if c.Output == "" || c.Output == "-" {
+	if c.printsSpec() {
 		_, err := os.Stdout.Write(s.Spec)
 		return err
 	}
-	if old, err := os.Stat(c.Output); err == nil {
-		for _, path := range s.Sources {
-			if source, err := os.Stat(path); err == nil && os.SameFile(old, source) {
-				return fmt.Errorf("%s: the spec is made from this file; give -o another name", c.Output)
-			}
-		}
-	}
-	if err := atomicfile.Write(c.Output, s.Spec); err != nil {
+	if err := output.Write(c.Output, s.Spec); err != nil {
 		return err
 	}
 	c.printNextSteps(s)
 	return nil
+}
+
+func (c *initCommand) printsSpec() bool { return c.Output == "" || c.Output == "-" }
+
+func (c *initCommand) checkOutput() error {
+	if c.printsSpec() {
+		return nil
+	}
+	inputs := []string{c.Data}
+	if c.From != "" {
+		inputs = append(inputs, filepath.Join(c.From, importer.SpecFile), filepath.Join(c.From, importer.WeightsFile))
+	}
+	return output.Check(inputs, output.Spec.At(c.Output))
 }
 
 func (c *initCommand) printNextSteps(s *suggest.Suggestion) {

@@ -1,15 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 
+	"kiln/gen/output"
 	"kiln/gen/parameters"
 	"kiln/gen/tools/quantize"
-	"kiln/runtime/system/atomicfile"
 	"kiln/spec"
 )
 
@@ -32,7 +31,7 @@ func (c *quantizeCommand) Validate() error {
 }
 
 func (c *quantizeCommand) Run() error {
-	if err := cmp.Or(checkDistinct(c.Output, c.Spec, c.Weights, c.Data, c.Test), atomicfile.Check(c.Output)); err != nil {
+	if err := output.Check([]string{c.Spec, c.Weights, c.Data, c.Test}, output.Weights.At(c.Output)); err != nil {
 		return err
 	}
 	net, err := spec.Load(c.Spec)
@@ -57,7 +56,7 @@ func (c *quantizeCommand) Run() error {
 		return fmt.Errorf("%s: not written, since int8 %s and --max-loss is %g", c.Output, result.Change(), c.MaxLoss)
 	}
 	encoded := result.File.Encode()
-	if err := atomicfile.Write(c.Output, encoded); err != nil {
+	if err := output.Write(c.Output, encoded); err != nil {
 		return err
 	}
 	if result.Layers == nil {

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/term"
 
+	"kiln/gen/output"
 	"kiln/gen/tools/training"
 	"kiln/runtime/child/train"
 	"kiln/runtime/system/interrupt"
@@ -35,7 +36,7 @@ func (c *trainCommand) Validate() error {
 }
 
 func (c *trainCommand) Run() error {
-	if err := checkDistinct(c.Output, c.Spec, c.Data, c.Test); err != nil {
+	if err := c.checkOutputs(); err != nil {
 		return err
 	}
 	net, err := spec.Load(c.Spec)
@@ -51,6 +52,14 @@ func (c *trainCommand) Run() error {
 		return c.trainAndReport(net, options, printer.print)
 	}
 	return runTraining(net, options, printer.print)
+}
+
+func (c *trainCommand) checkOutputs() error {
+	files := []output.File{output.Weights.At(c.Output)}
+	if c.Report != "" {
+		files = append(files, output.Page.At(c.Report))
+	}
+	return output.Check([]string{c.Spec, c.Data, c.Test, c.Init}, files...)
 }
 
 // runTraining lets the first Ctrl-C write a checkpoint, and a second end kiln at once.

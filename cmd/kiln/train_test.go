@@ -162,9 +162,10 @@ func TestResume(t *testing.T) {
 func TestBadInputIsExplainedAndDamagesNothing(t *testing.T) {
 	w := newWorkspace(t, map[string]string{
 		"net.yaml": sides("validation: 0.1"), "d.csv": points(40, 1, 0), "three.csv": points(40, 1, 0) + "1,1,on\n",
-		"bare.yaml": "input: {shape: [2]}\nlayers: [{dense: {units: 2}}]\n", "out": "precious",
+		"bare.yaml": "input: {shape: [2]}\nlayers: [{dense: {units: 2}}]\n",
 	})
 	w.writeFresh("net.yaml", "w")
+	w.write("out", w.read("w"))
 	w.write("cut", w.read("w")[:400])
 	for line, want := range map[string]string{
 		"train net.yaml --data missing.csv -o out":                "missing.csv",
@@ -175,8 +176,8 @@ func TestBadInputIsExplainedAndDamagesNothing(t *testing.T) {
 		"train net.yaml --data d.csv -o missing/out":              "cannot write missing/out",
 		"train net.yaml --data d.csv -o d.csv":                    "would overwrite an input",
 		"train bare.yaml --data d.csv -o out":                     "bare.yaml: training needs",
-		"build bare.yaml --weights w -o out":                      `"dense1.weight" is missing`,
-		"build net.yaml --weights net.yaml -o out":                "net.yaml: not a safetensors file",
+		"build bare.yaml --weights w -o program":                  `"dense1.weight" is missing`,
+		"build net.yaml --weights net.yaml -o program":            "net.yaml: not a safetensors file",
 		"gen net.yaml --weights cut -o model":                     "cut: truncated",
 		"gen net.yaml --weights w --package not-a-name -o model":  "not-a-name",
 		"gen net.yaml --weights w --package model -o out/nothing": "not a directory",
@@ -185,7 +186,7 @@ func TestBadInputIsExplainedAndDamagesNothing(t *testing.T) {
 	}
 	w.with("PATH=").fail("kiln train net.yaml --data d.csv -o out", "the go command is not on PATH")
 	w.with("KILN_ISA=z80").fail("kiln train net.yaml --data d.csv -o out", "z80")
-	if w.read("out") != "precious" || w.exists("model") {
+	if w.read("out") != w.read("w") || w.exists("model") || w.exists("program") {
 		t.Error("an output was touched")
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 
+	"kiln/gen/output"
 	"kiln/gen/parameters"
 	"kiln/gen/tools/weighttext"
-	"kiln/runtime/system/atomicfile"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )
@@ -44,7 +44,7 @@ type setWeightsCommand struct {
 }
 
 func (c *setWeightsCommand) Run() error {
-	if err := checkDistinct(c.Output, c.Spec, c.From); err != nil {
+	if err := output.Check([]string{c.Spec, c.From, c.Weights}, output.Weights.At(c.Output)); err != nil {
 		return err
 	}
 	net, err := spec.Load(c.Spec)
@@ -68,7 +68,7 @@ func (c *setWeightsCommand) Run() error {
 	if err := parameters.Check(net, file.Tensors); err != nil {
 		return fmt.Errorf("%s: %w", c.Spec, err)
 	}
-	return atomicfile.Write(c.Output, file.Encode())
+	return output.Write(c.Output, file.Encode())
 }
 
 func (c *setWeightsCommand) read(editor weighttext.Editor) error {

@@ -6,14 +6,10 @@ import (
 	"kiln/gen/emit/toolchain"
 	"kiln/runtime/engine"
 	_ "kiln/runtime/program/app" // so that installing kiln fetches every module that a binary needs
-	"kiln/runtime/system/atomicfile"
 )
 
 // Build writes a static program, with the weights in it, for the user's GOOS and GOARCH.
 func (m Model) Build(output string) error {
-	if err := atomicfile.Check(output); err != nil {
-		return err
-	}
 	files, err := m.program(true)
 	if err != nil {
 		return err

@@ -5,57 +5,41 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"kiln/gen/emit/toolchain"
-	"kiln/runtime/system/atomicfile"
+	"kiln/gen/output"
 )
 
 // Changes is what must be done to a folder for it to hold a package.
 type Changes struct {
-	dir           string
-	files         toolchain.Files
-	write, remove []string
+	folder    output.Folder
+	files     toolchain.Files
+	generated []string // the sources there that bear the marker
 }
 
-// Compare finds the changes. It is an error if one would replace a file that kiln did not write.
-func Compare(dir string, files toolchain.Files) (*Changes, error) {
-	c := &Changes{dir: dir, files: files}
-	var foreign []string
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		switch old, err := os.ReadFile(c.path(name)); {
-		case errors.Is(err, fs.ErrNotExist):
-			c.write = append(c.write, name)
-		case err != nil:
-			return nil, err
-		case bytes.Equal(old, files[name]):
-		case c.owns(name):
-			c.write = append(c.write, name)
-		default:
-			foreign = append(foreign, name)
-		}
-	}
-	if foreign != nil {
-		return nil, fmt.Errorf("%s: kiln did not write %s, and will not overwrite it; choose another folder", dir, strings.Join(foreign, ", "))
-	}
-	return c, c.findStale()
+// Compare finds the changes, none of which may touch the inputs.
+func Compare(dir string, files toolchain.Files, inputs ...string) (*Changes, error) {
+	c := &Changes{files: files}
+	c.folder = output.Folder{Dir: dir, Inputs: inputs, Marked: c.marked}
+	return c, c.findGenerated()
 }
 
-// findStale looks only where kiln writes, since other packages may lie below the folder.
-func (c *Changes) findStale() error {
-	err := fs.WalkDir(os.DirFS(c.dir), ".", func(name string, entry fs.DirEntry, err error) error {
+// findGenerated looks only where kiln writes, since other packages may lie below the folder.
+func (c *Changes) findGenerated() error {
+	err := fs.WalkDir(os.DirFS(c.folder.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir() && !slices.Contains([]string{".", "internal", kernelsDir}, name) && !strings.HasPrefix(name+"/", runtimeDir+"/"):
 			return fs.SkipDir
-		case isSource(name) && c.files[name] == nil && path.Dir(name) != "internal" && c.owns(name):
-			c.remove = append(c.remove, name)
+		case isSource(name) && path.Dir(name) != "internal":
+			if content, err := os.ReadFile(c.folder.Path(name)); err == nil && bytes.HasPrefix(content, []byte(marker)) {
+				c.generated = append(c.generated, name)
+			}
 		}
 		return nil
 	})
@@ -65,46 +49,26 @@ func (c *Changes) findStale() error {
 	return err
 }
 
-// owns reports whether kiln wrote a file. The weights carry no marker, but come with the API.
-func (c *Changes) owns(name string) bool {
-	if name == WeightsFile {
-		name = apiFile
-	}
-	content, err := os.ReadFile(c.path(name))
-	return err == nil && bytes.HasPrefix(content, []byte(marker))
+// marked stands in for a ledger that was not committed. The weights bear no marker, but come with sources that do.
+func (c *Changes) marked(name string) bool {
+	return slices.Contains(c.generated, name) || name == WeightsFile && c.generated != nil
 }
 
-func (c *Changes) path(name string) string { return filepath.Join(c.dir, filepath.FromSlash(name)) }
+func (c *Changes) stale() []string {
+	return slices.DeleteFunc(slices.Clone(c.generated), func(name string) bool { return c.files[name] != nil })
+}
 
 // Check returns an error that names the changes, if there are any.
 func (c *Changes) Check() error {
-	names := slices.Concat(c.write, c.remove)
+	names := slices.Concat(c.folder.Outdated(c.files), c.stale())
 	if len(names) == 0 {
 		return nil
 	}
 	if shown := 5; len(names) > shown {
 		names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
 	}
-	return fmt.Errorf("%s is out of date: %s", c.dir, strings.Join(names, ", "))
+	return fmt.Errorf("%s is out of date: %s", c.folder.Dir, strings.Join(names, ", "))
 }
 
-// Apply makes the changes, and leaves files that are right untouched.
-func (c *Changes) Apply() error {
-	for _, name := range c.write {
-		if err := os.MkdirAll(filepath.Dir(c.path(name)), 0o755); err != nil {
-			return err
-		}
-		if err := atomicfile.Write(c.path(name), c.files[name]); err != nil {
-			return err
-		}
-	}
-	for _, name := range c.remove {
-		if err := os.Remove(c.path(name)); err != nil {
-			return err
-		}
-		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			_ = os.Remove(c.path(dir)) // which succeeds only if it is empty
-		}
-	}
-	return nil
-}
+// Apply makes the changes, or none if one would replace what is not kiln's own. Files that are right stay untouched.
+func (c *Changes) Apply() error { return c.folder.Update(c.files, c.stale()) }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"kiln/gen/emit/toolchain"
+	"kiln/gen/output"
 )
 
 func generated(text string) []byte { return []byte(marker + ". DO NOT EDIT.\n" + text) }
@@ -44,7 +45,7 @@ func TestOnlyKilnsOwnStaleFilesAreRemoved(t *testing.T) {
 		left = append(left, name)
 		return err
 	})
-	want := []string{".", WeightsFile, "internal", "internal/nested", "internal/nested/" + apiFile, "mine.go", apiFile, "nested", "nested/" + apiFile}
+	want := []string{".", WeightsFile, "internal", "internal/nested", "internal/nested/" + apiFile, output.LedgerFile, "mine.go", apiFile, "nested", "nested/" + apiFile}
 	if err != nil || !slices.Equal(left, want) {
 		t.Errorf("left %v, %v", left, err)
 	}
@@ -56,9 +57,30 @@ func TestOnlyKilnsOwnStaleFilesAreRemoved(t *testing.T) {
 func TestOtherFilesAreNeverOverwritten(t *testing.T) {
 	for _, name := range []string{apiFile, WeightsFile} {
 		dir := folderWith(t, toolchain.Files{name: []byte("mine")})
-		if _, err := Compare(dir, toolchain.Files{name: generated("")}); err == nil || !strings.Contains(err.Error(), "did not write "+name) {
+		if err := apply(dir, toolchain.Files{name: generated("")}); err == nil || !strings.Contains(err.Error(), `no record of writing "`+name) {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+func apply(dir string, files toolchain.Files) error {
+	changes, err := Compare(dir, files)
+	if err != nil {
+		return err
+	}
+	return changes.Apply()
+}
+
+func TestHalfAPackageIsCompleted(t *testing.T) {
+	const draft = kernelsDir + "/.tmp-b.s123"
+	dir := folderWith(t, toolchain.Files{WeightsFile: []byte("old"), kernelsDir + "/a.s": generated(""), draft: nil})
+	files := toolchain.Files{apiFile: generated(""), WeightsFile: []byte("new"), kernelsDir + "/a.s": generated(""), kernelsDir + "/b.s": generated("")}
+	if err := apply(dir, files); err != nil {
+		t.Fatal(err)
+	}
+	weights, _ := os.ReadFile(filepath.Join(dir, WeightsFile))
+	if _, err := os.Stat(filepath.Join(dir, draft)); err == nil || string(weights) != "new" {
+		t.Errorf("the weights are %q, or the draft is left", weights)
 	}
 }
 

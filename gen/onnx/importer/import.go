@@ -8,17 +8,13 @@
 package importer
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"kiln/gen/onnx/onnxpb"
 	"kiln/gen/onnx/tensor"
-	"kiln/runtime/system/atomicfile"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )
@@ -38,31 +34,7 @@ type Result struct {
 	Scaling string // a sentence on what callers are assumed to pass
 }
 
-// The files that Write makes.
-const (
-	SpecFile    = "model.yaml"
-	WeightsFile = "model.safetensors"
-)
-
 const heading = "# Imported from ONNX.\n"
-
-// Write saves the spec and the weights in a folder, which it creates if need be.
-func (r *Result) Write(folder string) error {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return err
-	}
-	specPath := filepath.Join(folder, SpecFile)
-	if old, err := os.ReadFile(specPath); err == nil && !bytes.HasPrefix(old, []byte(heading)) {
-		return fmt.Errorf("%s: kiln import did not write this file, and leaves it alone; give -o another folder", specPath)
-	}
-	if err := atomicfile.Check(specPath); err != nil {
-		return err
-	}
-	if err := atomicfile.Write(filepath.Join(folder, WeightsFile), r.Weights.Encode()); err != nil {
-		return err
-	}
-	return atomicfile.Write(specPath, r.Spec)
-}
 
 // File imports the model at path. Its errors start with that path.
 func File(path string, options Options) (*Result, error) {

@@ -92,5 +92,5 @@ func TestWriteReplacesOnlyAnImportedSpec(t *testing.T) {
 		t.Fatal(err)
 	}
 	write(t, filepath.Join(folder, SpecFile), []byte("name: mine\n"))
-	expectError(t, result.Write(folder), "leaves it alone")
+	expectError(t, result.Write(folder), "changed after kiln wrote it")
 }

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"html/template"
 
+	"kiln/gen/output"
 	"kiln/gen/tools/report/chart"
 	"kiln/gen/tools/report/diagram"
 	"kiln/runtime/child/train"
 	"kiln/runtime/model"
-	"kiln/runtime/system/atomicfile"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )
@@ -55,7 +55,7 @@ func (r *Run) Write(path string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, text)
+	return output.Write(path, text)
 }
 
 // A starter runs a network's forward pass on the given weights.

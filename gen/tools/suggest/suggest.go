@@ -28,7 +28,6 @@ type Suggestion struct {
 	Summary string   // of the data
 	Notes   []string // on choices that may be wrong
 	Weights string   // to start training from, or empty
-	Sources []string // the files that it was made from
 }
 
 // Spec writes a commented spec for the data.
@@ -56,11 +55,10 @@ func Spec(r Request) (*Suggestion, error) {
 	if p.outputs() < 2 && p.loss == spec.CrossEntropy {
 		return nil, fmt.Errorf("%s: there is one class only (%s), so nothing to tell apart", r.Path, data.List(p.classes))
 	}
-	s := &Suggestion{Name: nameOf(r.Path), Summary: p.summary + "; " + p.goal(), Notes: p.notes, Sources: []string{r.Path}}
+	s := &Suggestion{Name: nameOf(r.Path), Summary: p.summary + "; " + p.goal(), Notes: p.notes}
 	design := designFor(p)
 	if base != nil {
 		s.Weights = filepath.Join(r.From, importedWeights)
-		s.Sources = append(s.Sources, filepath.Join(r.From, importedSpec), s.Weights)
 		if design, err = fineTuning(base, p); err != nil {
 			return nil, fmt.Errorf("%s: %w", r.From, err)
 		}

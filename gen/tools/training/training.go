@@ -14,7 +14,6 @@ import (
 
 	"kiln/gen/compiler"
 	"kiln/runtime/child/train"
-	"kiln/runtime/system/atomicfile"
 	"kiln/spec"
 )
 
@@ -49,9 +48,6 @@ func Prepare(net *spec.Network, options Options) (*Trainer, error) {
 	}
 	job, err := newJob(net, options)
 	if err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(atomicfile.Check(job.Output), atomicfile.Check(job.Checkpoint())); err != nil {
 		return nil, err
 	}
 	t := &Trainer{job: job}

@@ -110,11 +110,19 @@ type saver struct {
 	writing chan error
 }
 
+func draft(path string, file *weights.File) func() error {
+	d, err := atomicfile.NewDraft(path, file)
+	if err != nil {
+		return func() error { return err }
+	}
+	return d.Commit
+}
+
 func (s *saver) due() bool { return time.Now().After(s.next) }
 
 func (s *saver) hold(checkpoint *weights.File) {
 	began := time.Now()
-	s.held = atomicfile.Draft(s.path, checkpoint)
+	s.held = draft(s.path, checkpoint)
 	s.next = time.Now().Add(max(checkpointInterval, intervalPerCopy*time.Since(began)))
 }
 
@@ -130,7 +138,7 @@ func (s *saver) commit() error {
 // forgetFirst frees large first weights, saving them unless they came from the file.
 func (s *saver) forgetFirst(resumed bool) {
 	if !resumed {
-		s.held = atomicfile.Draft(s.path, s.first.file())
+		s.held = draft(s.path, s.first.file())
 		s.flush()
 	}
 	s.first = nil

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/moby/sys/atomicwriter"
 )
 
 func TestWriteReplacesThroughALinkAndKeepsTheMode(t *testing.T) {
@@ -49,13 +47,13 @@ func TestErrorsNameTheDestination(t *testing.T) {
 func TestRemoveLeftovers(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"out", "out2"} {
-		killed, err := atomicwriter.New(filepath.Join(dir, name+".bin"), 0o644)
+		killed, err := NewDraft(filepath.Join(dir, name), strings.NewReader("half"))
 		if err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(func() { _ = killed.Close() })
+		t.Cleanup(killed.Discard)
 	}
-	RemoveLeftovers(filepath.Join(dir, "out.bin"))
+	RemoveLeftovers(filepath.Join(dir, "out"))
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 || !strings.Contains(entries[0].Name(), "out2") {
 		t.Errorf("left %v", entries)
 	}
