@@ -19,6 +19,7 @@ func TestWorkAcrossAnOpenBatchIsRefused(t *testing.T) {
 	}{
 		"first of the batch":  {"Slice", func(g graph) { g.op("Sub", "x", g.op("Slice", "x", []int{0}, []int{1}, []int{0})) }},
 		"last of the batch":   {"Slice", func(g graph) { g.op("Slice", "x", []int{-1}, []int{1 << 40}, []int{0}) }},
+		"first two":           {"Slice", func(g graph) { g.op("Slice", "x", []int{0}, []int{2}, []int{0}) }},
 		"reversed":            {"Slice", func(g graph) { g.op("Slice", "x", []int{-1}, []int{-1 << 40}, []int{0}, []int{-1}) }},
 		"gathered":            {"Gather", func(g graph) { g.op("Sub", "x", g.op("Gather", "x", []int{0})) }},
 		"joined":              {"Concat", func(g graph) { g.op("Concat", "x", "x", axis(0)) }},

@@ -127,22 +127,30 @@ func transpose(n *node) value {
 }
 
 func slice(n *node) value {
-	x := n.input(0)
-	one, two := n.slices(n.declaredShape()), n.twin().slices(shapeForTwo(x))
-	for axis := range n.rank() {
-		_, cutsTwo := two[axis]
-		if places, cuts := one[axis]; cuts || cutsTwo && holdsBatch(x, axis) {
-			x = n.taken(x, axis, places)
-		}
-		if !holdsBatch(x, axis) && batchOf(x).axis != 0 && !slices.Equal(one[axis], two[axis]) {
+	x, declared, spans, twins := n.input(0), n.declaredShape(), n.spans(), n.twin().spans()
+	if len(twins) != len(spans) {
+		tensor.Fail(countsSamples)
+	}
+	for i, s := range spans {
+		length := declared[s.axis]
+		if holdsBatch(x, s.axis) {
+			if toTheEnd := s.end > tensor.Limit || s.end >= length && twins[i].end >= 2*s.end; s.start != 0 || s.step != 1 || !toTheEnd {
+				tensor.Fail(mixesSamples)
+			}
+		} else if batchOf(x).axis != 0 && s != twins[i] {
 			tensor.Fail(countsSamples)
+		}
+		if places := sliced(length, s.start, s.end, s.step); len(places) < length || s.step < 0 {
+			x = n.taken(x, s.axis, places)
 		}
 	}
 	return x
 }
 
-// slices returns the places that a Slice keeps, for each axis of a shape that it changes.
-func (n *node) slices(shape []int) map[int][]int {
+// span is what a Slice keeps of one axis.
+type span struct{ axis, start, end, step int }
+
+func (n *node) spans() (spans []span) {
 	starts, ends, axes, steps := n.list("starts", 1), n.list("ends", 2), n.list("axes", 3), n.list("steps", 4)
 	if len(axes) == 0 {
 		axes = tensor.Range(0, len(starts))
@@ -153,16 +161,13 @@ func (n *node) slices(shape []int) map[int][]int {
 	if len(ends) != len(starts) || len(axes) != len(starts) || len(steps) != len(starts) || slices.Contains(steps, 0) {
 		tensor.Fail("its starts, ends, axes and steps do not agree")
 	}
-	kept := map[int][]int{}
 	for i, axis := range tensor.Axes(axes, n.rank()) {
 		if steps[i] < 0 && ends[i] > tensor.Limit {
 			ends[i] = -ends[i] // runtimes read the largest integer as "to the end", in either direction
 		}
-		if places := sliced(shape[axis], starts[i], ends[i], steps[i]); len(places) < shape[axis] || steps[i] < 0 {
-			kept[axis] = places
-		}
+		spans = append(spans, span{axis, starts[i], ends[i], steps[i]})
 	}
-	return kept
+	return spans
 }
 
 // sliced lists the places that Python's [start:end:step] picks.
