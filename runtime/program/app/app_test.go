@@ -126,7 +126,7 @@ func TestTheServerReadsImagesWithinItsLimit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := (&serveCommand{MaxBody: 1 << 20, MaxPixels: 100, MaxSamples: 1, Timeout: time.Minute}).server(m, "")
+	server := (&serveCommand{MaxMemory: leastMemory, MaxBody: 1 << 20, MaxPixels: 100, MaxSamples: 1, Timeout: time.Minute}).server(m, "")
 	for body, status := range map[string]int{picture(10, 255, 0, 0): 200, picture(11, 255, 0, 0): 413, "not a picture": 400} {
 		recorder := httptest.NewRecorder()
 		server.ServeHTTP(recorder, httptest.NewRequest("POST", "/predict", strings.NewReader(body)))

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"net"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/source"
+	"kiln/runtime/engine"
 	"kiln/runtime/model"
 	"kiln/runtime/program/serve"
 	"kiln/runtime/system/interrupt"
@@ -17,19 +19,25 @@ import (
 
 type serveCommand struct {
 	Listen     string        `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Listen here (${default}); port 0 picks a free one."`
+	MaxMemory  int64         `default:"1073741824" placeholder:"BYTES" help:"Hold all connections and requests together to this much memory (${default})."`
 	MaxBody    int64         `default:"16777216" placeholder:"BYTES" help:"Refuse a larger request (${default})."`
 	MaxPixels  int           `default:"40000000" placeholder:"N" help:"Refuse a larger image (${default})."`
 	MaxSamples int           `default:"100000" placeholder:"N" help:"Refuse a request with more samples (${default})."`
 	Timeout    time.Duration `default:"30s" help:"Time to send a request, and again to answer it."`
 }
 
-// maxInflation is how many times the largest body a compressed one may hold.
-const maxInflation = 4
+const (
+	maxInflation = 4 // how many times the largest body a compressed array may hold
+	leastMemory  = 16 << 20
+)
 
 // Validate is called by the flag parser.
 func (c *serveCommand) Validate() error {
 	if min(c.MaxBody, int64(c.MaxPixels), int64(c.MaxSamples), int64(c.Timeout)) <= 0 {
 		return errors.New("every limit must be above zero")
+	}
+	if c.MaxMemory < leastMemory {
+		return fmt.Errorf("--max-memory is in bytes, and must be at least %d", leastMemory)
 	}
 	return nil
 }
@@ -49,7 +57,14 @@ func (c *serveCommand) Run(s *session) error {
 	defer runtime.KeepAlive(make([]byte, 24<<20))
 
 	server := c.server(m, model.Hash(s.Network, file))
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
+	if err := c.limitHeap(s); err != nil {
+		return err
+	}
+	address, err := net.ResolveTCPAddr("tcp", c.Listen)
+	if err != nil {
+		return err
+	}
+	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return err
 	}
@@ -61,6 +76,23 @@ func (c *serveCommand) Run(s *session) error {
 	return nil
 }
 
+// limitHeap has the collector keep the requests' garbage within their budget
+// too; otherwise the heap would grow to twice what is in use.
+func (c *serveCommand) limitHeap(s *session) error {
+	working, err := engine.WorkingBytes(s.Network.Programs, engine.Options{Threads: s.flags.Threads, ISA: s.flags.ISA})
+	if err != nil {
+		return err
+	}
+	runtime.GC()
+	var now runtime.MemStats
+	runtime.ReadMemStats(&now)
+	own := int64(now.Sys-now.HeapIdle) + working
+	if limit := debug.SetMemoryLimit(-1); limit-own > c.MaxMemory { // GOMEMLIMIT may be lower
+		debug.SetMemoryLimit(own + c.MaxMemory)
+	}
+	return nil
+}
+
 func (c *serveCommand) server(m *model.Model, hash string) *serve.Server {
 	limits := data.Limits{Pixels: c.MaxPixels, Bytes: maxInflation * c.MaxBody}
 	decode := func(file []byte, visit func([]float32) error) error {
@@ -68,5 +100,6 @@ func (c *serveCommand) server(m *model.Model, hash string) *serve.Server {
 			return visit(sample)
 		})
 	}
-	return serve.New(m, hash, decode, serve.Limits{BodyBytes: c.MaxBody, Samples: c.MaxSamples, Time: c.Timeout})
+	memory := func(file []byte) int64 { return source.Memory(file, m.Encoding(), limits) }
+	return serve.New(m, hash, serve.Files{Decode: decode, Memory: memory}, serve.Limits{MemoryBytes: c.MaxMemory, BodyBytes: c.MaxBody, Samples: c.MaxSamples, Time: c.Timeout})
 }

@@ -16,11 +16,12 @@ type meters struct {
 	samples *metrics.Counter
 }
 
-func newMeters(hash, isa string) *meters {
+func newMeters(hash, isa string, memory *budget) *meters {
 	metrics.ExposeMetadata(true)
 	set := metrics.NewSet()
 	info := fmt.Sprintf("kiln_model_info{hash=%q,isa=%q}", hash, isa)
 	set.NewGauge(info, func() float64 { return 1 })
+	set.NewGauge("kiln_request_memory_bytes", func() float64 { return float64(memory.inUse()) })
 	return &meters{set: set, samples: set.NewCounter("kiln_samples_total")}
 }
 
@@ -43,10 +44,9 @@ func (m *meters) endpoint(name string) func(status int, start time.Time) {
 	}
 }
 
-func (m *meters) write(w http.ResponseWriter, _ *http.Request) error {
+func (m *meters) write(*exchange) (*reply, error) {
 	var text bytes.Buffer
 	m.set.WritePrometheus(&text)
 	metrics.WriteProcessMetrics(&text)
-	send(w, http.StatusOK, "text/plain; version=0.0.4; charset=utf-8", text.Bytes())
-	return nil
+	return success("text/plain; version=0.0.4; charset=utf-8", text.Bytes()), nil
 }

@@ -2,7 +2,6 @@ package serve
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,20 +13,19 @@ import (
 )
 
 // predict answers a file with a line of JSON for each sample in it.
-func (s *Server) predict(w http.ResponseWriter, r *http.Request) error {
-	top, err := topOf(r)
+func (s *Server) predict(x *exchange) (*reply, error) {
+	top, err := topOf(x.request)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var lines bytes.Buffer
-	samples := 0
-	err = s.withBody(w, r, func(ctx context.Context, body []byte) error {
-		files, err := filesIn(body, r.Header.Get("Content-Type"))
+	return x.withBody(func(body []byte) (*reply, error) {
+		files, err := x.filesIn(body)
 		if err != nil {
-			return err
+			return nil, err
 		}
+		lines, samples := buffer{exchange: x}, 0
 		encoder := json.NewEncoder(&lines)
-		return s.forward(ctx, s.samplesOf(files), func(output []float32) error {
+		err = x.forward(x.samplesOf(files), func(output []float32) error {
 			samples++
 			prediction, err := s.model.Interpret(output)
 			if err != nil {
@@ -35,16 +33,11 @@ func (s *Server) predict(w http.ResponseWriter, r *http.Request) error {
 			}
 			return encoder.Encode(prediction.Record(top))
 		})
+		if samples > 1 {
+			return success(jsonLinesType, lines.pieces...), err
+		}
+		return success(jsonType, lines.pieces...), err
 	})
-	if err != nil {
-		return err
-	}
-	contentType := jsonType
-	if samples > 1 {
-		contentType = jsonLinesType
-	}
-	send(w, http.StatusOK, contentType, lines.Bytes())
-	return nil
 }
 
 func topOf(r *http.Request) (int, error) {
@@ -60,12 +53,16 @@ func topOf(r *http.Request) (int, error) {
 }
 
 // filesIn returns the files of an HTML form, or else the body as one file.
-func filesIn(body []byte, contentType string) ([][]byte, error) {
-	kind, parameters, _ := mime.ParseMediaType(contentType) // files are known by content, so any other type will do
+func (x *exchange) filesIn(body []byte) ([][]byte, error) {
+	kind, parameters, _ := mime.ParseMediaType(x.request.Header.Get("Content-Type")) // files are known by content, so any other type will do
 	if kind != "multipart/form-data" {
 		return [][]byte{body}, nil
 	}
+	if err := x.take(2 * int64(len(body))); err != nil { // the files, and the list of them
+		return nil, err
+	}
 	var files [][]byte
+	contents := bytes.NewBuffer(make([]byte, 0, len(body)+bytes.MinRead))
 	form := multipart.NewReader(bytes.NewReader(body), parameters["boundary"])
 	for {
 		part, err := form.NextPart()
@@ -77,48 +74,10 @@ func filesIn(body []byte, contentType string) ([][]byte, error) {
 		if part.FileName() == "" {
 			continue
 		}
-		file, err := io.ReadAll(part)
-		if err != nil {
-			return nil, fmt.Errorf("reading %q in the form: %w", part.FileName(), err)
+		start := contents.Len()
+		if _, err := contents.ReadFrom(part); err != nil {
+			return nil, fmt.Errorf("reading %.80q in the form: %w", part.FileName(), err)
 		}
-		files = append(files, file)
+		files = append(files, contents.Bytes()[start:])
 	}
-}
-
-// samples passes each sample of a request to visit.
-type samples func(visit func(sample []float32) error) error
-
-func (s *Server) samplesOf(files [][]byte) samples {
-	return func(visit func([]float32) error) error {
-		for i, file := range files {
-			if err := s.decode(file, visit); err != nil {
-				if len(files) > 1 {
-					return fmt.Errorf("file %d: %w", i+1, err)
-				}
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-// forward runs a request's samples through the network, within the limits.
-func (s *Server) forward(ctx context.Context, each samples, emit func(output []float32) error) error {
-	queue := s.model.NewQueue(emit)
-	count := 0
-	err := each(func(sample []float32) error {
-		count++
-		if err := s.admit(ctx, count); err != nil {
-			return err
-		}
-		return queue.Add(sample)
-	})
-	if err != nil {
-		return err
-	}
-	if count == 0 {
-		return errors.New("the request holds no samples")
-	}
-	s.metrics.samples.Add(count)
-	return queue.Flush()
 }

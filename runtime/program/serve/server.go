@@ -3,12 +3,12 @@
 package serve
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"kiln/runtime/model"
@@ -18,87 +18,106 @@ import (
 // stops at visit's first error. It wraps data.ErrTooLarge if the file is past a limit.
 type Decoder func(file []byte, visit func(sample []float32) error) error
 
-// Limits bound what one request may cost.
-type Limits struct {
-	BodyBytes int64
-	Samples   int
-	Time      time.Duration // to send the request, and again to answer it
+// Files is how a server reads the files in requests.
+type Files struct {
+	Decode Decoder
+	Memory func(file []byte) int64 // bounds what Decode holds
 }
+
+// Limits bound what requests may cost.
+type Limits struct {
+	MemoryBytes int64 // of all of them together
+	BodyBytes   int64 // of one, both as it is sent and decompressed
+	Samples     int
+	Time        time.Duration // to send the request, and again to answer it
+}
+
+// mostOutputs is the number of values in one response, which may be far larger than its request.
+const mostOutputs = 4 << 20
 
 // Server is an http.Handler for one model.
 type Server struct {
 	model   *model.Model
 	about   model.Description
-	decode  Decoder
+	inputs  []port
+	outputs []output
+	files   Files
 	limits  Limits
 	routes  *http.ServeMux
 	metrics *meters
 
-	// Memory is bounded by how many requests compute at once, and by how many
-	// hold a large body. The two are apart so that slow uploads delay no small request.
-	computing, uploading slots
+	budget   *budget
+	slots    chan struct{} // one for each request that is computing
+	stopping atomic.Bool
 }
 
-// New returns a server that answers with m, whose hash it publishes, and reads files with decode.
-func New(m *model.Model, hash string, decode Decoder, limits Limits) *Server {
+// New returns a server that answers with m, whose hash it publishes.
+func New(m *model.Model, hash string, files Files, limits Limits) *Server {
 	limits.Samples = min(limits.Samples, max(mostOutputs/m.OutputSize(), 1))
+	about := m.Describe()
 	s := &Server{
-		model:     m,
-		about:     m.Describe(),
-		decode:    decode,
-		limits:    limits,
-		routes:    http.NewServeMux(),
-		metrics:   newMeters(hash, m.ISA()),
-		computing: make(slots, 4*runtime.GOMAXPROCS(0)),
-		uploading: make(slots, 8*runtime.GOMAXPROCS(0)),
+		model:   m,
+		about:   about,
+		inputs:  inputsOf(about),
+		outputs: outputsOf(about),
+		files:   files,
+		limits:  limits,
+		routes:  http.NewServeMux(),
+		budget:  newBudget(limits.MemoryBytes),
+		slots:   make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
 	}
-	s.route("predict", s.predict, "POST /predict")
-	s.route("metrics", s.metrics.write, "GET /metrics")
+	s.metrics = newMeters(hash, m.ISA(), s.budget)
+	s.route("predict", http.MethodPost, s.predict, "/predict")
+	s.route("metrics", http.MethodGet, s.metrics.write, "/metrics")
 	s.routeInferenceProtocol(hash)
+	s.register("unknown", s.unknownRoute, "/")
 	return s
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.routes.ServeHTTP(w, r) }
-
-// Serve answers on the listener until ctx ends, then lets the requests that
-// are under way finish.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{
-		Handler:        s,
-		ReadTimeout:    s.limits.Time,
-		WriteTimeout:   2*s.limits.Time + time.Second,
-		IdleTimeout:    2 * time.Minute,
-		MaxHeaderBytes: 64 << 10,
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if c, ok := r.Context().Value(connectionKey{}).(*connection); ok {
+		c.beginRequest()
+		defer c.endRequest()
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), server.WriteTimeout)
-	defer cancel()
-	if err := server.Shutdown(grace); err != nil {
-		return errors.Join(fmt.Errorf("requests were still open after %v", server.WriteTimeout), server.Close())
-	}
-	return nil
+	s.routes.ServeHTTP(w, r)
 }
 
-// handler writes a successful response, or returns the reason for a refusal.
-type handler func(http.ResponseWriter, *http.Request) error
+// handler returns a successful reply, or the reason for a refusal.
+type handler func(*exchange) (*reply, error)
 
-// route registers a handler, and counts its requests under name.
-func (s *Server) route(name string, handle handler, patterns ...string) {
+// route registers a handler for one method, and refuses the others.
+func (s *Server) route(name, method string, handle handler, paths ...string) {
+	allowed := []string{method}
+	if method == http.MethodGet {
+		allowed = append(allowed, http.MethodHead)
+	}
+	s.register(name, func(x *exchange) (*reply, error) {
+		if !slices.Contains(allowed, x.request.Method) {
+			x.writer.Header().Set("Allow", strings.Join(allowed, ", "))
+			return nil, statusError{http.StatusMethodNotAllowed, fmt.Errorf("%.80q takes %s, not %.80s", x.request.URL.Path, method, x.request.Method)}
+		}
+		return handle(x)
+	}, paths...)
+}
+
+func (s *Server) unknownRoute(x *exchange) (*reply, error) {
+	return nil, statusError{http.StatusNotFound, fmt.Errorf("there is no route %.80q; POST to /predict or /v2/models/%s/infer", x.request.URL.Path, s.name())}
+}
+
+// register has a handler answer on some paths, and counts its requests under name.
+func (s *Server) register(name string, handle handler, paths ...string) {
 	observe := s.metrics.endpoint(name)
-	for _, pattern := range patterns {
-		s.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+	for _, path := range paths {
+		s.routes.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
 			start := time.Now()
-			status := http.StatusOK
-			if err := handle(w, r); err != nil {
-				status = refuse(w, err)
+			x := &exchange{server: s, writer: w, request: r, account: s.budget.open(&account{})}
+			defer x.account.close()
+			reply, err := handle(x)
+			if err != nil {
+				reply = refusal(err)
 			}
-			observe(status, start)
+			x.send(reply)
+			observe(reply.status, start)
 		})
 	}
 }

@@ -19,7 +19,7 @@ import (
 	"kiln/runtime/program/serve"
 )
 
-var limits = serve.Limits{BodyBytes: 1 << 20, Samples: 3, Time: time.Minute}
+var limits = serve.Limits{MemoryBytes: 16 << 20, BodyBytes: 1 << 20, Samples: 3, Time: time.Minute}
 
 // decodePairs reads two numbers from each line.
 func decodePairs(file []byte, visit func([]float32) error) error {
@@ -37,7 +37,11 @@ func decodePairs(file []byte, visit func([]float32) error) error {
 
 func newServer(t testing.TB, activation string, decode serve.Decoder, limits serve.Limits) *serve.Server {
 	options := data.Options{Shape: []int{1, 2}, Outputs: 2, Activation: activation, Classes: []string{"a", "<b>"}}
-	return serve.New(modeltest.New(t, options, nil), "c0ffee", decode, limits)
+	return serve.New(modeltest.New(t, options, nil), "c0ffee", cheap(decode), limits)
+}
+
+func cheap(decode serve.Decoder) serve.Files {
+	return serve.Files{Decode: decode, Memory: func([]byte) int64 { return 0 }}
 }
 
 func ask(server http.Handler, request *http.Request) (int, string) {
@@ -70,7 +74,11 @@ func TestRequests(t *testing.T) {
 		{"POST /predict", "1 0\nNaN 0", 400, "sample 2"},
 		{"POST /predict", strings.Repeat("1 0\n", 4), 413, "3 samples"},
 		{"POST /predict", strings.Repeat(" ", 1<<20+1), 413, "1048576 bytes"},
-		{"GET /predict", "", 405, ""},
+		{"GET /predict", "", 405, `{"error":"\"/predict\" takes POST, not GET"}`},
+		{"DELETE /v2/models/echo", "", 405, `{"error":`},
+		{"GET /", "", 404, `{"error":"there is no route`},
+		{"POST /v2/models/echo/generate", "", 404, `{"error":"there is no route`},
+		{"HEAD /v2/health/live", "", 200, ""},
 		{"GET /v2", "", 200, `"name":"kiln"`},
 		{"GET /v2/health/live", "", 200, `{"live":true}`},
 		{"GET /v2/health/ready", "", 200, `{"ready":true}`},
@@ -138,7 +146,7 @@ func TestABodyOfUnknownLengthIsCutOffAtTheLimit(t *testing.T) {
 }
 
 func listen(t *testing.T, server *serve.Server) (address string, stop context.CancelFunc, stopped <-chan error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -218,10 +226,10 @@ func FuzzInfer(f *testing.F) {
 func TestASmallRequestCannotAskForAHugeResponse(t *testing.T) {
 	const size = 3 << 20
 	wide := modeltest.New(t, data.Options{Shape: []int{size}, Outputs: size}, nil)
-	server := serve.New(wide, "", func(_ []byte, visit func([]float32) error) error {
+	server := serve.New(wide, "", cheap(func(_ []byte, visit func([]float32) error) error {
 		return errors.Join(visit(make([]float32, size)), visit(make([]float32, size)))
-	}, limits)
-	if status, text := ask(server, httptest.NewRequest("POST", "/predict", strings.NewReader("x"))); status != 413 {
+	}), serve.Limits{MemoryBytes: 1 << 30, BodyBytes: 1, Samples: 3, Time: time.Minute})
+	if status, text := ask(server, httptest.NewRequest("POST", "/predict", strings.NewReader("x"))); status != 413 || !strings.Contains(text, "1 samples") {
 		t.Errorf("%d %.100s", status, text)
 	}
 }

@@ -3,106 +3,139 @@ package serve
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
+
+	"kiln/runtime/data"
 )
 
-// anySamples stands for the batch size in metadata.
-const anySamples = -1
-
-// tensor is the protocol's form of an array, or without Data of its description.
+// tensor is an input in a request.
 type tensor struct {
-	Name     string `json:"name"`
-	Datatype string `json:"datatype"`
-	Shape    []int  `json:"shape"`
-	Data     []any  `json:"data,omitempty"`
-}
-
-func batchOf(samples int, shape []int) []int { return append([]int{samples}, shape...) }
-
-// input is a tensor in a request. The model has only one, so any name will do.
-type input struct {
+	Name       string          `json:"name"`
 	Datatype   string          `json:"datatype"`
-	Shape      []int           `json:"shape"`
+	Shape      shape           `json:"shape"`
 	Data       json.RawMessage `json:"data"`
 	Parameters struct {
 		ContentType string `json:"content_type"`
+		BinarySize  *int   `json:"binary_data_size"`
+		unsupported
 	} `json:"parameters"`
+
+	binary []byte // in place of Data
 }
 
-func (s *Server) samplesIn(in input) (samples, error) {
-	switch in.Datatype {
-	case "FP32", "FP64":
-		return s.numbersIn(in)
-	case "BYTES":
-		files, err := in.files()
-		return s.samplesOf(files), err
+type shape []int
+
+func (s *shape) UnmarshalJSON(text []byte) error {
+	const mostAxes = 32
+	if bytes.Count(text, []byte(",")) >= mostAxes {
+		return fmt.Errorf("a shape has more than %d axes", mostAxes)
 	}
-	return nil, fmt.Errorf("the input's datatype is %q; send FP32 or FP64 for values, or BYTES for files", in.Datatype)
+	return json.Unmarshal(text, (*[]int)(s))
 }
 
-// numbersIn takes samples in the network's shape or flat, with or without a batch axis.
-func (s *Server) numbersIn(in input) (samples, error) {
-	size := s.model.InputSize()
-	isSample := func(shape []int) bool {
-		return slices.Equal(shape, s.about.InputShape) || slices.Equal(shape, []int{size})
+// samplesIn reads a tensor that was sent for an input: its values, or files that hold them.
+func (x *exchange) samplesIn(t *tensor, input port) (samples, error) {
+	if t.Datatype == bytesType {
+		files, err := x.filesOf(t)
+		return x.samplesOf(files), err
 	}
-	count := 1
-	switch {
-	case isSample(in.Shape):
-	case len(in.Shape) > 0 && isSample(in.Shape[1:]):
-		count = in.Shape[0]
-	default:
-		return nil, fmt.Errorf("the input's shape is %v, but the model takes %v", in.Shape, batchOf(anySamples, s.about.InputShape))
-	}
-	values, err := flatten(in.Data)
-	if err != nil {
-		return nil, err
-	}
-	if len(values)%size != 0 || len(values)/size != count {
-		return nil, fmt.Errorf("the input has %d values, which do not fill the shape %v", len(values), in.Shape)
-	}
+	values, err := x.valuesOf(t, input)
 	return func(visit func([]float32) error) error {
-		for sample := range slices.Chunk(values, size) {
+		for sample := range slices.Chunk(values, data.Size(input.Shape)) {
 			if err := visit(sample); err != nil {
 				return err
 			}
 		}
 		return nil
-	}, nil
+	}, err
 }
 
-// flatten reads numbers from JSON arrays nested to any depth. It drops the
-// brackets first, which costs far less than building the nested arrays.
-func flatten(data json.RawMessage) ([]float32, error) {
-	if len(data) == 0 || bytes.Contains(data, []byte("null")) { // encoding/json would read null as 0
-		return nil, errors.New("the input's data is missing, or holds null")
+// valuesOf takes samples in the input's shape or flat, with or without a batch axis.
+func (x *exchange) valuesOf(t *tensor, input port) ([]float32, error) {
+	kind, known := datatypes[t.Datatype]
+	if !known {
+		return nil, fmt.Errorf("the input's datatype is %.80q; send FP16, FP32 or FP64 for values, or BYTES for files", t.Datatype)
 	}
-	flat := slices.DeleteFunc(data, func(c byte) bool { return c == '[' || c == ']' })
-	var values []float32
-	if err := json.Unmarshal(slices.Concat([]byte("["), flat, []byte("]")), &values); err != nil {
-		return nil, fmt.Errorf("the input's data must be arrays of numbers within float32's range: %w", err)
+	size := data.Size(input.Shape)
+	isSample := func(shape []int) bool { return slices.Equal(shape, input.Shape) || slices.Equal(shape, []int{size}) }
+	samples := 1
+	switch {
+	case isSample(t.Shape):
+	case len(t.Shape) > 0 && isSample(t.Shape[1:]):
+		samples = t.Shape[0]
+	default:
+		return nil, fmt.Errorf("the input's shape is %v, but the model takes %v", t.Shape, input.batch(anySamples).Shape)
 	}
-	return values, nil
+	count, err := kind.count(t)
+	if err != nil {
+		return nil, err
+	}
+	if count%size != 0 || count/size != samples {
+		return nil, fmt.Errorf("the input has %d values, which do not fill the shape %v", count, t.Shape)
+	}
+	if err := x.admit(samples, 4*int64(count)); err != nil {
+		return nil, err
+	}
+	values := make([]float32, count)
+	return values, kind.read(values, t)
 }
 
-// files returns the strings of a BYTES tensor, each of them a whole file.
-func (in input) files() ([][]byte, error) {
+// filesOf returns the elements of a BYTES tensor, each of them a whole file.
+func (x *exchange) filesOf(t *tensor) ([][]byte, error) {
+	read := x.textElements
+	if t.binary != nil {
+		read = x.binaryElements
+	}
+	files, err := read(t)
+	if err != nil || t.Parameters.ContentType != "base64" {
+		return files, err
+	}
+	if err := x.take(int64(lengthOf(files))); err != nil {
+		return nil, err
+	}
+	for i, text := range files {
+		if files[i], err = base64.StdEncoding.AppendDecode(nil, text); err != nil {
+			return nil, fmt.Errorf("file %d: %w", i+1, err)
+		}
+	}
+	return files, nil
+}
+
+// bytesPerElement covers a file's place in the lists of them, as they grow.
+const bytesPerElement = 64
+
+func (x *exchange) textElements(t *tensor) ([][]byte, error) {
+	var elements []struct{} // which counts them in no memory; each is of the wrong type
+	_ = json.Unmarshal(t.Data, &elements)
+	if err := x.admit(len(elements), int64(3*len(t.Data)+bytesPerElement*len(elements))); err != nil {
+		return nil, err
+	}
 	var texts []string
-	if err := json.Unmarshal(in.Data, &texts); err != nil {
+	if err := json.Unmarshal(t.Data, &texts); err != nil {
 		return nil, fmt.Errorf("the data of a BYTES input must be a flat array of strings: %w", err)
 	}
 	files := make([][]byte, len(texts))
 	for i, text := range texts {
 		files[i] = []byte(text)
-		if in.Parameters.ContentType == "base64" {
-			var err error
-			if files[i], err = base64.StdEncoding.DecodeString(text); err != nil {
-				return nil, fmt.Errorf("file %d: %w", i+1, err)
-			}
+	}
+	return files, nil
+}
+
+// binaryElements reads elements that each follow their length.
+func (x *exchange) binaryElements(t *tensor) ([][]byte, error) {
+	var files [][]byte
+	for rest := t.binary; len(rest) > 0; {
+		if len(rest) < 4 || int64(binary.LittleEndian.Uint32(rest)) > int64(len(rest)-4) {
+			return nil, fmt.Errorf("element %d of the BYTES input runs past its binary_data_size; each must follow its length, in 4 bytes", len(files)+1)
 		}
+		if err := x.admit(len(files)+1, bytesPerElement); err != nil {
+			return nil, err
+		}
+		end := 4 + int(binary.LittleEndian.Uint32(rest))
+		files, rest = append(files, rest[4:end]), rest[end:]
 	}
 	return files, nil
 }
