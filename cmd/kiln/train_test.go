@@ -86,10 +86,10 @@ func TestRegressionAndDivergence(t *testing.T) {
 		t.Errorf("got %v", test)
 	}
 	w.write("net.yaml", strings.Replace(straightLine, "RATE", "[0.1, 50]", 1))
-	w.fail(train+"kept", "NaN or an infinity", `layer "`, "last good weights are in kept")
+	w.fail(train+"kept", "NaN or an infinity", `layer "`, "last good weights are in kept.salvaged")
 	// Training on from them fails in its second step, and not in its first.
 	w.write("net.yaml", strings.Replace(straightLine, "RATE", "50", 1))
-	w.fail(train+"later --init kept", "after step 1 ")
+	w.fail(train+"later --init kept.salvaged", "after step 1 ")
 }
 
 func TestInitWithAnotherHead(t *testing.T) {

@@ -6,13 +6,13 @@ import (
 	"kiln/runtime/weights"
 )
 
+const divergenceAdvice = "try a lower lr, or clip"
+
 // diverged ends a run whose weights were unusable after the given number of
 // steps. Copying them at every step would be slow, but steps are repeatable, so
 // it finds the last good ones by replaying from the last snapshot.
 func (r *run) diverged(steps int) error {
-	if err := r.saver.settle(); err != nil {
-		return err
-	}
+	r.saver.settle()
 	best, kept := r.best, fmt.Sprintf("the best weights, from epoch %d,", r.BestEpoch)
 	good, err := r.replay(steps - 1)
 	if err != nil {
@@ -35,11 +35,8 @@ func (r *run) diverged(steps int) error {
 	} else {
 		kept = "the last good weights"
 	}
-	if err := r.write(good, map[string]string{}); err != nil {
-		return err
-	}
-	return fmt.Errorf("a NaN or an infinity appeared after step %d (epoch %d), first %s; %s are in %s; try a lower lr, or clip",
-		steps, (steps-1)/r.batches+1, place, kept, r.job.Output)
+	return fmt.Errorf("a NaN or an infinity appeared after step %d (epoch %d), first %s; %s; %s",
+		steps, (steps-1)/r.batches+1, place, r.salvage(good, kept), divergenceAdvice)
 }
 
 // replay goes back to the given number of steps, and returns the weights there

@@ -32,6 +32,3 @@ type Job struct {
 	ClassWeights   []float64
 	BalanceClasses bool
 }
-
-// Checkpoint returns the path of the job's checkpoint.
-func (j *Job) Checkpoint() string { return j.Output + ".checkpoint" }

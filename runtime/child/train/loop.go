@@ -30,7 +30,9 @@ func (r *run) train() (stopped string, err error) {
 		stopped = r.reasonToStop(epoch)
 		last := stopped != "" || number == r.job.Schedule.Epochs
 		if !last && r.saver.due() {
-			r.saver.hold(r.checkpoint())
+			if err := r.save(); err != nil {
+				return "", err
+			}
 		}
 		r.emit(Event{Epoch: epoch})
 		if last {
@@ -51,10 +53,11 @@ func (r *run) epoch(number int, began time.Time) error {
 		if !finite(r.Tally.Loss) {
 			return r.diverged(r.Steps - 1)
 		}
+		if r.Steps == 1 {
+			r.FirstLoss = r.Tally.score(false).Loss
+		}
 		if r.saver.held != nil { // a finite loss has now shown its weights to be good
-			if err := r.saver.commit(); err != nil {
-				return err
-			}
+			r.saver.commit()
 		}
 		if r.job.Observe {
 			r.observeGradients()

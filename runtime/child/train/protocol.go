@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"kiln/runtime/engine"
+	"kiln/runtime/system/atomicfile"
+	"kiln/runtime/system/interrupt"
 )
 
 // request is the first thing on the standard input. Any byte after it asks the run to stop.
@@ -53,7 +55,7 @@ func Main(train, predict []*engine.Program) {
 	r := &run{trainPrograms: train, predictPrograms: predict}
 	r.emit = func(event Event) {
 		if encoder.Encode(event) != nil {
-			os.Exit(1)
+			r.quit()
 		}
 	}
 	first, err := r.receive()
@@ -71,7 +73,8 @@ func Main(train, predict []*engine.Program) {
 // receive reads the request, and from then on watches for reasons to stop.
 func (r *run) receive() (first []byte, err error) {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	signal.Notify(signals, interrupt.Signals()...)
+	signal.Ignore(syscall.SIGPIPE) // which would end the process before quit could
 	input := bufio.NewReader(os.Stdin)
 	var received request
 	if err := gob.NewDecoder(input).Decode(&received); err != nil {
@@ -80,7 +83,7 @@ func (r *run) receive() (first []byte, err error) {
 	go func() {
 		for {
 			if _, err := input.ReadByte(); err != nil {
-				os.Exit(1) // kiln is gone
+				r.quit()
 			}
 			signals <- os.Interrupt
 		}
@@ -94,6 +97,15 @@ func (r *run) receive() (first []byte, err error) {
 		}
 	}()
 	return received.Weights, json.Unmarshal(received.Job, &r.job)
+}
+
+// quit ends the process at once, since kiln is gone.
+func (r *run) quit() {
+	if path := r.checkpointPath.Load(); path != nil {
+		atomicfile.RemoveLeftovers(*path)
+		atomicfile.RemoveLeftovers(r.job.Output)
+	}
+	os.Exit(1)
 }
 
 // ExitInterrupted is the exit status that shells give to Ctrl-C.

@@ -3,9 +3,7 @@ package train
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"kiln/runtime/data"
@@ -26,6 +24,12 @@ type identity struct {
 
 func identify(job *Job, set *data.Set, first []byte) identity {
 	return identity{job.Spec, set.Fingerprint, fmt.Sprintf("%.16x", sha256.Sum256(first)), job.Seed, job.Schedule.Epochs, job.BF16}
+}
+
+// digest is short enough for a file's name.
+func (now identity) digest() string {
+	text, _ := json.Marshal(now) // it holds only strings and integers
+	return fmt.Sprintf("%.4x", sha256.Sum256(text))
 }
 
 // changes says how a run differs from an earlier one.
@@ -58,40 +62,79 @@ func (r receipt) metadata() map[string]string {
 	return map[string]string{ReceiptKey: string(text)}
 }
 
-// resume restores the checkpoint if the job asks for that. If the run has
-// finished already, it returns its receipt.
+// resume continues from this run's checkpoint, if there is one: that ends in the same weights as starting
+// afresh. If the job asks to resume a run that has finished, it returns the receipt.
 func (r *run) resume() (*receipt, error) {
-	path := r.job.Checkpoint()
-	atomicfile.RemoveLeftovers(path)
+	saved, obstacle := r.findCheckpoint()
+	if saved != nil {
+		r.saver.first = saved
+		return nil, r.restore(saved)
+	}
 	if !r.job.Resume {
+		if obstacle != nil {
+			r.note(fmt.Sprintf("%v; it is kept, and this run's checkpoint is %s", obstacle, r.saver.path))
+		}
+		return nil, nil
+	}
+	finished, reason := r.finishedBefore()
+	switch {
+	case finished != nil:
+		r.note("this run has finished already")
+	case obstacle != nil:
+		return nil, fmt.Errorf("%w; leave out --resume to start afresh", obstacle)
+	default:
+		r.note(reason + "; starting afresh")
+	}
+	return finished, nil
+}
+
+// findCheckpoint chooses the checkpoint's path, and returns what this run has saved there. If something
+// else has the usual name, the name gets a digest of the run, and the obstacle says why.
+func (r *run) findCheckpoint() (saved *snapshot, obstacle error) {
+	usual := r.job.Output + ".checkpoint"
+	own := fmt.Sprintf("%s.%s.checkpoint", r.job.Output, r.Identity.digest())
+	r.saver.path = usual
+	if saved, obstacle = r.readCheckpoint(usual); saved == nil && (obstacle != nil || exists(own)) {
+		r.saver.path = own
+		saved, _ = r.readCheckpoint(own) // if it is damaged, it is still this run's to replace
+	}
+	r.checkpointPath.Store(new(r.saver.path))
+	atomicfile.RemoveLeftovers(r.saver.path)
+	return saved, obstacle
+}
+
+// readCheckpoint returns neither a snapshot nor an error if there is no file.
+func (r *run) readCheckpoint(path string) (*snapshot, error) {
+	if !exists(path) {
 		return nil, nil
 	}
 	saved, err := readSnapshot(path)
-	if errors.Is(err, os.ErrNotExist) {
-		return r.finishedBefore(), nil
-	}
 	if err == nil && saved.Identity != r.Identity {
-		err = fmt.Errorf("%s: cannot resume: %s", path, r.Identity.changes(saved.Identity))
+		return nil, fmt.Errorf("%s: cannot resume: %s", path, r.Identity.changes(saved.Identity))
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%w; leave out --resume to start afresh", err)
-	}
-	r.saver.first = saved
-	return nil, r.restore(saved)
+	return saved, err
 }
 
-func (r *run) finishedBefore() *receipt {
+// finishedBefore returns the output's receipt if this very run wrote it, and otherwise the reason to train.
+func (r *run) finishedBefore() (finished *receipt, reason string) {
 	var earlier receipt
 	file, err := weights.Read(r.job.Output)
 	switch {
 	case err != nil || json.Unmarshal([]byte(file.Metadata[ReceiptKey]), &earlier) != nil || r.job.Observe:
-		r.emit(Event{Note: "there is no checkpoint; starting afresh"})
+		return nil, "there is no checkpoint"
 	case earlier.identity != r.Identity:
-		r.emit(Event{Note: fmt.Sprintf("since %s was trained, %s; starting afresh", r.job.Output, r.Identity.changes(earlier.identity))})
-	default:
-		r.emit(Event{Note: "this run has finished already"})
-		r.Steps, earlier.weights = r.job.Schedule.Epochs*r.batches, file.Tensors
-		return &earlier
+		return nil, fmt.Sprintf("since %s was trained, %s", r.job.Output, r.Identity.changes(earlier.identity))
 	}
+	r.Steps, earlier.weights = r.job.Schedule.Epochs*r.batches, file.Tensors
+	return &earlier, ""
+}
+
+// retest ends a run that had finished already.
+func (r *run) retest(finished *receipt) error {
+	result := Result{KeptEpoch: finished.KeptEpoch}
+	if err := r.score(finished.weights, &result); err != nil {
+		return err
+	}
+	r.emit(Event{Result: &result})
 	return nil
 }

@@ -3,14 +3,11 @@ package train
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"sync/atomic"
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/source"
 	"kiln/runtime/engine"
-	"kiln/runtime/system/atomicfile"
 	"kiln/runtime/weights"
 )
 
@@ -24,6 +21,7 @@ type run struct {
 	job                            Job
 	trainPrograms, predictPrograms []*engine.Program
 	emit                           func(Event)
+	checkpointPath                 atomic.Pointer[string] // for other goroutines; nil until it is chosen
 	training, stop, reportDue      atomic.Bool
 
 	set, test            *data.Set
@@ -51,6 +49,7 @@ type state struct {
 	Seconds   float64
 	Gradients gradientSizes
 	History   []Epoch
+	FirstLoss float64 // of the first step
 	BestLoss  float64
 	BestEpoch int
 }
@@ -70,7 +69,7 @@ func (r *run) do(first []byte) error {
 	if r.trainer, err = engine.NewTrainer(r.trainPrograms, file.Tensors, engine.Options{}); err != nil {
 		return err
 	}
-	r.saver.path, r.saver.first = r.job.Checkpoint(), &snapshot{state: r.state, weights: file.Tensors}
+	r.saver.note, r.saver.first = r.note, &snapshot{state: r.state, weights: file.Tensors}
 	finished, err := r.resume()
 	if err != nil {
 		return err
@@ -78,13 +77,13 @@ func (r *run) do(first []byte) error {
 	r.training.Store(true)
 	r.emit(Event{Start: r.start(file.Tensors)})
 	if finished != nil {
-		return r.conclude(finished.weights, Result{KeptEpoch: finished.KeptEpoch})
+		return r.retest(finished)
 	}
 	if large {
 		r.saver.forgetFirst(r.Steps > 0)
 	}
 	stopped, err := r.train()
-	if err = errors.Join(err, r.saver.settle()); err != nil {
+	if r.saver.settle(); err != nil {
 		return err
 	}
 	return r.finish(stopped)
@@ -113,7 +112,7 @@ func (r *run) readData() (err error) {
 		notes = append(notes, r.test.Notes...)
 	}
 	for _, note := range notes {
-		r.emit(Event{Note: note})
+		r.note(note)
 	}
 	if r.objective, err = newObjective(job, r.set, training); err != nil {
 		return err
@@ -145,47 +144,4 @@ func (r *run) start(first weights.Tensors) *Start {
 	return start
 }
 
-// finish writes the weights of a run that went well.
-func (r *run) finish(stopped string) error {
-	collect()
-	kept, result := r.best, Result{KeptEpoch: r.BestEpoch, Stopped: stopped}
-	if kept == nil {
-		kept, result.KeptEpoch = r.trainer.Weights(), r.Steps/r.batches
-		if firstNonFinite(kept) != "" {
-			return r.diverged(r.Steps)
-		}
-	}
-	if err := r.write(kept, receipt{identity: r.Identity, KeptEpoch: result.KeptEpoch}.metadata()); err != nil {
-		return err
-	}
-	return r.conclude(kept, result)
-}
-
-// write writes the output, after which the checkpoint has no use.
-func (r *run) write(tensors weights.Tensors, metadata map[string]string) error {
-	maps.Copy(metadata, r.job.Metadata)
-	if err := r.set.Encoding.Save(metadata); err != nil {
-		return err
-	}
-	if err := atomicfile.Stream(r.job.Output, &weights.File{Tensors: tensors, Metadata: metadata}); err != nil {
-		return err
-	}
-	if err := os.Remove(r.job.Checkpoint()); !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-func (r *run) conclude(kept weights.Tensors, result Result) (err error) {
-	if result.Validation, err = r.assess(kept, r.set, r.heldOut); err != nil {
-		return err
-	}
-	if result.Test, err = r.assess(kept, r.test, r.testSamples); err != nil {
-		return err
-	}
-	if result.Test != nil && !finite(result.Test.Loss) {
-		return fmt.Errorf("%s: the test loss is %v; the weights are in %s", r.job.Test, result.Test.Loss, r.job.Output)
-	}
-	r.emit(Event{Result: &result})
-	return nil
-}
+func (r *run) note(text string) { r.emit(Event{Note: text}) }
