@@ -14,6 +14,7 @@ type importCommand struct {
 	Classes string    `placeholder:"NAMES|FILE" help:"The name of each class: a list with commas, or a file with one on each line."`
 	Mean    []float64 `placeholder:"X" help:"What to subtract from the input: a number, or one per channel."`
 	Std     []float64 `placeholder:"X" help:"What to divide it by then."`
+	BGR     bool      `name:"bgr" help:"The model takes a picture's colours as B, G, R, as OpenCV gives them."`
 	Output  string    `short:"o" required:"" placeholder:"DIR" help:"The folder for model.yaml and model.safetensors."`
 }
 
@@ -22,7 +23,7 @@ func (c *importCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	result, err := importer.File(c.Model, importer.Options{Shape: c.Shape, Classes: classes, Mean: c.Mean, Std: c.Std})
+	result, err := importer.File(c.Model, importer.Options{Shape: c.Shape, Classes: classes, Mean: c.Mean, Std: c.Std, BGR: c.BGR})
 	if err != nil {
 		return err
 	}

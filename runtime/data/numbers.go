@@ -91,7 +91,7 @@ func (e *Encoding) PictureLevels(white float64) (Levels, error) {
 	seen := e.Seen
 	switch {
 	case e.ByteRange != nil:
-	case e.To255:
+	case e.To255, seen != nil && seen.Reaches255():
 		return Levels{White: float32(white), Span: White8}, nil
 	case seen == nil || seen.White > 0 || seen.isUnit():
 	case seen.within(0, White16) && seen.High > White8 && !seen.Fractions:
@@ -142,6 +142,14 @@ func (e *Encoding) ArrayLevels(eightBit bool, sumUp func() Numbers) (Levels, err
 	return Unchanged, nil
 }
 
+// TrainOn records the numbers that training sees, and what it made of them.
+func (e *Encoding) TrainOn(n Numbers, levels Levels) {
+	if levels != Unchanged {
+		n.White = float64(levels.White)
+	}
+	e.Seen = &n
+}
+
 // levelsLikeTraining is for a network whose training scaled its numbers. These
 // are scaled too, unless they show that they have been already.
 func (e *Encoding) levelsLikeTraining(eightBit bool, sumUp func() Numbers) (Levels, error) {
@@ -151,10 +159,19 @@ func (e *Encoding) levelsLikeTraining(eightBit bool, sumUp func() Numbers) (Leve
 	}
 	switch n := sumUp(); {
 	case farApart*n.peak() >= e.Seen.peak():
-	case n.Fractions:
+	case n.Fractions && n.peak() < farApart*math.Abs(float64(levels.Input(levels.White))):
 		return Unchanged, nil
 	case n.peak() == 1:
 		return Levels{}, errOnlyZerosAndOnes
 	}
 	return levels, nil
+}
+
+// KnownByteRange returns what 0 and 255 become, or nil if neither the spec nor training has shown that.
+func (e *Encoding) KnownByteRange() []float64 {
+	levels, err := e.PictureLevels(White8)
+	if err != nil || e.ByteRange == nil && !e.To255 && e.Seen == nil && e.Kind != Images {
+		return nil
+	}
+	return []float64{float64(levels.Black), float64(levels.Black + levels.Span)}
 }

@@ -60,7 +60,7 @@ func metadataOf(network *spec.Network, file *weights.File) (map[string]string, e
 		classes, _ := json.Marshal(encoding.Classes)
 		metadata[onnxpb.ClassesKey] = string(classes)
 	}
-	if encoding.Trained() {
+	if describePictures(metadata, encoding) || encoding.Trained() {
 		err = encoding.Save(metadata)
 	}
 	return metadata, err

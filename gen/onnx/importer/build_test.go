@@ -135,9 +135,10 @@ func predict(r *Result, x ...float32) []float64 {
 	return oracle.Predict(r.Network, oracle.Widen(r.Weights.Tensors), x)
 }
 
-// body returns the spec from its input on, without the list's dashes.
+// body returns the spec from its input on, without the list's dashes and the usual data section.
 func body(r *Result) string {
 	_, text, _ := strings.Cut(string(r.Spec), "name: net\n")
+	text = strings.Replace(text, "data: {byte_range: [0, 255]}", "", 1)
 	return strings.TrimSpace(strings.NewReplacer("layers:\n", "", "  - ", "").Replace(text))
 }
 

@@ -24,6 +24,7 @@ type Options struct {
 	Shape     []int     // of a sample, in the model's own order of axes
 	Classes   []string  // instead of any that the model names
 	Mean, Std []float64 // applied before the model: one value, or one per channel
+	BGR       bool      // the model takes colours as B, G, R
 }
 
 // Result is an imported model.
@@ -63,7 +64,7 @@ func (m *model) result(options Options) (*Result, error) {
 	}
 	network, tensors := best.network()
 	network.Name = m.name()
-	scaling := normalise(&network.Input, options)
+	scaling := normalise(&network.Input, options) + m.takePixels(network, port, options)
 	m.classify(network, tensors, options.Classes)
 
 	// Reading the text back applies the language's own checks and limits.

@@ -18,6 +18,8 @@ type port struct {
 	shape  []int // of a batch of one
 	sample []int // without the batch
 	batch  int   // as the model declares it; 0 if open
+
+	integers bool
 }
 
 func (m *model) inputPort(given []int) port {
@@ -35,7 +37,7 @@ func (m *model) inputPort(given []int) port {
 	if len(dims) == 0 { // not even the rank is known
 		dims = make([]*onnxpb.Dimension, max(len(given), 1)+1)
 	}
-	p := port{name: input.Name, batch: 1}
+	p := port{name: input.Name, batch: 1, integers: !input.Type.Tensor.Element.IsFloat()}
 	// A single axis is a sample's; so are all if --shape gives them all and no batch of one.
 	if whole := len(given) == len(dims); len(dims) > 1 && (!whole || given[0] == 1) {
 		p.batch, p.shape = int(min(max(0, dims[0].GetSize()), tensor.Limit)), []int{1}
@@ -135,19 +137,15 @@ func normalise(input *spec.Input, options Options) string {
 	if own || given {
 		input.Mean, input.Std = mean, std
 	}
-	said, advice := "none assumed; inputs reach the model as they are.", " If it was trained on another range, give --mean and --std."
 	switch {
 	case given && own:
-		said, advice = "--mean and --std, then the model's own; the spec's mean and std hold both.", ""
+		return "--mean and --std, then the model's own; the spec's mean and std hold both."
 	case given:
-		said, advice = "(x - mean) / std, from --mean and --std.", ""
+		return "(x - mean) / std, from --mean and --std."
 	case own:
-		said, advice = "the model's own, which is now the spec's mean and std.", " If the model takes 0 to 255, add --std 0.00392157."
+		return "the model's own, which is now the spec's mean and std."
 	}
-	if len(input.Shape) == 3 {
-		said += " Image files are read as 0 to 1." + advice
-	}
-	return said
+	return "none assumed; inputs reach the model as they are."
 }
 
 func perChannel(flag string, values []float64, otherwise float64, channels int) []float64 {
