@@ -15,7 +15,7 @@ type genCommand struct {
 	Output     string `required:"" short:"o" placeholder:"DIR" help:"The folder to write it to."`
 	Check      bool   `help:"Write nothing, and fail if the folder is out of date."`
 	Gradcheck  bool   `help:"Add the gradient check, as a test."`
-	NoDecoders bool   `help:"Leave out the methods for pictures and rows, so that the package needs only golang.org/x/sys."`
+	NoDecoders bool   `help:"Leave out the methods for picture files and rows, so that the package needs only golang.org/x/sys."`
 }
 
 func (c *genCommand) Run() error {

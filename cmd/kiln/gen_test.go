@@ -80,8 +80,10 @@ func TestTwoGeneratedPackagesInOneProgram(t *testing.T) {
 		}
 	}
 	w.run("kiln gen sides.yaml --weights sides.weights --no-decoders -o bare")
-	w.run("go vet ./bare")
-	if modules := strings.Fields(w.run("go list -deps -f {{with.Module}}{{.Path}}{{end}} ./bare")); slices.ContainsFunc(modules, func(name string) bool {
+	w.run("kiln gen pictures.yaml --weights pictures.weights --no-decoders -o bare/pictures")
+	w.write("bare/pictures/use.go", "package pictures\n\nvar _, _ = (*Model).EncodeImage, (*Model).ClassifyImage\n")
+	w.run("go vet ./bare/...")
+	if modules := strings.Fields(w.run("go list -deps -f {{with.Module}}{{.Path}}{{end}} ./bare/...")); slices.ContainsFunc(modules, func(name string) bool {
 		return name != "app" && name != "golang.org/x/sys"
 	}) {
 		t.Errorf("without decoders, the package needs %v", modules)

@@ -23,7 +23,7 @@ const (
 // PackageOptions says where a package goes and what it offers.
 type PackageOptions struct {
 	Name, ImportPath string
-	NoDecoders       bool            // leave out the methods for pictures and rows, and the modules that they need
+	NoDecoders       bool            // leave out the methods for picture files and rows, and the modules that they need
 	Extra            toolchain.Files // further files, which may import the runtime too
 }
 
@@ -37,12 +37,15 @@ func (m Model) Package(options PackageOptions) (toolchain.Files, error) {
 		return nil, err
 	}
 	names := []string{apiFile, "network_gen.go", "model_gen_test.go"}
+	if v.Encoding.TakesImages() {
+		names = append(names, "images_gen.go")
+	}
 	switch {
 	case options.NoDecoders:
 	case v.Encoding.Table != nil:
 		names, v.Rows = append(names, "rows_gen.go"), true
 	case v.Encoding.TakesImages():
-		names = append(names, "images_gen.go")
+		names = append(names, "image_files_gen.go")
 	}
 	if err := v.render(names...); err != nil {
 		return nil, err

@@ -22,18 +22,27 @@ func studyArrays(r Request, base *spec.Network) (*problem, error) {
 	if err := p.takeArrayTargets(pair, r.Task); err != nil {
 		return nil, fmt.Errorf("%s: %w", r.Path, err)
 	}
+	scaling := new(data.Encoding)
+	if base != nil {
+		scaling.ByteRange = base.Data.ByteRange
+		p.readAs(base.Data)
+	}
+	inputs, err := pair.X.Inputs(scaling)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", r.Path, err)
+	}
 	const mostValues = 1 << 23
 	size := data.Size(stored)
 	s := &sampling{geometry: data.Geometry{Channels: size, Height: 1, Width: 1}}
 	for _, i := range spread(p.samples, max(16, mostValues/size)) {
 		sample := make([]float32, size)
-		pair.X.Sample(i, sample)
+		inputs.Sample(i, sample)
 		// Arrays number their classes whatever they show, so a number says nothing of mirrors.
 		s.samples, s.classes = append(s.samples, sample), append(s.classes, "class "+pair.Label(i))
 	}
 	if base != nil {
 		p.input = base.Input
-	} else if p.input, err = inputFor(stored, pair.X.IsEightBit(), s); err != nil {
+	} else if p.input, err = inputFor(stored, holdsBytes(pair.X), s); err != nil {
 		return nil, fmt.Errorf("%s: %w", r.Path, err)
 	}
 	e := data.NewEncoding(data.Options{Shape: p.input.Shape, ChannelsLast: p.input.ChannelsLast})
@@ -52,6 +61,12 @@ func studyArrays(r Request, base *spec.Network) (*problem, error) {
 		p.augmentPictures(s)
 	}
 	return p, nil
+}
+
+// holdsBytes reports whether an array holds 8-bit numbers, in whatever type.
+func holdsBytes(a *arrays.Array) bool {
+	n := a.Numbers()
+	return a.IsEightBit() || n.Reaches255() && !n.Fractions
 }
 
 // inputFor tells pictures, signals and rows of unrelated numbers apart.

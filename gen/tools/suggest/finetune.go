@@ -53,6 +53,21 @@ func fineTuning(base *spec.Network, p *problem) (design, error) {
 	}, nil
 }
 
+// readAs has pictures and bytes reach the kept layers as they reached the imported network.
+func (p *problem) readAs(d spec.Data) {
+	keep := func(said bool, code string) {
+		if said {
+			p.data = append(p.data, line{code, "as the imported network takes it"})
+		}
+	}
+	keep(d.Resize != "", "resize: "+d.Resize)
+	keep(d.Invert, "invert: true")
+	keep(d.BGR, "channel_order: bgr")
+	if d.ByteRange != nil {
+		keep(true, "byte_range: "+numbers(d.ByteRange))
+	}
+}
+
 // ancestors returns, in order, the layers that the given one depends on.
 func ancestors(net *spec.Network, of *spec.Layer) []*spec.Layer {
 	needed := map[*spec.Layer]bool{of: true}

@@ -7,6 +7,7 @@ import (
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/images"
+	"kiln/runtime/data/pixels"
 	"kiln/spec"
 )
 
@@ -14,11 +15,11 @@ func studyPictures(r Request, base *spec.Network) (*problem, error) {
 	if r.Task == data.Regress {
 		return nil, fmt.Errorf("%s: folders of pictures give classes; to predict quantities, save an .npz file", r.Path)
 	}
-	l, err := images.List(r.Path, data.Training)
+	l, err := images.List(r.Path, data.Training, nil)
 	if err != nil {
 		return nil, err
 	}
-	p := &problem{samples: len(l.Files), loss: spec.CrossEntropy, classes: slices.Clone(l.Classes)}
+	p := &problem{samples: len(l.Files), loss: spec.CrossEntropy, classes: slices.Clone(l.Classes), notes: l.Notes(r.Path)}
 	data.SortClasses(p.classes)
 	thumbnails, err := p.lookAt(l)
 	if err != nil {
@@ -29,8 +30,11 @@ func studyPictures(r Request, base *spec.Network) (*problem, error) {
 		if e := data.NewEncoding(data.Options{Shape: p.input.Shape}); !e.TakesImages() {
 			return nil, fmt.Errorf("%s: the imported network takes %v, but pictures need [1, H, W] or [3, H, W]", r.From, p.input.Shape)
 		}
+		p.readAs(base.Data)
 	}
-	p.data = append(p.data, line{"resize: stretch", "or crop, or pad, for pictures of other proportions"})
+	if base == nil || base.Data.Resize == "" {
+		p.data = append(p.data, line{"resize: stretch", "or crop, or pad, for pictures of other proportions"})
+	}
 	p.augmentPictures(thumbnails)
 	return p, nil
 }
@@ -41,14 +45,14 @@ func (p *problem) lookAt(l *images.Listing) (*sampling, error) {
 	small := data.NewEncoding(data.Options{Shape: []int{3, thumbnail, thumbnail}})
 	s := &sampling{geometry: small.Geometry()}
 	var widths, heights []int
-	pixels, channels := 0, 1
+	seen, channels := 0, 1
 	for _, i := range spread(len(l.Files), mostPictures) {
-		picture, size, err := images.Load(l.Files[i])
+		picture, turn, err := images.Load(l.Files[i])
 		if err != nil {
 			return nil, err
 		}
-		values := make([]float32, small.Size())
-		if err := images.Encode(values, picture, small); err != nil {
+		size, values := turn.Size(picture.Bounds().Size()), make([]float32, small.Size())
+		if err := pixels.Encode(values, picture, turn, small); err != nil {
 			return nil, fmt.Errorf("%s: %w", l.Files[i], err)
 		}
 		if !isGrey(values) {
@@ -56,7 +60,7 @@ func (p *problem) lookAt(l *images.Listing) (*sampling, error) {
 		}
 		s.samples, s.classes = append(s.samples, values), append(s.classes, l.Classes[l.Labels[i]])
 		widths, heights = append(widths, size.X), append(heights, size.Y)
-		if pixels += size.X * size.Y; pixels > mostPixels && len(widths) >= 16 {
+		if seen += size.X * size.Y; seen > mostPixels && len(widths) >= 16 {
 			break
 		}
 	}
@@ -71,10 +75,11 @@ func (p *problem) lookAt(l *images.Listing) (*sampling, error) {
 	return s, nil
 }
 
+// isGrey allows for the tint that compression leaves, which is small beside the picture's contrast.
 func isGrey(rgb []float32) bool {
-	plane := len(rgb) / 3
+	plane, tint := len(rgb)/3, min(0.02, 0.1*float64(slices.Max(rgb)-slices.Min(rgb)))
 	for i, red := range rgb[:plane] {
-		if math.Abs(float64(red-rgb[plane+i]))+math.Abs(float64(red-rgb[2*plane+i])) > 0.02 {
+		if math.Abs(float64(red-rgb[plane+i]))+math.Abs(float64(red-rgb[2*plane+i])) > tint {
 			return false
 		}
 	}

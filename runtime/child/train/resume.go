@@ -41,7 +41,7 @@ func (now identity) changes(then identity) string {
 		}
 	}
 	add(now.Spec != then.Spec, "the spec has changed")
-	add(now.Data != then.Data, "the data has changed")
+	add(!data.SameData(now.Data, then.Data), "the data has changed")
 	add(now.Seed != then.Seed, "the seed was %d", then.Seed)
 	add(now.Epochs != then.Epochs, "there were %d epochs", then.Epochs)
 	add(now.BF16 && !then.BF16, "the precision was float32")
@@ -109,7 +109,7 @@ func (r *run) readCheckpoint(path string) (*snapshot, error) {
 		return nil, nil
 	}
 	saved, err := readSnapshot(path)
-	if err == nil && saved.Identity != r.Identity {
+	if err == nil && r.Identity.changes(saved.Identity) != "" {
 		return nil, fmt.Errorf("%s: cannot resume: %s", path, r.Identity.changes(saved.Identity))
 	}
 	return saved, err
@@ -122,7 +122,7 @@ func (r *run) finishedBefore() (finished *receipt, reason string) {
 	switch {
 	case err != nil || json.Unmarshal([]byte(file.Metadata[ReceiptKey]), &earlier) != nil || r.job.Observe:
 		return nil, "there is no checkpoint"
-	case earlier.identity != r.Identity:
+	case r.Identity.changes(earlier.identity) != "":
 		return nil, fmt.Sprintf("since %s was trained, %s", r.job.Output, r.Identity.changes(earlier.identity))
 	}
 	r.Steps, earlier.weights = r.job.Schedule.Epochs*r.batches, file.Tensors

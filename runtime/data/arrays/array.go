@@ -89,41 +89,6 @@ func (a *Array) Text(i int) string {
 	return strings.TrimRight(string(text), "\x00")
 }
 
-// Sample writes the i-th run of len(dst) elements into dst, as a network's input.
-func (a *Array) Sample(i int, dst []float32) {
-	e := a.element
-	src := a.bytes[i*len(dst)*e.size:][:len(dst)*e.size]
-	switch {
-	case e == nativeFloat32:
-		copy(spool.BytesOf(dst), src)
-	case e.kind == 'u' && e.size == 1:
-		spool.Widen(dst, src)
-	case e == element{'f', 8, false}:
-		for k := range dst {
-			dst[k] = float32(math.Float64frombits(binary.LittleEndian.Uint64(src[8*k:])))
-		}
-	case a.IsEightBit():
-		for k, v := range src {
-			dst[k] = float32(int8(v)) / 255
-		}
-	default:
-		for k := range dst {
-			dst[k] = float32(e.number(src[k*e.size:]))
-		}
-	}
-}
-
-var nativeFloat32 = element{'f', 4, binary.NativeEndian.Uint16([]byte{0, 1}) == 1}
-
-// reaches255 reports whether the array starts like 8-bit pixels kept in a wider type.
-func (a *Array) reaches255() bool {
-	low, high := 0.0, 0.0
-	for i := range min(data.Size(a.Shape), 1<<18) {
-		low, high = min(low, a.Number(i)), max(high, a.Number(i))
-	}
-	return !a.IsEightBit() && low >= 0 && high >= 128 && high <= 255
-}
-
 // checkInput refuses an array that a network cannot read.
 func (a *Array) checkInput() error {
 	if a.IsText() {

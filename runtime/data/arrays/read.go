@@ -32,9 +32,13 @@ func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield 
 	if err := a.checkInput(); err != nil {
 		return within(name, err)
 	}
+	inputs, err := a.Inputs(e)
+	if err != nil {
+		return within(name, err)
+	}
 	sample := make([]float32, e.Size())
 	for i := range data.Size(a.Shape) / len(sample) {
-		a.Sample(i, sample)
+		inputs.Sample(i, sample)
 		if err := yield(fmt.Sprintf("%s[%d]", name, i), sample); err != nil {
 			return err
 		}

@@ -28,15 +28,19 @@ func (p *Pair) set(e *data.Encoding, o data.Options) (*data.Set, error) {
 	if err := CheckShape(shape, e); err != nil {
 		return nil, err
 	}
+	inputs, err := p.X.Inputs(e)
+	if err != nil {
+		return nil, err
+	}
 	set := data.NewSet(p.path, data.Arrays, e)
 	set.Len = p.X.Shape[0]
-	set.Samples = samples{p.X, spool.Records{Bytes: p.X.bytes, Size: len(p.X.bytes) / set.Len}, p}
+	set.Samples = samples{inputs, spool.Records{Bytes: p.X.bytes, Size: len(p.X.bytes) / set.Len}, p}
 	set.Fingerprint = spool.Fingerprint(p.X.bytes, p.Y.bytes)
 	if !e.Trained() && len(e.Shape) == 1 && len(squeeze(shape)) == 2 && p.X.IsEightBit() {
 		set.Encoding.Picture = append([]int{1}, squeeze(shape)...)
 	}
-	if !e.Trained() && set.Encoding.TakesImages() {
-		set.Encoding.To255 = p.X.reaches255()
+	if !e.Trained() {
+		set.Encoding.TrainOn(p.X.Numbers(), inputs.levels)
 	}
 	width := data.Size(p.Y.Shape[1:])
 	classes := e.Targets == nil
@@ -163,7 +167,7 @@ func squeeze(shape []int) []int {
 }
 
 type samples struct {
-	*Array
+	*Inputs
 	spool.Records
 	pair *Pair
 }

@@ -22,6 +22,7 @@ import (
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/datatest"
+	"kiln/runtime/data/pixels"
 )
 
 func read(t *testing.T, content []byte, o data.Options) []float32 {
@@ -93,7 +94,7 @@ func TestLossyWebPHasVideoLevels(t *testing.T) {
 	picture.Y[0], picture.Y[1], picture.Cb[0], picture.Cr[0] = 16, 235, 128, 128
 	widenLevels(picture)
 	got := make([]float32, 2)
-	if err := Encode(got, picture, data.NewEncoding(data.Options{Shape: []int{1, 1, 2}})); err != nil {
+	if err := pixels.Encode(got, picture, pixels.Upright, data.NewEncoding(data.Options{Shape: []int{1, 1, 2}})); err != nil {
 		t.Fatal(err)
 	}
 	near(t, "black and white", got, []float32{0, 1}, 0)
@@ -168,7 +169,7 @@ func TestFolders(t *testing.T) {
 	if !HasTest(folder) || HasTest(filepath.Join(folder, "Train")) {
 		t.Error("the test part is misjudged")
 	}
-	if l, err := List(filepath.Join(folder, "Train"), data.Training); err != nil || len(l.Classes) != 3 {
+	if l, err := List(filepath.Join(folder, "Train"), data.Training, nil); err != nil || len(l.Classes) != 3 {
 		t.Errorf("a class named train: %+v, %v", l, err)
 	}
 

@@ -34,7 +34,7 @@ func (r Records) Prefetch(records []int32) {
 }
 
 // BytesOf returns the memory that holds values.
-func BytesOf[T int32 | float32 | float64](values []T) []byte {
+func BytesOf[T uint8 | uint16 | int32 | float32 | float64](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
 }
 
@@ -47,18 +47,10 @@ func Fingerprint(parts ...[]byte) string {
 	return string(text[:len(text)-1])
 }
 
-// unit holds each 8-bit value divided by 255.
-var unit = func() (table [256]float32) {
-	for i := range table {
-		table[i] = float32(i) / 255
-	}
-	return table
-}()
-
-// Widen writes each byte of src, divided by 255, into dst.
-func Widen(dst []float32, src []byte) {
+// Widen writes into dst the value that stands for each byte of src.
+func Widen(dst []float32, src []byte, values *[256]float32) {
 	dst = dst[:len(src)]
 	for i, v := range src {
-		dst[i] = unit[v]
+		dst[i] = values[v]
 	}
 }

@@ -1,0 +1,55 @@
+package images
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kiln/runtime/data"
+)
+
+// checkClasses refuses folders that would be classes, but look like something else.
+func (l *layout) checkClasses(part *folder) error {
+	folders := slices.DeleteFunc(slices.Clone(part.inside), l.isClass)
+	doubt := cmp.Or(namedLikeParts(folders), l.filledLikeParts(folders, part))
+	if doubt == "" {
+		return nil
+	}
+	return fmt.Errorf("%s: %s; give a folder that holds only a folder for each class or, if these are the classes, list them in the spec", part.path, doubt)
+}
+
+func namedLikeParts(folders []*folder) string {
+	const unread = " (labels in files' names or in a table are not read)"
+	first := map[string]*folder{} // with a role, by the rest of its name
+	for _, f := range folders {
+		switch r, rest := roleOf(f.name); {
+		case isUnlabelled(f.name):
+			return fmt.Sprintf("%q is named like a part of the data, not like a class", f.name) + unread
+		case r == noRole:
+		case first[rest] != nil:
+			return fmt.Sprintf("%q and %q are named like parts of the data, not like classes", first[rest].name, f.name) + unread
+		default:
+			first[rest] = f
+		}
+	}
+	return ""
+}
+
+func (l *layout) filledLikeParts(folders []*folder, part *folder) string {
+	first := map[string]*folder{} // by the names of the folders in it
+	for _, f := range folders {
+		inner := l.unwrap(f)
+		names := namesOf(inner.inside)
+		switch key := strings.ToLower(strings.Join(names, "/")); {
+		case len(names) < 2:
+		case inner.shared(part) >= 2:
+			return fmt.Sprintf("%q holds folders named like those beside it, so it seems a copy or a part, not a class", f.name)
+		case first[key] != nil:
+			return fmt.Sprintf("%q and %q both hold %s, so it is unclear which are the classes", first[key].name, f.name, data.List(names))
+		default:
+			first[key] = f
+		}
+	}
+	return ""
+}

@@ -1,0 +1,78 @@
+package pixels
+
+import "image"
+
+// A colour is the sum of three packed terms, for Y, Cb and Cr. Each lane has
+// fractionBits below its level, and two bits above: 10 if the level is in range,
+// 01 if it is under and 11 if it is over.
+const (
+	fractionBits = laneBits - 10
+
+	inRange    packed = ones << (laneBits - 1)
+	outOfRange packed = ones << (laneBits - 2)
+)
+
+// terms has the factors of image/color, which have 16 bits of fraction.
+var terms = func() (t struct{ y, cb, cr [256]packed }) {
+	term := func(v, red, green, blue int) packed {
+		lane := func(factor int) packed { return packed(int64(v) * int64(factor) >> (16 - fractionBits)) }
+		return lane(red) + lane(green)<<laneBits + lane(blue)<<(2*laneBits)
+	}
+	for v := range 256 {
+		t.y[v] = inRange + term(v, 0x10101, 0x10101, 0x10101)
+		t.cb[v], t.cr[v] = term(v-128, 0, -22554, 116130), term(v-128, 91881, -46802, 0)
+	}
+	return t
+}()
+
+// clamped returns the pixel for a sum of terms.
+func clamped(sum packed) packed {
+	out := sum & outOfRange >> (laneBits - 2)
+	over := sum >> (laneBits - 1) & out
+	return sum>>fractionBits&(white-out*0xff) | over*0xff
+}
+
+// readYCbCr reports whether it has a loop for the picture's subsampling.
+func readYCbCr(dst []packed, p *image.YCbCr, at image.Point) bool {
+	chroma := p.COffset(at.X, at.Y)
+	y, cb, cr := p.Y[p.YOffset(at.X, at.Y):][:len(dst)], p.Cb[chroma:], p.Cr[chroma:]
+	switch p.SubsampleRatio {
+	case image.YCbCrSubsampleRatio444, image.YCbCrSubsampleRatio440:
+		readSingles(dst, y, cb, cr)
+		return true
+	case image.YCbCrSubsampleRatio422, image.YCbCrSubsampleRatio420:
+		if at.X < 0 { // there, pixels are paired otherwise
+			return false
+		}
+		odd := at.X % 2
+		pairs := (len(dst) - odd) / 2
+		rest := odd + 2*pairs
+		readSingles(dst[:odd], y, cb, cr)
+		readPairs(dst[odd:rest], y[odd:], cb[odd:], cr[odd:])
+		readSingles(dst[rest:], y[rest:], cb[odd+pairs:], cr[odd+pairs:])
+		return true
+	}
+	return false
+}
+
+func readSingles(dst []packed, y, cb, cr []byte) {
+	y, cb, cr = y[:len(dst)], cb[:len(dst)], cr[:len(dst)]
+	for x := range dst {
+		dst[x] = clamped(terms.y[y[x]] + terms.cb[cb[x]] + terms.cr[cr[x]])
+	}
+}
+
+// readPairs is for pixels of which two share their Cb and Cr.
+func readPairs(dst []packed, y, cb, cr []byte) {
+	y, cb, cr = y[:len(dst)], cb[:len(dst)/2], cr[:len(dst)/2]
+	t := &terms
+	for i := range cb {
+		chroma := t.cb[cb[i]] + t.cr[cr[i]]
+		right, left := t.y[y[2*i+1]]+chroma, t.y[y[2*i]]+chroma
+		if (left|right)&outOfRange != 0 {
+			dst[2*i+1], dst[2*i] = clamped(right), clamped(left)
+			continue
+		}
+		dst[2*i+1], dst[2*i] = right>>fractionBits&white, left>>fractionBits&white
+	}
+}
