@@ -9,6 +9,7 @@ import (
 	"kiln/gen/compiler"
 	"kiln/gen/parameters"
 	"kiln/gen/tools/bench"
+	"kiln/gen/tools/training"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )
@@ -36,7 +37,11 @@ func (c *benchCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	result, err := bench.Run(net, file, set, c.options(), c.Window)
+	options := c.options()
+	if net.Train != nil {
+		options.Batch = training.BatchToTime(net, options, note)
+	}
+	result, err := bench.Run(net, file, set, options, c.Window)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os/exec"
 	"runtime/debug"
+	"strings"
 
 	"kiln/gen/compiler"
 	"kiln/runtime/child/train"
@@ -41,7 +42,7 @@ type Trainer struct {
 	notes   []string
 }
 
-// Prepare checks what it can without reading the data, and compiles the network.
+// Prepare checks what it can, and compiles the network.
 func Prepare(net *spec.Network, options Options) (*Trainer, error) {
 	if net.Train == nil || net.Loss == "" {
 		return nil, fmt.Errorf("%s: training needs both a loss and a train section", net.Output().Position.File)
@@ -52,6 +53,9 @@ func Prepare(net *spec.Network, options Options) (*Trainer, error) {
 	}
 	t := &Trainer{job: job}
 	if err := t.initialise(net, options.Init); err != nil {
+		return nil, err
+	}
+	if options.Compile.Batch, err = fitBatch(net, job, options.Compile); err != nil {
 		return nil, err
 	}
 	if t.command, err = command(net, job, options.Compile); err != nil {
@@ -95,8 +99,15 @@ func (t *Trainer) Run(ctx context.Context, handle func(train.Event)) error {
 	case last.Interrupted || t.command.ProcessState.ExitCode() == train.ExitInterrupted:
 		return ErrInterrupted
 	}
-	cause, _, _ := bytes.Cut(crash.Bytes(), []byte("\n"))
-	return fmt.Errorf("training ended unexpectedly: %s", cmp.Or(string(cause), fmt.Sprint(err)))
+	return explainCrash(crash.String(), err)
+}
+
+func explainCrash(stderr string, status error) error {
+	cause, _, _ := strings.Cut(stderr, "\n")
+	if cause = cmp.Or(cause, fmt.Sprint(status)); strings.Contains(cause, "memory") || cause == "signal: killed" {
+		cause += "; if memory ran out, lower the batch"
+	}
+	return fmt.Errorf("training ended unexpectedly: %s", cause)
 }
 
 // send ignores errors: they mean that the child has ended, which Run explains.

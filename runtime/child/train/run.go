@@ -63,6 +63,9 @@ func (r *run) do(first []byte) error {
 	if err != nil {
 		return err
 	}
+	if len(r.batch.outcomes) > r.trainPrograms[0].Samples {
+		return fmt.Errorf("%s: the data grew while kiln was reading it", r.job.Data)
+	}
 	r.Identity = identify(&r.job, r.set, first)
 	large := len(first) > largeWeights
 	collect()
