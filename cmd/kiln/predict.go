@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"kiln/gen/emit/toolchain"
 )
 
 type predictCommand struct {
@@ -51,7 +53,7 @@ func (f binaryFlags) runBinary(args []string, paths ...string) error {
 	}
 	command.Args[0] = "kiln"
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
-	err = command.Run()
+	err = toolchain.Run(command)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		return exitCode(exit.ExitCode())
 	} else if ok && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGPIPE {

@@ -125,7 +125,7 @@ func (c *Child) Call(request, response any) error {
 }
 
 func (c *Child) start() error {
-	process := exec.Command(c.path)
+	process := toolchain.Tie(exec.Command(c.path))
 	c.stderr.Reset()
 	process.Stderr = &c.stderr
 	stdin, err := process.StdinPipe()

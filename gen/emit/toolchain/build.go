@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 
 	"kiln/runtime/system/atomicfile"
+	"kiln/runtime/system/interrupt"
 )
 
 var errNoGo = errors.New("the go command is not on PATH: kiln needs Go 1.26 or later to compile the code that it generates")
@@ -25,7 +27,11 @@ func Build(files Files, output string) error {
 	if err != nil {
 		return err
 	}
-	return link(all, nil, func(built string) error {
+	cache, err := writableCache()
+	if err != nil {
+		return err
+	}
+	return cache.link(all, nil, func(built string) error {
 		program, err := os.ReadFile(built)
 		if err != nil {
 			return err
@@ -49,31 +55,41 @@ func goCommand(dir string, env []string, args ...string) *exec.Cmd {
 }
 
 // link builds a module in a scratch folder, and hands over the program before removing it.
-func link(module Files, env []string, take func(program string) error) error {
-	cache, err := cacheDir()
-	if err != nil {
-		return err
+// A signal stops the compiler, and waits for the folder to go.
+func (c cache) link(module Files, env []string, take func(program string) error) error {
+	return interrupt.Postpone(func(ctx context.Context) error {
+		// In the cache, what a killed kiln leaves behind is cleared in time.
+		scratch, err := os.MkdirTemp(string(c), entryPrefix+"build-")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(scratch) }()
+		program, err := compile(ctx, scratch, module, env)
+		if err != nil {
+			return err
+		}
+		return take(program)
+	})
+}
+
+// compile keeps Go's own temporary files in the scratch folder too.
+func compile(ctx context.Context, scratch string, module Files, env []string) (program string, err error) {
+	source, program := filepath.Join(scratch, "module"), filepath.Join(scratch, "program.out")
+	if err := WriteFiles(source, module); err != nil {
+		return "", err
 	}
-	// In the cache, what a killed kiln leaves behind is cleared in time.
-	dir, err := os.MkdirTemp(cache, entryPrefix+"build-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	if err := WriteFiles(dir, module); err != nil {
-		return err
-	}
-	program := filepath.Join(dir, "program.out")
-	output, err := goCommand(dir, env, "build", "-ldflags=-s -w", "-o", program, ".").CombinedOutput()
-	switch {
+	var output bytes.Buffer
+	command := goCommand(source, append([]string{"GOTMPDIR=" + scratch}, env...), "build", "-ldflags=-s -w", "-o", program, ".")
+	command.Stdout, command.Stderr = &output, &output
+	switch err := runFamily(ctx, command); {
 	case errors.Is(err, exec.ErrNotFound):
-		return errNoGo
-	case err != nil && len(output) > 0:
-		return fmt.Errorf("compiling the generated code: %s", bytes.TrimSpace(output))
+		return "", errNoGo
+	case err != nil && output.Len() > 0:
+		return "", fmt.Errorf("compiling the generated code: %s", bytes.TrimSpace(output.Bytes()))
 	case err != nil:
-		return fmt.Errorf("compiling the generated code: %w", err)
+		return "", fmt.Errorf("compiling the generated code: %w", err)
 	}
-	return take(program)
+	return program, nil
 }
 
 // WriteFiles fills a scratch folder.

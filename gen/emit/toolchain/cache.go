@@ -3,6 +3,8 @@ package toolchain
 import (
 	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -12,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"kiln/runtime/system/atomicfile"
 )
 
 const (
@@ -30,32 +34,71 @@ func Command(files Files, args ...string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	cache, err := cacheDir()
+	program, err := cachedProgram(all)
 	if err != nil {
 		return nil, err
-	}
-	program := filepath.Join(cache, entryPrefix+digest(all)+".exe")
-	if now := time.Now(); os.Chtimes(program, now, now) != nil {
-		if err := link(all, host, func(built string) error { return keep(built, program) }); err != nil {
-			return nil, err
-		}
-		prune(cache)
 	}
 	return exec.Command(program, args...), nil
 }
 
-// keep flushes a program before naming it, so that a crash leaves no broken entry.
-func keep(built, program string) error {
-	file, err := os.Open(built)
+func cachedProgram(module Files) (string, error) {
+	key := entryPrefix + digest(module)
+	if usual, err := usualCache(); err == nil {
+		if program := usual.find(key); program != "" {
+			return program, nil
+		}
+	}
+	cache, err := writableCache()
 	if err != nil {
-		return err
+		return "", err
 	}
-	// Opening it for writing, as Windows needs for this, could make a concurrent start fail.
-	_ = file.Sync()
-	if err := file.Close(); err != nil {
-		return err
+	program := cache.find(key)
+	if program == "" {
+		err = cache.link(module, host, func(built string) (err error) {
+			program, err = cache.keep(key, built)
+			return err
+		})
+		cache.prune()
 	}
-	return os.Rename(built, program)
+	return program, err
+}
+
+// cache is a folder of programs. Each is named for its source and for its own checksum, so that damage shows.
+type cache string
+
+func (c cache) pathFor(key, program string) (string, error) {
+	file, err := os.Open(program)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	sum := crc32.NewIEEE()
+	_, err = io.Copy(sum, file)
+	return filepath.Join(string(c), fmt.Sprintf("%s-%08x.exe", key, sum.Sum32())), err
+}
+
+// find returns a key's program, if there is one that is whole and may be run.
+func (c cache) find(key string) string {
+	names, _ := fs.Glob(os.DirFS(string(c)), key+"-*.exe")
+	for _, name := range names {
+		program, err := exec.LookPath(filepath.Join(string(c), name))
+		if err != nil {
+			continue
+		}
+		if whole, err := c.pathFor(key, program); err == nil && whole == program {
+			_ = os.Chtimes(program, time.Time{}, time.Now()) // for prune, which a read-only cache is spared
+			return program
+		}
+	}
+	return ""
+}
+
+func (c cache) keep(key, built string) (string, error) {
+	program, err := c.pathFor(key, built)
+	if err != nil {
+		return "", err
+	}
+	return program, os.Rename(built, program)
 }
 
 func digest(files Files) string {
@@ -68,24 +111,55 @@ func digest(files Files) string {
 	return fmt.Sprintf("%.16x", hash.Sum(nil))
 }
 
-func cacheDir() (string, error) {
+func usualCache() (cache, error) {
 	dir := os.Getenv("KILN_CACHE")
 	if dir == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {
-			return "", fmt.Errorf("no folder for compiled programs (set KILN_CACHE): %w", err)
+			return "", err
 		}
 		dir = filepath.Join(base, "kiln")
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", fmt.Errorf("no folder for compiled programs (set KILN_CACHE): %w", err)
+	dir, err := filepath.Abs(dir)
+	return cache(dir), err
+}
+
+// writableCache returns the usual cache or, if that cannot be written, one among the temporary files.
+func writableCache() (cache, error) {
+	usual, err := usualCache()
+	if err == nil {
+		err = usual.prepare(0o777)
 	}
-	return filepath.Abs(dir)
+	if err == nil {
+		return usual, nil
+	}
+	if spare, ok := spareCache(); ok {
+		return spare, nil
+	}
+	return "", fmt.Errorf("no folder for compiled programs (set KILN_CACHE): %w", err)
+}
+
+// spareCache must be private, or another user could leave programs in it for kiln to run.
+func spareCache() (cache, bool) {
+	dir, err := filepath.Abs(filepath.Join(os.TempDir(), fmt.Sprint("kiln-cache-", os.Getuid())))
+	if err != nil || cache(dir).prepare(0o700) != nil {
+		return "", false
+	}
+	info, err := os.Lstat(dir)
+	return cache(dir), err == nil && isPrivate(info)
+}
+
+// prepare makes the folder, and tries whether it can be written.
+func (c cache) prepare(mode fs.FileMode) error {
+	if err := os.MkdirAll(string(c), mode); err != nil {
+		return err
+	}
+	return atomicfile.Check(filepath.Join(string(c), entryPrefix+"trial"))
 }
 
 // prune removes the entries used longest ago. Failing to costs only space.
-func prune(cache string) {
-	listed, _ := os.ReadDir(cache)
+func (c cache) prune() {
+	listed, _ := os.ReadDir(string(c))
 	var entries []fs.FileInfo
 	for _, entry := range listed {
 		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), entryPrefix) {
@@ -95,7 +169,7 @@ func prune(cache string) {
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, entry := range entries[min(cacheEntries, len(entries)):] {
 		if time.Since(entry.ModTime()) > inUse {
-			_ = os.RemoveAll(filepath.Join(cache, entry.Name()))
+			_ = os.RemoveAll(filepath.Join(string(c), entry.Name()))
 		}
 	}
 }

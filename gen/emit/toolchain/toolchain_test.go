@@ -77,21 +77,21 @@ func TestMissingGo(t *testing.T) {
 }
 
 func TestPruneRemovesOnlyOldEntriesOfItsOwn(t *testing.T) {
-	cache := t.TempDir()
+	dir := t.TempDir()
 	files := Files{"someone else's": nil}
 	for i := range cacheEntries + 5 {
 		files[fmt.Sprint(entryPrefix, i)] = nil
 	}
-	if err := WriteFiles(cache, files); err != nil {
+	if err := WriteFiles(dir, files); err != nil {
 		t.Fatal(err)
 	}
 	for name := range files {
-		if err := os.Chtimes(filepath.Join(cache, name), time.Time{}, time.Unix(1, 0)); err != nil {
+		if err := os.Chtimes(filepath.Join(dir, name), time.Time{}, time.Unix(1, 0)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	prune(cache)
-	if entries, _ := os.ReadDir(cache); len(entries) != cacheEntries+1 || entries[cacheEntries].Name() != "someone else's" {
+	cache(dir).prune()
+	if entries, _ := os.ReadDir(dir); len(entries) != cacheEntries+1 || entries[cacheEntries].Name() != "someone else's" {
 		t.Errorf("left %v", entries)
 	}
 }

@@ -70,13 +70,13 @@ func Run(network *spec.Network, file *weights.File, set target.Set, options comp
 	if err != nil {
 		return nil, err
 	}
-	command.Stdin, command.Stderr = bytes.NewReader(file.Encode()), os.Stderr
-	output, err := command.Output()
-	if err != nil {
+	var output bytes.Buffer
+	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(file.Encode()), &output, os.Stderr
+	if err := toolchain.Run(command); err != nil {
 		return nil, fmt.Errorf("the benchmark failed: %w", err)
 	}
 	result := &Result{Network: network.Name, ISA: set.Name}
-	if err := json.Unmarshal(output, &result.Report); err != nil {
+	if err := json.Unmarshal(output.Bytes(), &result.Report); err != nil {
 		return nil, err
 	}
 	result.PeakRate = float64(kernel.Peak{}.Operations(set)) / result.Peak
