@@ -74,7 +74,8 @@ func Merge() func(*Expr) *Expr {
 	known := map[key]*Expr{}
 	return rewriter(map[*Expr]*Expr{}, func(x *Expr) *Expr {
 		k := key{op: x.Op, value: x.Value, imm: x.Imm, leaf: x.Leaf, across: x.Across}
-		if copy(k.args[:], x.Args); known[k] == nil {
+		copy(k.args[:], x.Args)
+		if known[k] == nil {
 			known[k] = x
 		}
 		return known[k]

@@ -29,7 +29,56 @@ func (c Conv) product(y, x Axis) product {
 	return p
 }
 
-// Cycles estimates the arithmetic for one sample, in a microbatch of some size.
+// Bind takes the input and the weights.
+func (c Conv) Bind(_ [4]int, inputs []View, e Epilogue) Core {
+	c.In, c.Weights, c.Epilogue = inputs[0], inputs[1], e
+	return c
+}
+
+// Traits implements Core.
+func (c Conv) Traits() Traits {
+	t := Traits{Sliding: c}
+	if c.Dot == vec.DotBF16 {
+		t.Algorithm = "bf16"
+	} else if c.Dot != 0 {
+		t.Algorithm = "int8"
+	}
+	return t
+}
+
+// WeightUse implements Core.
+func (c Conv) WeightUse(set target.Set) WeightUse {
+	words := c.Weights.panelWords(set, c.Groups*c.Filters)
+	return WeightUse{Words: words, Rows: c.Positions([2]int{1, 1}), TaskWords: words, Divisible: true}
+}
+
+// Split cuts by filters if the image is small or the weights are many.
+func (c Conv) Split(set target.Set, parts int) Schedule {
+	use := c.WeightUse(set)
+	if use.Rows < 2*rowsPerPart || use.Words > set.L2Words {
+		return Schedule{Parts: parts, ByChannel: true}
+	}
+	return Schedule{Parts: min(parts, use.Rows/rowsPerPart)}
+}
+
+// rowsPerPart pay for a part's own pass over the weights.
+const rowsPerPart = 24
+
+// Slide implements Sliding.
+func (c Conv) Slide() (origin, stride, span int) {
+	a := c.Axes[0][0]
+	return a.Origin, a.Stride, (a.Taps-1)*a.Dilation + 1
+}
+
+// Band implements Sliding.
+func (c Conv) Band(outputs, _ int, padding [2]int) Core {
+	a := c.Axes[0][0]
+	a.Count, a.Origin = outputs, -padding[0]
+	c.Axes[0] = []Axis{a}
+	return c
+}
+
+// Cycles implements Core.
 func (c Conv) Cycles(set target.Set, microbatch int) (total float64) {
 	c.subgrids(func(y, x Axis) {
 		x, paired := c.paired(set, y, x)
@@ -51,7 +100,7 @@ func (c Conv) generate(g *generator) {
 		space[1] = rows
 		g.parts(space, grain, func(r region) { c.rows(g, subgrids, r, vec.Index{}) })
 	}
-	if c.sweepsOnce() {
+	if c.sweepsOnce(g) {
 		fewest := c.Axes[0][len(c.Axes[0])-1].Count
 		rows(c.Axes[0], span{size: fewest})
 		if longer := slices.IndexFunc(c.Axes[0], func(y Axis) bool { return y.Count == fewest }); longer > 0 {
@@ -74,17 +123,18 @@ func (c Conv) generate(g *generator) {
 
 // sweepsOnce reports whether the subgrids of the rows are done together too. Memory
 // delivers every other row little faster than all of them.
-func (c Conv) sweepsOnce() bool {
+func (c Conv) sweepsOnce(g *generator) bool {
 	weights := c.Weights.Stride[3] * c.Groups * c.Filters
-	return len(c.Axes[0]) > 1 && c.Axes[1][0].Repeat <= 1 && far(c.Epilogue.views()...) != nil && weights < L2Words/4
+	interleaved := len(c.Axes[0]) > 1 && c.Axes[1][0].Repeat <= 1
+	return interleaved && far(c.Epilogue.views()...) != nil && weights < g.L2Words/4
 }
 
 func (c Conv) rows(g *generator, subgrids []Axis, r region, repeat vec.Index) {
 	g.samples(r, g.schedule.Microbatch, func(r region) {
 		interleaved, words := c.wholeRows(g), r[0].size*(c.Channels*subgrids[0].Stride*c.Axes[1][0].Stride+r[3].size)
-		rows, columns := band(r, words)
+		rows, columns := g.band(r, words)
 		if len(c.Axes[1]) > 1 {
-			rows, _ = band(r, words*interleavedBands)
+			rows, _ = g.band(r, words*interleavedBands)
 		}
 		if interleaved {
 			columns = 0
@@ -107,7 +157,7 @@ func (c Conv) rows(g *generator, subgrids []Axis, r region, repeat vec.Index) {
 
 // sweptStreams covers what the epilogue meets in all subgrids of a band.
 func (c Conv) sweptStreams(g *generator, band region) []vec.Stream {
-	if !c.sweepsOnce() {
+	if !c.sweepsOnce(g) {
 		return nil
 	}
 	for axis, subgrids := range c.Axes {
@@ -155,7 +205,7 @@ func (c Conv) subgrid(g *generator, y, x Axis, r region, repeat [2]vec.Index, pa
 	p.paired, p.stream = pair != 0, c.weightStream(g, y, x, r)
 	p.upcoming = func(block, later region) []vec.Stream {
 		switch {
-		case y.Repeat <= 1 && x.Repeat <= 1 && !c.sweepsOnce():
+		case y.Repeat <= 1 && x.Repeat <= 1 && !c.sweepsOnce(g):
 			return g.streams(later, c.Epilogue.viewsThrough(y, x)...)
 		case y.Count*x.Count == 1: // the gradient of a dense layer's image, a position at a time
 			block[1].first, block[2].first = repeat[0], repeat[1].Plus(1)
@@ -177,7 +227,7 @@ func (c Conv) weightStream(g *generator, y, x Axis, r region) int {
 	case !c.Weights.Far || r[0].size*r[1].size*r[2].size == 1:
 	case x.Repeat > 1:
 		return c.Weights.Stride[1] // the next repeat's
-	case c.Weights.Stride[3]*2*g.Lanes < L2Words && y.TapStep == 1 && y.Repeat <= 1:
+	case c.Weights.Stride[3]*2*g.Lanes < g.L2Words && y.TapStep == 1 && y.Repeat <= 1:
 		return nextPanel
 	}
 	return 0

@@ -19,8 +19,28 @@ type DenseGradient struct {
 	Epilogue       Epilogue
 }
 
-// Cycles estimates the arithmetic for one sample.
-func (d DenseGradient) Cycles(set target.Set) float64 {
+// Bind takes the delta and the weights.
+func (d DenseGradient) Bind(_ [4]int, inputs []View, e Epilogue) Core {
+	d.Delta, d.Weights, d.Epilogue = inputs[0], inputs[1], e
+	return d
+}
+
+// Traits implements Core.
+func (DenseGradient) Traits() Traits { return Traits{Algorithm: "weights not transposed"} }
+
+// WeightUse implements Core.
+func (d DenseGradient) WeightUse(set target.Set) WeightUse {
+	words := d.Weights.panelWords(set, d.Filters)
+	return WeightUse{Words: words, Rows: 1, TaskWords: words, Divisible: true}
+}
+
+// Split has no choice: each Share is a part.
+func (d DenseGradient) Split(_ target.Set, _ int) Schedule {
+	return Schedule{Parts: ceilDiv(d.Filters, d.Share), ByChannel: true}
+}
+
+// Cycles implements Core.
+func (d DenseGradient) Cycles(set target.Set, _ int) float64 {
 	return float64(d.Size[1]*d.Size[2]*d.Size[3]) * (0.7*float64(set.Vectors(d.Filters)) + 2*float64(ceilDiv(d.Filters, d.Share)))
 }
 

@@ -53,6 +53,16 @@ func Generate(set target.Set, d Descriptor, schedule Schedule) Kernel {
 	return Kernel{Program: program, Buffers: buffers, Scratch: g.scratch}
 }
 
+// Parts returns how many parts Generate would make, and writes none of them.
+func Parts(set target.Set, d Descriptor, schedule Schedule) int {
+	return vec.CountParts(set, func(b *vec.Builder) { d.generate(&generator{Builder: b, schedule: schedule}) })
+}
+
+// L2Words is the x86 profile's.
+//
+// Deprecated: use the instruction set's.
+const L2Words = 160 << 10
+
 type generator struct {
 	*vec.Builder
 	schedule Schedule
@@ -82,6 +92,9 @@ type View struct {
 // inPanels reports whether memory runs through all positions of one vector
 // before the next, as that of weights does.
 func (v View) inPanels() bool { return v.Stride[3] > 1 }
+
+// panelWords returns the memory of weights that have some filters.
+func (v View) panelWords(set target.Set, filters int) int { return v.Stride[3] * set.Padded(filters) }
 
 // point is a position on the four axes.
 type point [4]vec.Index

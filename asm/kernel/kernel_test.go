@@ -159,6 +159,9 @@ func (p *program) addCases(t *testing.T, set target.Set) (cases []testCase) {
 			c.counts = posed.sampleCounts()
 			for _, d := range posed.kernels {
 				code := kernel.Generate(set, d, posed.schedule)
+				if parts := kernel.Parts(set, d, posed.schedule); parts != code.Parts {
+					t.Errorf("%s %d: counted %d parts, and made %d", f.name, number, parts, code.Parts)
+				}
 				call, name := guard.Call{Kernel: len(p.kernels), Parts: code.Parts}, fmt.Sprint("kernel", len(p.kernels))
 				for _, buffer := range code.Buffers {
 					array, _ := buffer.(string)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"kiln/asm/expr"
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -12,6 +13,26 @@ type Map struct {
 	Size     [4]int // a first size of 0 stands for the kernel's samples
 	Epilogue Epilogue
 }
+
+// Bind takes no inputs.
+func (m Map) Bind(space [4]int, _ []View, e Epilogue) Core {
+	m.Size, m.Epilogue = space, e
+	return m
+}
+
+// Traits implements Core.
+func (Map) Traits() Traits { return Traits{} }
+
+// WeightUse implements Core.
+func (Map) WeightUse(target.Set) WeightUse { return WeightUse{} }
+
+// Split cuts through an image, and anything else by channels.
+func (m Map) Split(_ target.Set, parts int) Schedule {
+	return Schedule{Parts: parts, ByChannel: m.Size[0] != 0 || m.Size[1]*m.Size[2] == 1}
+}
+
+// Cycles implements Core.
+func (Map) Cycles(target.Set, int) float64 { return 0 }
 
 // unrolledNodes bounds the operations in one turn of an elementwise loop.
 const unrolledNodes = 96

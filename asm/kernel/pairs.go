@@ -27,7 +27,7 @@ func (w Window) paired(set target.Set, in View, y, x Axis) (pairs Axis, ok bool)
 		pairs.Taps += x.Stride / x.Dilation
 		ok = pairs.Taps < 2*x.Taps
 	}
-	if !ok || y.Taps*pairs.Taps*w.Channels*set.Lanes > 4*L1Words {
+	if !ok || y.Taps*pairs.Taps*w.Channels*set.Lanes > 4*set.L1Words {
 		return x, false
 	}
 	return pairs, true

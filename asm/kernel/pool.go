@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -120,6 +121,42 @@ type Pool struct {
 	Pooling
 	In       View
 	Epilogue Epilogue
+}
+
+// Bind takes the image.
+func (p Pool) Bind(_ [4]int, inputs []View, e Epilogue) Core {
+	p.In, p.Epilogue = inputs[0], e
+	return p
+}
+
+// Traits implements Core.
+func (p Pool) Traits() Traits { return Traits{Sliding: p} }
+
+// WeightUse implements Core.
+func (Pool) WeightUse(target.Set) WeightUse { return WeightUse{} }
+
+// Split cuts by channels.
+func (Pool) Split(_ target.Set, parts int) Schedule {
+	return Schedule{Parts: parts, ByChannel: true}
+}
+
+// Cycles implements Core.
+func (p Pool) Cycles(set target.Set, _ int) float64 {
+	y, x := p.Axes[0], p.Axes[1]
+	return float64(y.Kernel * x.Kernel * vectorsIn(set, [4]int{0, y.Out, x.Out, p.Channels}))
+}
+
+// Slide implements Sliding.
+func (p Pool) Slide() (origin, stride, span int) {
+	a := p.Axes[0]
+	return -a.Before, a.Stride, (a.Kernel-1)*a.Dilation + 1
+}
+
+// Band implements Sliding.
+func (p Pool) Band(outputs, inputs int, padding [2]int) Core {
+	a := &p.Axes[0]
+	a.In, a.Out, a.Before, a.After = inputs, outputs, padding[0], min(a.After, padding[1])
+	return p
 }
 
 func (p Pool) generate(g *generator) {

@@ -1,6 +1,9 @@
 package kernel
 
-import "kiln/asm/vec"
+import (
+	"kiln/asm/target"
+	"kiln/asm/vec"
+)
 
 // PoolGradient hands each window's delta to its cells: all of it to the first
 // maximum, or an equal share to each. The epilogue runs at each cell of each
@@ -13,11 +16,37 @@ type PoolGradient struct {
 	Epilogue Epilogue
 }
 
+// Bind takes the delta and then, for Max, the pool's input and output.
+func (p PoolGradient) Bind(_ [4]int, inputs []View, e Epilogue) Core {
+	p.Delta, p.Epilogue = inputs[0], e
+	if p.Max {
+		p.In, p.Out = inputs[1], inputs[2]
+	}
+	return p
+}
+
+// Traits implements Core.
+func (p PoolGradient) Traits() Traits { return Traits{Revisits: !p.Tiles()} }
+
+// WeightUse implements Core.
+func (PoolGradient) WeightUse(target.Set) WeightUse { return WeightUse{} }
+
+// Split cuts by channels.
+func (PoolGradient) Split(_ target.Set, parts int) Schedule {
+	return Schedule{Parts: parts, ByChannel: true}
+}
+
+// Cycles implements Core.
+func (p PoolGradient) Cycles(set target.Set, _ int) float64 {
+	return float64(shuffleCycles * vectorsIn(set, [4]int{0, p.Axes[0].In, p.Axes[1].In, p.Channels}))
+}
+
 func (p PoolGradient) generate(g *generator) {
 	p.windows(g, g.width(p.Epilogue, p.Channels), func(w poolWindow) {
 		deltas, maxima := make([]vec.Value, len(w.outputs)), make([]vec.Value, len(w.outputs))
 		for i, c := range w.outputs {
-			if deltas[i] = g.read(p.Delta, c); p.Max {
+			deltas[i] = g.read(p.Delta, c)
+			if p.Max {
 				maxima[i] = g.read(p.Out, c)
 			} else {
 				deltas[i] = g.Do(vec.Mul, deltas[i], g.Const(w.share))
@@ -25,7 +54,8 @@ func (p PoolGradient) generate(g *generator) {
 		}
 		w.each(func(i int, inputs []cell) {
 			for k, input := range inputs {
-				if inputs[k].value = deltas[i]; p.Max {
+				inputs[k].value = deltas[i]
+				if p.Max {
 					inputs[k].value = g.Do(vec.IfEqual, maxima[i], g.read(p.In, input), deltas[i], g.Const(0))
 					g.Update(deltas[i], vec.Sub, deltas[i], inputs[k].value)
 				}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"slices"
 
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -22,7 +23,7 @@ const maxStreams = 48
 // streams covers a region of each far view.
 func (g *generator) streams(r region, views ...View) (all []vec.Stream) {
 	for _, v := range far(views...) {
-		if max(r[0].size, 1)*r[1].size*r[2].size*r[3].size > L2Words/4 { // it would push out what is in use
+		if max(r[0].size, 1)*r[1].size*r[2].size*r[3].size > g.L2Words/4 { // it would push out what is in use
 			continue
 		}
 		var extents []extent
@@ -51,21 +52,21 @@ func cover(first vec.Stream, extents []extent) (streams []vec.Stream) {
 	joined := []extent{{1, 1}}
 	for _, e := range extents {
 		last := &joined[len(joined)-1]
-		if gap := e.stride - last.count*last.stride; e.stride%last.stride == 0 && gap < max(LineWords, e.stride/3) {
+		if gap := e.stride - last.count*last.stride; e.stride%last.stride == 0 && gap < max(target.LineWords, e.stride/3) {
 			last.count += (e.count - 1) * e.stride / last.stride
 		} else {
 			joined = append(joined, e)
 		}
 	}
 	// Streams run along the extent that has the most lines, and there is one for each line of the others.
-	lines := func(e extent) int { return ceilDiv(e.count*min(e.stride, LineWords), LineWords) }
+	lines := func(e extent) int { return ceilDiv(e.count*min(e.stride, target.LineWords), target.LineWords) }
 	along := slices.MaxFunc(joined, func(a, b extent) int { return lines(a) - lines(b) })
 	first.Count, first.Stride = along.count, along.stride
 	streams = []vec.Stream{first}
 	for _, e := range joined {
 		for _, s := range streams {
 			for i := 1; i < lines(e) && e != along; i++ {
-				s.Start = s.Start.Plus(max(e.stride, LineWords))
+				s.Start = s.Start.Plus(max(e.stride, target.LineWords))
 				streams = append(streams, s)
 			}
 		}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"cmp"
 
+	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
@@ -60,12 +61,12 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 	}
 	// One panel of b at a time stays in cache. If all of it does, it is better to take a's rows once.
 	width := t.vectors * g.Lanes
-	if p.stream == 0 && p.depth[0] > 0 && p.depthCount()*r[3].size <= L1Words {
+	if p.stream == 0 && p.depth[0] > 0 && p.depthCount()*r[3].size <= g.L1Words {
 		width = r[3].size
 	}
 	r.cut(g.Tiles, 3, width, func(panel region) {
 		size := [4]int{t.rows[0], t.rows[1], t.rows[2]}
-		lead := ceilDiv(memoryLatency, int(p.tileCycles(g.Set, t))*ceilDiv(g.Vectors(panel[3].size), t.vectors))
+		lead := ceilDiv(g.MemoryLatency, int(p.tileCycles(g.Set, t))*ceilDiv(g.Vectors(panel[3].size), t.vectors))
 		g.blocks(panel, size, func(block region) {
 			var streams []vec.Stream
 			if p.upcoming != nil {
@@ -173,12 +174,12 @@ func (g *generator) prefetchShare(p product, t tile, panel, block, depth region)
 		ordinal = ordinal.Times(count).Add(block[axis].first.Add(panel[axis].first, -1).Over(size), 1)
 		blocks *= count
 	}
-	vectorsPerLine := LineWords / g.Lanes
+	vectorsPerLine := target.LineWords / g.Lanes
 	share := ceilDiv(depth[0].size*depth[1].size*depth[2].size, blocks*vectorsPerLine)
 	g.vectors(block[3], func(column vec.Index, _ int) {
-		next := p.b.at(point{3: column}, depth.origin()).Plus(p.stream).Add(ordinal, share*LineWords)
+		next := p.b.at(point{3: column}, depth.origin()).Plus(p.stream).Add(ordinal, share*target.LineWords)
 		for line := range share {
-			g.Prefetch(next.Plus(line * LineWords))
+			g.Prefetch(next.Plus(line * target.LineWords))
 		}
 	})
 }

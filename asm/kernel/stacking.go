@@ -137,7 +137,8 @@ func (s stackedSums) cells() []cell {
 	if !s.ofRows {
 		for i := 0; i < len(cells); i += 2 { // two rows share the work, one in each half
 			both := s.addNeighbours(s.sums[i], s.sums[min(i+1, len(cells)-1)])
-			if cells[i].value = both; s.factor == 4 {
+			cells[i].value = both
+			if s.factor == 4 {
 				cells[i].value = s.addNeighbours(both, both)
 			}
 			if i+1 < len(cells) {

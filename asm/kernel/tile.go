@@ -7,22 +7,6 @@ import (
 	"kiln/asm/vec"
 )
 
-// The machine that costs are estimated for: two multiply-adds and two loads a
-// cycle, and the caches of a recent x86 core. Sizes are in words.
-const (
-	// LineWords is the size of a cache line.
-	LineWords = vec.LineWords
-
-	// L1Words and L2Words are how much of each cache a kernel may count on.
-	L1Words = 6 << 10
-	L2Words = 160 << 10
-
-	memoryLatency   = 800 // in cycles, under load
-	l2WordsPerCycle = 8
-	// MemoryWordsPerCycle is the rate at which data that misses L2 arrives.
-	MemoryWordsPerCycle = 4
-)
-
 // tile is the block of a product's result that stays in registers.
 type tile struct {
 	rows     [3]int
@@ -76,7 +60,7 @@ func (p product) bestTile(set target.Set, size [4]int) (best tile, cycles float6
 	if p.inOrder {
 		narrowest = min(4, widest)
 	} else if p.stream == nextPanel { // two panels share L2
-		widest = min(widest, max(2, L2Words/2/max(1, p.depthCount()*set.Lanes)))
+		widest = min(widest, max(2, set.L2Words/2/max(1, p.depthCount()*set.Lanes)))
 	}
 	for vectors := narrowest; vectors <= widest; vectors++ {
 		for _, group := range groups {
@@ -102,7 +86,10 @@ func (p product) cycles(set target.Set, t tile, size [4]int) float64 {
 			}
 			if ragged>>axis&1 == 0 {
 				count *= regular
-			} else if shape[axis] = n - regular*full[axis]; shape[axis] == 0 {
+				continue
+			}
+			shape[axis] = n - regular*full[axis]
+			if shape[axis] == 0 {
 				count = 0
 			}
 		}
@@ -145,37 +132,37 @@ func (p product) tileCycles(set target.Set, t tile) float64 {
 	loads += float64(t.vectors)
 	streaming := 0.0
 	switch words := t.vectors * set.Lanes; {
-	case words*p.depthCount() > L2Words:
-		streaming = float64(words) / MemoryWordsPerCycle
-	case words*p.depthCount() > L1Words:
-		streaming = float64(words) / l2WordsPerCycle
+	case words*p.depthCount() > set.L2Words:
+		streaming = float64(words) / float64(set.MemoryWordsPerCycle)
+	case words*p.depthCount() > set.L1Words:
+		streaming = float64(words) / float64(set.L2WordsPerCycle)
 	}
-	latency := 4.0
+	latency := set.MultiplyAddLatency
 	if p.dot == vec.DotBF16 {
-		latency = 6
+		latency = set.BF16Latency
 	}
 	// Loads and streaming never overlap the arithmetic perfectly.
-	step := max(arithmetic/2, loads/2, streaming, latency) + 0.1*loads + 0.1*streaming + 0.25*p.linesOfA(set, t)
+	step := max(arithmetic/set.MultiplyAddsPerCycle, loads/set.LoadsPerCycle, streaming, latency) + 0.1*loads + 0.1*streaming + 0.25*p.linesOfA(set, t)
 	const setup, perSum = 12, 1
 	return float64(p.depthCount())*step + setup + perSum*sums + epilogue
 }
 
 // linesOfA returns the cache lines of a that a tile moves on to, per depth.
 func (p product) linesOfA(set target.Set, t tile) float64 {
-	lines, stride := float64(t.rowCount()), LineWords
+	lines, stride := float64(t.rowCount()), target.LineWords
 	for axis, n := range t.rows {
-		if step := abs(p.a.row[axis]); step < LineWords {
-			lines *= float64(ceilDiv(n*max(step, 1), LineWords)) / float64(n)
+		if step := abs(p.a.row[axis]); step < target.LineWords {
+			lines *= float64(ceilDiv(n*max(step, 1), target.LineWords)) / float64(n)
 		}
 		if p.depth[axis] != 1 {
-			stride = min(LineWords, abs(p.a.depth[axis]))
+			stride = min(target.LineWords, abs(p.a.depth[axis]))
 		}
 	}
 	if p.a.column != 0 {
-		lines *= float64(t.vectors*set.Lanes) / LineWords
+		lines *= float64(t.vectors*set.Lanes) / target.LineWords
 	}
 	const nearerRowsFirst = 0.001 // settles ties
-	return lines*float64(stride)/LineWords + nearerRowsFirst*float64(2*t.rows[0]+t.rows[1])
+	return lines*float64(stride)/target.LineWords + nearerRowsFirst*float64(2*t.rows[0]+t.rows[1])
 }
 
 // loadsOfA returns the distinct values of a that a tile needs, per depth.

@@ -74,7 +74,7 @@ type transformed struct {
 func transformedLayout(set target.Set, t Tiling, pieces [2]int, channels int) transformed {
 	s := transformed{channels: [3]int{pieces[1] * set.Padded(channels), set.Padded(channels), 1}}
 	s.point = pieces[0] * s.channels[0]
-	s.tile = t.points()*s.point + LineWords
+	s.tile = t.points()*s.point + target.LineWords
 	return s
 }
 
@@ -142,4 +142,15 @@ func (t Tiling) String() string {
 		return fmt.Sprintf("F(%d, %d)", t.Outputs[1], t.Taps[1])
 	}
 	return fmt.Sprintf("F(%dx%d, %dx%d)", t.Outputs[0], t.Outputs[1], t.Taps[0], t.Taps[1])
+}
+
+// algorithm names the tiling as it applies to a window.
+func (t Tiling) algorithm(w Window) string {
+	switch pieces := t.Pieces(w); {
+	case t.Planar:
+		return fmt.Sprintf("Winograd %v on planes", t)
+	case pieces > 1:
+		return fmt.Sprintf("Winograd %v in %d pieces", t, pieces)
+	}
+	return fmt.Sprintf("Winograd %v", t)
 }

@@ -1,6 +1,9 @@
 package kernel
 
-import "kiln/asm/vec"
+import (
+	"kiln/asm/target"
+	"kiln/asm/vec"
+)
 
 // Transpose reads an array whose vectors run along its third axis, so that its
 // Result has them along the fourth.
@@ -8,6 +11,26 @@ type Transpose struct {
 	Size     [4]int // a first size of 0 stands for the kernel's samples
 	From     View
 	Epilogue Epilogue
+}
+
+// Bind takes the array to transpose.
+func (t Transpose) Bind(space [4]int, inputs []View, e Epilogue) Core {
+	t.Size, t.From, t.Epilogue = space, inputs[0], e
+	return t
+}
+
+// Traits implements Core.
+func (Transpose) Traits() Traits { return Traits{} }
+
+// WeightUse implements Core.
+func (Transpose) WeightUse(target.Set) WeightUse { return WeightUse{} }
+
+// Split cuts through the image.
+func (Transpose) Split(_ target.Set, parts int) Schedule { return Schedule{Parts: parts} }
+
+// Cycles implements Core.
+func (t Transpose) Cycles(set target.Set, _ int) float64 {
+	return float64(shuffleCycles * vectorsIn(set, t.Size))
 }
 
 func (t Transpose) generate(g *generator) {

@@ -24,8 +24,32 @@ func (w WeightGradient) product() (p product, size [4]int) {
 	return p, [4]int{y.Taps, x.Taps, w.Channels, w.Filters}
 }
 
-// Cycles estimates the arithmetic for one sample.
-func (w WeightGradient) Cycles(set target.Set) float64 {
+// Bind takes the input and the delta.
+func (w WeightGradient) Bind(_ [4]int, inputs []View, e Epilogue) Core {
+	w.In, w.Delta, w.Epilogue = inputs[0], inputs[1], e
+	return w
+}
+
+// Traits implements Core.
+func (w WeightGradient) Traits() Traits { return Traits{WholeBatch: !w.Accumulates} }
+
+// WeightUse implements Core.
+func (w WeightGradient) WeightUse(target.Set) WeightUse {
+	words := w.Axes[0][0].Taps * w.Axes[1][0].Taps * w.Channels * w.Groups * w.Filters
+	return WeightUse{Words: words, Rows: w.Positions([2]int{1, 1}), TaskWords: words}
+}
+
+// Split cuts by filters, or by positions if each part has a copy of the sums.
+func (w WeightGradient) Split(_ target.Set, parts int) Schedule {
+	const mostCopies = 4
+	if w.Accumulates {
+		return Schedule{Parts: min(parts, mostCopies)}
+	}
+	return Schedule{Parts: parts, ByChannel: true}
+}
+
+// Cycles implements Core.
+func (w WeightGradient) Cycles(set target.Set, _ int) float64 {
 	p, size := w.product()
 	if p.depth[1]*p.depth[2] >= manyPositions {
 		p.depth[0] = 1
@@ -60,7 +84,7 @@ func (w WeightGradient) generate(g *generator) {
 			sum(positions)
 			return
 		}
-		rows, columns := band(positions, 4*(w.Channels+r[3].size))
+		rows, columns := g.band(positions, 4*(w.Channels+r[3].size))
 		if paired {
 			columns = 0
 		}
@@ -72,10 +96,13 @@ func (w WeightGradient) generate(g *generator) {
 func (w WeightGradient) parts(g *generator, weights region, filters int, tile [2]int, body func(weights, positions region)) {
 	positions := whole([4]int{0, w.Axes[0][0].Count, w.Axes[1][0].Count})
 	some := func(weights region) { body(weights, positions) }
-	switch g.schedule.ByChannel = !w.Accumulates || len(w.Axes[0])*len(w.Axes[1]) > 1; {
-	case g.schedule.ByChannel && positions[1].size == 1 && weights[0].size > weights[3].size/filters: // a dense layer's image
+	onlyWeights := !w.Accumulates || len(w.Axes[0])*len(w.Axes[1]) > 1
+	moreTapsThanGrains := positions[1].size == 1 && weights[0].size > weights[3].size/filters // a dense layer's image
+	g.schedule.ByChannel = onlyWeights
+	switch {
+	case onlyWeights && moreTapsThanGrains:
 		weights.cut(g.Parts, 0, ceilDiv(weights[0].size, max(g.schedule.Parts, 1)), some)
-	case g.schedule.ByChannel:
+	case onlyWeights:
 		g.parts(weights, [4]int{3: filters}, some)
 	default:
 		g.parts(positions, [4]int{1: tile[0], 2: tile[1]}, func(positions region) { body(weights, positions) })

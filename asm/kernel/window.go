@@ -157,8 +157,8 @@ func (g *generator) filterGrain(w Window) int {
 
 // band returns the rows and columns of a block of an image that stays in L2,
 // given the words that each position takes.
-func band(r region, words int) (rows, columns int) {
-	positions := max(16, L2Words/2/words)
+func (g *generator) band(r region, words int) (rows, columns int) {
+	positions := max(16, g.L2Words/2/words)
 	return evenly(r[1].size, positions/r[2].size), evenly(r[2].size, positions)
 }
 

@@ -35,13 +35,44 @@ func (w Winograd) product(set target.Set, y, x Axis) product {
 // block takes few tiles, to stay near L1, unless more must share each pass over the weights.
 func (w Winograd) block(set target.Set, p pieces, r region) [4]int {
 	words := transformedLayout(set, w.Tiling, p.size(), w.Channels).tile
-	if w.Tiling.products(p)*w.Channels*w.Filters > L2Words {
-		return w.Tiling.block(r, max(32, L2Words/words))
+	if w.Tiling.products(p)*w.Channels*w.Filters > set.L2Words {
+		return w.Tiling.block(r, max(32, set.L2Words/words))
 	}
-	return w.Tiling.block(r, max(16, min(32, L1Words/words)))
+	return w.Tiling.block(r, max(16, min(32, set.L1Words/words)))
 }
 
-// Cycles estimates the arithmetic for one sample, in a microbatch of some size.
+// Bind takes the input and the weights.
+func (w Winograd) Bind(_ [4]int, inputs []View, e Epilogue) Core {
+	w.In, w.Weights, w.Epilogue = inputs[0], inputs[1], e
+	return w
+}
+
+// Traits implements Core.
+func (w Winograd) Traits() Traits {
+	if w.Raw {
+		return Traits{Algorithm: w.Tiling.algorithm(w.Window) + ", transforming weights"}
+	}
+	return Traits{Algorithm: w.Tiling.algorithm(w.Window)}
+}
+
+// WeightUse implements Core.
+func (w Winograd) WeightUse(set target.Set) WeightUse {
+	words := w.Weights.panelWords(set, w.Filters)
+	return WeightUse{Words: words, Rows: w.Positions(w.Tiling.Outputs), TaskWords: words, Divisible: w.Filters >= 2*filtersPerTransform}
+}
+
+// Split cuts by filters only if the image is small, since each such part transforms all the input.
+func (w Winograd) Split(_ target.Set, parts int) Schedule {
+	if tiles := w.Positions(w.Tiling.Outputs); tiles >= 2*rowsPerPart {
+		return Schedule{Parts: min(parts, tiles/rowsPerPart)}
+	}
+	return Schedule{Parts: min(parts, max(2, w.Filters/filtersPerTransform)), ByChannel: true}
+}
+
+// filtersPerTransform pay for a part's own transform of the input.
+const filtersPerTransform = 128
+
+// Cycles implements Core.
 func (w Winograd) Cycles(set target.Set, microbatch int) (total float64) {
 	w.subgrids(func(y, x Axis) {
 		image, pieces := whole([4]int{microbatch, y.Count, x.Count}), w.Tiling.pieces(y, x)
@@ -88,7 +119,7 @@ type products struct {
 	panel   span
 }
 
-func (m products) tileWords() int { return m.Padded(m.panel.size)*m.Tiling.points() + LineWords }
+func (m products) tileWords() int { return m.Padded(m.panel.size)*m.Tiling.points() + target.LineWords }
 
 func (m products) end() int { return m.in.end + m.tiles*m.tileWords() }
 
@@ -118,7 +149,8 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	t, _ := m.product.bestTile(g.Set, [4]int{1, 1, m.tiles, block[3].size})
 	block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(panel region) {
 		g.Prefetching(g.streams(panel, w.Epilogue.viewsThrough(y, x)...), 0, func() {
-			switch m.panel = panel[3]; {
+			m.panel = panel[3]
+			switch {
 			case w.inRegisters(g.Set, m.tiles):
 				m.multiplyInRegisters()
 			case w.Raw:

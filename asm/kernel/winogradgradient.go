@@ -21,7 +21,7 @@ func (w WinogradGradient) pieces() pieces { return w.Tiling.allPieces(w.Window) 
 // width returns the channels, and the filters, whose sums stay in L2.
 func (w WinogradGradient) width(set target.Set) (channels, filters int) {
 	filters = evenly(set.Vectors(w.Filters), 64/set.Lanes) * set.Lanes
-	return evenly(set.Vectors(w.Channels), L2Words/w.Tiling.points()/w.pieces().count()/filters/set.Lanes) * set.Lanes, filters
+	return evenly(set.Vectors(w.Channels), set.L2Words/w.Tiling.points()/w.pieces().count()/filters/set.Lanes) * set.Lanes, filters
 }
 
 func (w WinogradGradient) product(set target.Set, tiles, channels, filters int) product {
@@ -31,7 +31,30 @@ func (w WinogradGradient) product(set target.Set, tiles, channels, filters int) 
 	return p
 }
 
-// Cycles estimates the arithmetic for one sample, when a call takes the given number.
+// Bind takes the input and the delta.
+func (w WinogradGradient) Bind(_ [4]int, inputs []View, e Epilogue) Core {
+	w.In, w.Delta, w.Epilogue = inputs[0], inputs[1], e
+	return w
+}
+
+// Traits implements Core.
+func (w WinogradGradient) Traits() Traits {
+	return Traits{Algorithm: w.Tiling.algorithm(w.Window), WholeBatch: !w.Accumulates}
+}
+
+// WeightUse implements Core.
+func (w WinogradGradient) WeightUse(set target.Set) WeightUse {
+	const passes = 8 // that clearing the sums and transforming them back are worth
+	words := w.WeightGradient.WeightUse(set).Words
+	return WeightUse{Words: words, Rows: w.Positions(w.Tiling.Outputs), TaskWords: passes * words}
+}
+
+// Split cuts as the direct gradient does.
+func (w WinogradGradient) Split(set target.Set, parts int) Schedule {
+	return w.WeightGradient.Split(set, parts)
+}
+
+// Cycles implements Core.
 func (w WinogradGradient) Cycles(set target.Set, samples int) float64 {
 	channels, filters := w.width(set)
 	tiles, pieces := 0, w.pieces()

@@ -32,12 +32,12 @@ func (m products) multiplyRaw(t tile) {
 
 // prefetchTaps fetches one point's share of the weights of some channels.
 func (m products) prefetchTaps(channels span, share vec.Index) {
-	perLine := LineWords / m.Lanes
+	perLine := target.LineWords / m.Lanes
 	lines := ceilDiv(channels.size, m.Tiling.points()*perLine)
 	taps := region{{size: m.Tiling.Taps[0]}, {size: m.Tiling.Taps[1]}, {channels.first.Add(share, lines*perLine), 1}, m.panel}
 	for _, c := range m.cells(taps) {
 		for line := range lines {
-			m.Prefetch(m.at(m.Weights, c.at).Plus(line * LineWords))
+			m.Prefetch(m.at(m.Weights, c.at).Plus(line * target.LineWords))
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package kernel
 
-import "kiln/asm/vec"
+import (
+	"kiln/asm/target"
+	"kiln/asm/vec"
+)
 
 // WinogradWeights transforms weights for Winograd. Its Result has a tap for
 // each point, and the channels of one piece after another.
@@ -9,6 +12,28 @@ type WinogradWeights struct {
 	Tiling   Tiling
 	From     View
 	Epilogue Epilogue
+}
+
+// Bind takes the weights as Conv does.
+func (w WinogradWeights) Bind(_ [4]int, inputs []View, e Epilogue) Core {
+	w.From, w.Epilogue = inputs[0], e
+	return w
+}
+
+// Traits implements Core.
+func (WinogradWeights) Traits() Traits { return Traits{} }
+
+// WeightUse implements Core.
+func (WinogradWeights) WeightUse(target.Set) WeightUse { return WeightUse{} }
+
+// Split cuts by filters.
+func (WinogradWeights) Split(_ target.Set, parts int) Schedule {
+	return Schedule{Parts: parts, ByChannel: true}
+}
+
+// Cycles implements Core.
+func (w WinogradWeights) Cycles(set target.Set, _ int) float64 {
+	return float64(shuffleCycles * w.Tiling.points() * w.Tiling.Pieces(w.Window) * w.Channels * set.Vectors(w.Filters))
 }
 
 func (w WinogradWeights) generate(g *generator) {
@@ -45,7 +70,7 @@ func (g *generator) transformWeights(r region, y, x matrix, taps [2]int, from fu
 // weightScratch returns scratch with a tap for each point, for a region's channels
 // and filters, and what to add to a position of the region to find it there.
 func (g *generator) weightScratch(offset int, t Tiling, r region) (View, point) {
-	perPoint := r[2].size*g.Lanes + LineWords
+	perPoint := r[2].size*g.Lanes + target.LineWords
 	v := View{Buffer: Scratch{}, Offset: offset, Stride: [4]int{t.Points()[1] * perPoint, perPoint, g.Lanes, t.points() * perPoint / g.Lanes}}
 	g.scratchAt(offset, g.Padded(r[3].size)*v.Stride[3])
 	return v, point{2: r[2].first.Times(-1), 3: r[3].first.Times(-1)}

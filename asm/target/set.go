@@ -1,5 +1,5 @@
-// Package target describes instruction sets as data. Kernel generators read these
-// facts and never ask which set they are writing for.
+// Package target describes instruction sets and machines as data. Kernel generators
+// read these facts and never ask which set they are writing for.
 package target
 
 import "slices"
@@ -13,16 +13,17 @@ type Set struct {
 	EVEX      bool // has mask registers and broadcasting memory operands
 	VNNI      bool // has dot products of bytes
 	BF16      bool // has dot products of bfloat16
+	*Machine
 }
 
 // The instruction sets.
 var (
-	AVX512BF16 = Set{Name: "avx512bf16", Lanes: 16, Registers: 32, Assembly: true, EVEX: true, VNNI: true, BF16: true}
-	AVX512VNNI = Set{Name: "avx512vnni", Lanes: 16, Registers: 32, Assembly: true, EVEX: true, VNNI: true}
-	AVX512     = Set{Name: "avx512", Lanes: 16, Registers: 32, Assembly: true, EVEX: true}
-	AVXVNNI    = Set{Name: "avxvnni", Lanes: 8, Registers: 16, Assembly: true, VNNI: true}
-	AVX2       = Set{Name: "avx2", Lanes: 8, Registers: 16, Assembly: true}
-	Generic    = Set{Name: "generic", Lanes: 1, Registers: 14}
+	AVX512BF16 = Set{Name: "avx512bf16", Machine: x86, Lanes: 16, Registers: 32, Assembly: true, EVEX: true, VNNI: true, BF16: true}
+	AVX512VNNI = Set{Name: "avx512vnni", Machine: x86, Lanes: 16, Registers: 32, Assembly: true, EVEX: true, VNNI: true}
+	AVX512     = Set{Name: "avx512", Machine: x86, Lanes: 16, Registers: 32, Assembly: true, EVEX: true}
+	AVXVNNI    = Set{Name: "avxvnni", Machine: x86, Lanes: 8, Registers: 16, Assembly: true, VNNI: true}
+	AVX2       = Set{Name: "avx2", Machine: x86, Lanes: 8, Registers: 16, Assembly: true}
+	Generic    = Set{Name: "generic", Machine: x86, Lanes: 1, Registers: 14}
 )
 
 // All lists the instruction sets, fastest first.

@@ -24,14 +24,23 @@ type Program struct {
 // Builder writes a Program.
 type Builder struct {
 	target.Set
-	program Program
-	buffers []any
-	depth   int
+	program  Program
+	buffers  []any
+	depth    int
+	counting bool // parts are counted, and not written
 }
 
 // NewBuilder starts a kernel for an instruction set.
 func NewBuilder(set target.Set) *Builder {
 	return &Builder{Set: set, program: Program{ISA: set, Values: 1}}
+}
+
+// CountParts returns how many parts a kernel has, without running their bodies.
+func CountParts(set target.Set, kernel func(*Builder)) int {
+	b := NewBuilder(set)
+	b.counting = true
+	kernel(b)
+	return max(b.program.Parts, 1)
 }
 
 // Finish returns the kernel, and the buffer that each argument stands for.

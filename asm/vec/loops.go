@@ -33,8 +33,8 @@ func (b *Builder) Tiles(total, size int, body func(first Index, size int)) {
 // has parts, all of its code must be in them.
 func (b *Builder) Parts(total, size int, body func(first Index, size int)) {
 	tile(func(count int, body func(Index)) {
-		if count > 0 {
-			b.program.Parts += count
+		b.program.Parts += count
+		if count > 0 && !b.counting {
 			b.loop(Loop{Kind: Part, First: b.program.Parts - count, Count: count}, body)
 		}
 	}, total, size, body)

@@ -54,6 +54,18 @@ const (
 	End
 )
 
+var opNames = [...]string{
+	Const: "Const", Lane: "Lane", Load: "Load", Broadcast: "Broadcast", Store: "Store", Prefetch: "Prefetch",
+	Move: "Move", Add: "Add", Sub: "Sub", Mul: "Mul", Div: "Div", Min: "Min",
+	Max: "Max", Sqrt: "Sqrt", MulAdd: "MulAdd", IfLess: "IfLess", IfEqual: "IfEqual", ToInt: "ToInt",
+	ToFloat: "ToFloat", AddInt: "AddInt", Or: "Or", ShiftLeft: "ShiftLeft", ShiftRight: "ShiftRight", Narrow: "Narrow",
+	ToBF16: "ToBF16", Widen: "Widen", DotBF16: "DotBF16", DotBytes: "DotBytes", DotShorts: "DotShorts", DotWords: "DotWords",
+	Evens: "Evens", Odds: "Odds", Repeat: "Repeat", Zip: "Zip", Unzip: "Unzip", Begin: "Begin",
+	End: "End",
+}
+
+func (op Op) String() string { return opNames[op] }
+
 // PastCache is the Imm of a Store of an aligned vector, whose line is not first read into the cache.
 const PastCache = -1
 

@@ -1,12 +1,10 @@
 package vec
 
-import "slices"
+import (
+	"slices"
 
-// LineWords is the size of a cache line.
-const LineWords = 16
-
-// shortBurst is how many lines may be asked for at once.
-const shortBurst = 16
+	"kiln/asm/target"
+)
 
 // Stream is memory to fetch: Count words that are Stride apart.
 type Stream struct {
@@ -71,7 +69,8 @@ func firstStretch(code []Instr, samples int) stretch {
 		return stretch{code[:end], end}
 	}
 	for depth := 1; depth > 0; {
-		switch end++; code[end].Op {
+		end++
+		switch code[end].Op {
 		case Begin:
 			depth++
 		case End:
@@ -104,7 +103,8 @@ func (b *Builder) interleave(code []Instr, streams []Stream, samples int) {
 				shares = append(shares, whole.part(At(first), end-first))
 			}
 		}
-		if done += s.length; s.code[0].Op == Begin {
+		done += s.length
+		if s.code[0].Op == Begin {
 			b.interleaveLoop(s.code, shares, samples)
 		} else {
 			b.interleaveStraight(s.code, lines(shares))
@@ -116,11 +116,11 @@ func (b *Builder) interleaveLoop(code []Instr, streams []Stream, samples int) {
 	header, total := code[0].Loop, 0
 	counts := header.turns(samples) * header.Stride()
 	for _, s := range streams {
-		total += s.Count * min(s.Stride, LineWords) / LineWords
+		total += s.Count * min(s.Stride, target.LineWords) / target.LineWords
 	}
 	var paced, atOnce []Stream
 	for _, s := range streams {
-		if total > shortBurst && 2*s.Count > counts {
+		if total > b.PrefetchBurst && 2*s.Count > counts {
 			paced = append(paced, s)
 		} else {
 			atOnce = append(atOnce, s)
@@ -141,7 +141,7 @@ func (b *Builder) interleaveLoop(code []Instr, streams []Stream, samples int) {
 // lines cuts streams into their cache lines.
 func lines(streams []Stream) (all []Stream) {
 	for _, s := range streams {
-		for i := 0; i < s.Count; i += max(1, LineWords/s.Stride) {
+		for i := 0; i < s.Count; i += max(1, target.LineWords/s.Stride) {
 			all = append(all, s.part(At(i), 1))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"strings"
 
 	"kiln/asm/amd64"
 	"kiln/asm/kernel"
@@ -41,11 +40,7 @@ func newKernels(set target.Set, prefix string, names namer, pkg Package) *kernel
 func (k *kernels) name(op *plan.Op, code kernel.Kernel) string {
 	key := code.Fingerprint()
 	if k.known[key] == "" {
-		family := "Map"
-		if op.Core != nil {
-			family = strings.TrimPrefix(fmt.Sprintf("%T", op.Core), "kernel.")
-		}
-		name := k.names.unique(fmt.Sprintf("%s%s%dx%dx%d", k.prefix, family, op.Space[1], op.Space[2], op.Space[3]))
+		name := k.names.unique(fmt.Sprintf("%s%s%dx%dx%d", k.prefix, op.Family(), op.Space[1], op.Space[2], op.Space[3]))
 		k.add(name, fmt.Sprintf("%s computes: %s.", name, op.Summary()), code.Program)
 		k.known[key] = name
 	}

@@ -11,11 +11,6 @@ import (
 	"kiln/runtime/engine"
 )
 
-var scopeNames = map[engine.Scope]string{
-	engine.Weights: "Weights", engine.Slot: "Slot", engine.Whole: "Whole", engine.Shard: "Shard",
-	engine.Chunk: "Chunk", engine.Source: "Source", engine.Destination: "Destination",
-}
-
 // step writes an operation's function, and returns its engine.Step as Go.
 func (w *writer) step(op *plan.Op) string {
 	name := w.names.unique(w.name + "_" + identifier(op.Layer()+" "+op.What[0]))
@@ -79,10 +74,10 @@ func (w *writer) callKernel(op *plan.Op) (parts int) {
 		switch b := buffer.(type) {
 		case kernel.Scratch:
 		case plan.AllSlots:
-			scope, offset, name = scopeNames[engine.Weights], b.Offset, b.Name
+			scope, offset, name = plan.ScopeName(engine.Weights), b.Offset, b.Name
 		case *plan.Tensor:
-			scope, offset, name = scopeNames[b.Scope], b.Offset, b.Name
-			if b.Slots > 0 {
+			scope, offset, name = plan.ScopeName(b.Scope), b.Offset, b.Name
+			if b.Sum {
 				stride = b.SlotWords(w.ISA)
 			} else if b.Sampled() {
 				stride = b.View(w.ISA).Stride[0]
@@ -101,5 +96,5 @@ func (w *writer) callKernel(op *plan.Op) (parts int) {
 func (w *writer) view(t *plan.Tensor) string {
 	v := t.View(w.ISA)
 	return fmt.Sprintf("engine.View{Scope: engine.%s, Offset: %d, Size: %#v, Stride: %#v}",
-		scopeNames[t.Root().Scope], t.Root().Offset+v.Offset, [3]int(t.Size[1:]), v.Stride)
+		plan.ScopeName(t.Root().Scope), t.Root().Offset+v.Offset, [3]int(t.Size[1:]), v.Stride)
 }

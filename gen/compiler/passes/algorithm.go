@@ -49,7 +49,7 @@ func formCycles(p *plan.Program, form []*plan.Op) (total float64) {
 			total += 2 * float64(plan.Count(conversion.Space)) / rate / float64(p.Samples)
 		}
 	}
-	words, _ := weightUse(p.ISA, op)
+	words := op.WeightUse(p.ISA).Words
 	at := func(microbatch int) float64 {
 		compute, fetch := cycles(p.ISA, op, microbatch), float64(words)/rate/float64(microbatch)
 		return max(compute, fetch) + min(compute, fetch)/4

@@ -2,10 +2,9 @@ package passes
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
-	"kiln/asm/kernel"
+	"kiln/asm/target"
 	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 )
@@ -18,6 +17,8 @@ func (a interval) overlaps(b interval) bool { return a.first <= b.last && b.firs
 func (a interval) join(b interval) interval {
 	return interval{min(a.first, b.first), max(a.last, b.last)}
 }
+
+func always(p *plan.Program) interval { return interval{0, len(p.Ops)} }
 
 // extent is where a tensor is used: in which operations, stages and phases.
 type extent struct {
@@ -40,27 +41,28 @@ const imageWords = 2 << 10
 // memory that tensors alive at other times use too.
 func allocate(p *plan.Program) {
 	tensors, extents := findExtents(p)
-	crowded := weightWords(p) > 2*kernel.L2Words
+	crowded := weightWords(p) > 2*p.ISA.L2Words
 	renewed := renewed(p)
 	var whole, images, worker []tenant
 	for _, t := range tensors {
 		e, words := extents[t], t.Words(p.ISA)
-		t.Bypass = renewed[t] && words > kernel.L2Words/4
+		shared := e.phase == nil || e.phase.InParts()
+		t.Bypass = renewed[t] && words > p.ISA.L2Words/4
 		switch {
 		case t.Scope == engine.Source || t.Scope == engine.Destination:
-		case t.Slots > 0:
-			t.Scope = engine.Slot
-		case renewed[t] && words > transientWords:
+		case t.Sum:
+			t.Scope, t.Slots = engine.Slot, 1
+		case renewed[t] && words > transientWords(p):
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, words, e.phases})
 		case !t.Sampled():
 			t.Scope, t.Offset = engine.Weights, p.WeightWords
-			t.Cold = crowded && words > 4*kernel.L1Words
+			t.Cold = crowded && words > 4*p.ISA.L1Words
 			p.WeightWords += inLines(words)
 		case t.Kept:
-			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, interval{0, math.MaxInt}})
-		case (e.phase == nil || e.phase.Shard == 0) && words >= imageWords:
+			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, always(p)})
+		case shared && words >= imageWords:
 			t.Scope, images = engine.Whole, append(images, tenant{t, words, e.phases})
-		case e.phase == nil || e.phase.Shard == 0:
+		case shared:
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, e.phases})
 		case e.stage == nil:
 			t.Scope, worker = engine.Shard, append(worker, tenant{t, e.phase.Shard * words, e.stages})
@@ -71,7 +73,7 @@ func allocate(p *plan.Program) {
 	p.WholeWords, p.WorkerWords = packShared(whole, images, p.Samples), pack(worker)
 	countSlots(p)
 	for _, t := range tensors {
-		if t.Slots > 0 {
+		if t.Sum {
 			t.Offset = p.WeightWords
 			p.WeightWords += t.Slots * t.SlotWords(p.ISA)
 		}
@@ -81,6 +83,7 @@ func allocate(p *plan.Program) {
 			p.Fills = append(p.Fills, engine.Fill{Offset: t.Offset, Words: t.words, Bits: t.Zero})
 		}
 	}
+	p.Allocated = true
 }
 
 // countSlots gives each sum a copy for each task that adds to it. It comes
@@ -89,7 +92,7 @@ func countSlots(p *plan.Program) {
 	for _, phase := range p.Phases {
 		for _, stage := range phase.Stages {
 			for _, op := range stage.Ops {
-				sums, tasks := slices.DeleteFunc(op.Writes(), func(t *plan.Tensor) bool { return t.Slots == 0 }), 0
+				sums, tasks := slices.DeleteFunc(op.Writes(), func(t *plan.Tensor) bool { return !t.Sum }), 0
 				if op.BySample {
 					tasks = ceilDiv(p.Samples, phase.Shard)
 				} else if len(sums) > 0 {
@@ -123,7 +126,7 @@ func packShared(others, images []tenant, samples int) (words int) {
 
 // inLines rounds up to an odd number of cache lines, so that arrays of one
 // size, read side by side, fall in different sets.
-func inLines(words int) int { return (ceilDiv(words, kernel.LineWords) | 1) * kernel.LineWords }
+func inLines(words int) int { return (ceilDiv(words, target.LineWords) | 1) * target.LineWords }
 
 func findExtents(p *plan.Program) ([]*plan.Tensor, map[*plan.Tensor]extent) {
 	var tensors []*plan.Tensor
@@ -176,7 +179,7 @@ func pack(tenants []tenant) (words int) {
 	slices.SortStableFunc(tenants, func(a, b tenant) int { return cmp.Compare(b.words, a.words) })
 	var placed []tenant // by offset
 	for _, t := range tenants {
-		t.words, t.Offset = inLines(t.words+kernel.LineWords/2), 0 // a vector may be read past the last position
+		t.words, t.Offset = inLines(t.words+target.LineWords/2), 0 // a vector may be read past the last position
 		for _, other := range placed {
 			plain := t.Halo == [2][2]int{} && other.Halo == t.Halo
 			twins := t.Halo == other.Halo && t.Size == other.Size && t.Layout == other.Layout &&

@@ -15,7 +15,7 @@ const fewSamples = 4
 func anticipate(p *plan.Program) {
 	for _, phase := range p.Phases {
 		for _, stage := range phase.Stages {
-			if phase.Shard > 0 && p.Mode != plan.Predict && stage.Chunk <= fewSamples {
+			if !phase.InParts() && p.Mode != plan.Predict && stage.Chunk <= fewSamples {
 				anticipateStage(p, stage)
 			}
 		}
@@ -25,12 +25,13 @@ func anticipate(p *plan.Program) {
 // anticipateStage runs on into the next chunk's first operations.
 func anticipateStage(p *plan.Program, stage *plan.Stage) {
 	count := len(stage.Ops)
+	multiplies := func(op *plan.Op) bool { return op.WeightUse(p.ISA).Rows > 0 }
 	for i, op := range stage.Ops {
-		if op.Operations == 0 {
+		if !multiplies(op) {
 			continue
 		}
-		near, spare := op.Tensors(), int(op.Cycles)*kernel.MemoryWordsPerCycle // for each sample
-		for next := i + 1; stage.Ops[next%count].Operations == 0; next++ {
+		near, spare := op.Tensors(), int(op.Cycles)*p.ISA.MemoryWordsPerCycle // for each sample
+		for next := i + 1; !multiplies(stage.Ops[next%count]); next++ {
 			if next == count {
 				near = nil
 			}

@@ -4,15 +4,10 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
-	"kiln/asm/kernel"
 	"kiln/gen/compiler/plan"
 )
 
-const (
-	maxBands = 64
-	// spillCyclesPerWord is what writing a word past L2 and reading it back costs.
-	spillCyclesPerWord = 0.16
-)
+const maxBands = 64
 
 // band takes a few rows at a time through layers whose images are too large for
 // the cache. Rows that two bands need are computed twice.
@@ -28,7 +23,8 @@ func band(p *plan.Program) {
 	}
 	feeds := func(op, next *plan.Op) bool {
 		t := op.Stores[0].To
-		return len(op.Stores) == 1 && next.Inputs[0] == t && readers[t] == 1 && !slices.Contains(next.Operands(), t) && t.Words(p.ISA) > kernel.L2Words
+		onlyUse := next.Inputs[0] == t && readers[t] == 1 && !slices.Contains(next.Operands(), t)
+		return len(op.Stores) == 1 && onlyUse && t.Words(p.ISA) > p.ISA.L2Words
 	}
 	var ops []*plan.Op
 	for rest := p.Ops; len(rest) > 0; {
@@ -48,23 +44,15 @@ type rows struct{ first, end int }
 
 func (r rows) count() int { return r.end - r.first }
 
-// verticalWindow returns how a direct convolution or a pool slides down its input.
-func verticalWindow(op *plan.Op) (origin, stride, span int) {
-	switch core := op.Core.(type) {
-	case kernel.Conv:
-		a := core.Axes[0][0]
-		return a.Origin, a.Stride, (a.Taps-1)*a.Dilation + 1
-	case kernel.Pool:
-		a := core.Axes[0]
-		return -a.Before, a.Stride, (a.Kernel-1)*a.Dilation + 1
-	}
-	return 0, 0, 0
-}
-
-// slidesDown reports whether an operation has such a window, and every one meets the image.
+// slidesDown reports whether an operation has a window that slides down its input, and always meets the image.
 func slidesDown(op *plan.Op) bool {
-	origin, stride, span := verticalWindow(op)
-	return span > 0 && op.Space[1] > 1 && origin+span > 0 && origin+(op.Space[1]-1)*stride < op.Inputs[0].Size[1]
+	window := op.Traits().Sliding
+	if window == nil || op.Space[1] == 1 {
+		return false
+	}
+	origin, stride, span := window.Slide()
+	lastStart := origin + (op.Space[1]-1)*stride
+	return span > 0 && origin+span > 0 && lastStart < op.Inputs[0].Size[1]
 }
 
 // inBands returns a chain of operations as bands, and about how many cycles that saves.
@@ -72,10 +60,10 @@ func inBands(p *plan.Program, chain []*plan.Op) (ops []*plan.Op, saved float64) 
 	height, largest := chain[len(chain)-1].Space[1], 0
 	for _, op := range chain[1:] {
 		words := op.Inputs[0].Words(p.ISA)
-		largest, saved = max(largest, words), saved+spillCyclesPerWord*float64(words)
+		largest, saved = max(largest, words), saved+p.ISA.SpillCyclesPerWord*float64(words)
 	}
 	computed := make([]int, len(chain))
-	size := ceilDiv(height, min(maxBands, ceilDiv(largest, kernel.L2Words*2/3)))
+	size := ceilDiv(height, min(maxBands, ceilDiv(largest, p.ISA.L2Words*2/3)))
 	for first := 0; first < height; first += size {
 		piece := oneBand(chain, rows{first, min(first+size, height)})
 		for i, op := range piece {
@@ -93,14 +81,16 @@ func inBands(p *plan.Program, chain []*plan.Op) (ops []*plan.Op, saved float64) 
 func oneBand(chain []*plan.Op, out rows) []*plan.Op {
 	ops := make([]*plan.Op, len(chain))
 	for i, whole := range slices.Backward(chain) {
-		origin, stride, span := verticalWindow(whole)
+		origin, stride, span := whole.Traits().Sliding.Slide()
 		reached := rows{origin + out.first*stride, origin + (out.end-1)*stride + span}
 		in := rows{max(reached.first, 0), min(reached.end, whole.Inputs[0].Size[1])}
-		op := restricted(whole, out, in, reached)
+		padding := [2]int{in.first - reached.first, reached.end - in.end}
+		op := restricted(whole, out, in, padding)
 		if i > 0 {
 			t := *whole.Inputs[0]
-			if t.Size[1] = in.count(); t.Halo[0] != [2]int{} {
-				t.Halo[0] = [2]int{in.first - reached.first, reached.end - in.end}
+			t.Size[1] = in.count()
+			if t.Halo[0] != [2]int{} {
+				t.Halo[0] = padding
 			}
 			op.Inputs[0] = &t
 		}
@@ -113,8 +103,8 @@ func oneBand(chain []*plan.Op, out rows) []*plan.Op {
 }
 
 // restricted returns an operation that makes only some rows. Its windows reach
-// some rows of the padded input, of which others are in the image.
-func restricted(whole *plan.Op, out, in, reached rows) *plan.Op {
+// some rows of the image, and some of padding above and below.
+func restricted(whole *plan.Op, out, in rows, padding [2]int) *plan.Op {
 	op := whole.Clone()
 	op.Space[1], op.Operations, op.What = out.count(), whole.Operations/whole.Space[1]*out.count(), append(op.What, "in bands")
 	op.Inputs[0] = op.Inputs[0].Rows(in.first, in.count())
@@ -127,16 +117,6 @@ func restricted(whole *plan.Op, out, in, reached rows) *plan.Op {
 		}
 		return t.Rows(out.first, out.count()).Expr()
 	}))
-	switch core := op.Core.(type) {
-	case kernel.Conv:
-		a := core.Axes[0][0]
-		a.Count, a.Origin = out.count(), reached.first-in.first
-		core.Axes[0] = []kernel.Axis{a}
-		op.Core = core
-	case kernel.Pool:
-		a := &core.Axes[0]
-		a.In, a.Out, a.Before, a.After = in.count(), out.count(), in.first-reached.first, min(a.After, reached.end-in.end)
-		op.Core = core
-	}
+	op.Core = whole.Traits().Sliding.Band(out.count(), in.count(), padding)
 	return op
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
-	"kiln/asm/kernel"
 	"kiln/gen/compiler/plan"
 )
 
@@ -29,10 +28,10 @@ func fuse(p *plan.Program) {
 
 // merge adds next's writes to op's, if that changes no result.
 func merge(op, next *plan.Op) bool {
-	if !next.Elementwise() || op.Host != nil || op.Space != next.Space || !op.Elementwise() && next.CrossesChannels() {
+	if !next.Elementwise() || op.Host != nil || op.Space != next.Space {
 		return false
 	}
-	if core, ok := op.Core.(kernel.PoolGradient); ok && !core.Tiles() {
+	if op.Core != nil && (next.CrossesChannels() || op.Traits().Revisits) {
 		return false
 	}
 	if len(expr.Nodes(slices.Concat(op.Values(), next.Values())...)) > maxFusedNodes {
@@ -40,7 +39,7 @@ func merge(op, next *plan.Op) bool {
 	}
 	writes, inRegisters := op.Writes(), map[*plan.Tensor]*expr.Expr{}
 	for _, w := range op.Stores {
-		if w.To.Slots == 0 {
+		if !w.To.Sum {
 			inRegisters[w.To] = w.Value
 		}
 	}

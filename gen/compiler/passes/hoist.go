@@ -3,7 +3,6 @@ package passes
 import (
 	"slices"
 
-	"kiln/asm/kernel"
 	"kiln/gen/compiler/plan"
 )
 
@@ -61,4 +60,4 @@ func renewed(p *plan.Program) map[*plan.Tensor]bool {
 }
 
 // transientWords make a renewed tensor transient: it is made just before its use, so that it can share memory.
-const transientWords = 2 * kernel.L2Words
+func transientWords(p *plan.Program) int { return 2 * p.ISA.L2Words }

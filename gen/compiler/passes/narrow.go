@@ -36,7 +36,8 @@ func (f format) dense(x *expr.Expr) *expr.Expr {
 	if f == bfloat16 {
 		return x.Apply(vec.ToBF16, 0)
 	}
-	if x = x.Apply(vec.ToInt, 0); f.perWord > 1 {
+	x = x.Apply(vec.ToInt, 0)
+	if f.perWord > 1 {
 		return x.Apply(vec.Narrow, 32/f.perWord)
 	}
 	return x
@@ -95,7 +96,7 @@ func (n *narrowing) emit(space plan.Size, stores, sums []plan.Write) {
 func (n *narrowing) offsetCorrection() *expr.Expr {
 	weights := n.op.Inputs[1]
 	size := plan.Size{1, 1, 1, weights.Size[3]}
-	sum, correction := &plan.Tensor{Name: weights.Name + " sum", Size: size, Slots: 1}, &plan.Tensor{Name: weights.Name + " correction", Size: size}
+	sum, correction := &plan.Tensor{Name: weights.Name + " sum", Size: size, Sum: true}, &plan.Tensor{Name: weights.Name + " correction", Size: size}
 	n.emit(weights.Size, nil, []plan.Write{{To: sum, Value: weights.Expr()}})
 	n.emit(size, []plan.Write{{To: correction, Value: sum.Expr().Times(-n.offset).Apply(vec.ToInt, 0)}}, nil)
 	return correction.Expr()
@@ -166,8 +167,11 @@ func (n *narrowing) join(to *plan.Tensor, length int, x *expr.Expr) {
 // bfloat16Form returns the convolution in bfloat16, or nil if it has no such form.
 func bfloat16Form(p *plan.Program, op *plan.Op) []*plan.Op {
 	core, ok := op.Core.(kernel.Conv)
+	if !ok || !p.ISA.BF16 || core.Depthwise || core.Groups > 1 {
+		return nil
+	}
 	// A spare lane may hold a NaN, which a weight of zero would not cancel.
-	if !ok || !p.ISA.BF16 || core.Depthwise || core.Groups > 1 || core.Channels%2 == 1 && op.Inputs[0].Layout != plan.NCHW {
+	if core.Channels%2 == 1 && op.Inputs[0].Layout != plan.NCHW {
 		return nil
 	}
 	return narrowed(p, op, bfloat16)

@@ -9,31 +9,37 @@ import (
 	"kiln/gen/compiler/plan"
 )
 
+// passes holds the passes in order, each with what must come before it and why.
 var passes = []struct {
 	name string
 	run  func(*plan.Program)
 }{
+	{"prune", prune},                 // first, so that unread values do not fill an epilogue
+	{"fuse", fuse},                   // before algorithms, whose costs count the epilogue
+	{"prune", prune},                 // fusing leaves stores that nothing reads
+	{"algorithms", chooseAlgorithms}, // adds conversions of inputs and weights
+	{"fuse", fuse},                   // moves those conversions into the kernels before them
 	{"prune", prune},
-	{"fuse", fuse},
+	{"hoist", hoist},         // after algorithms, so that it takes the conversions of weights too
+	{"fold", fold},           // after fuse, which makes its chains, and hoist, whose Setup it adds to
+	{"band", band},           // after all rewriting of epilogues, which it copies into each band
+	{"divide", divide},       // after band, so that each band gets its cost and parts; sets BySample, Cycles and Samples
+	{"recompute", recompute}, // after divide, which tells it where phases will end
 	{"prune", prune},
-	{"algorithms", chooseAlgorithms},
-	{"fuse", fuse},
+	{"precompute", precompute}, // after recompute, which changes what the backward pass reads
 	{"prune", prune},
-	{"hoist", hoist},
-	{"fold", fold},
-	{"band", band},
-	{"divide", divide},
-	{"recompute", recompute},
-	{"prune", prune},
-	{"precompute", precompute},
-	{"prune", prune},
-	{"schedule", schedule},
-	{"allocate", allocate},
-	{"anticipate", anticipate},
+	{"schedule", schedule},     // the list of operations is final from here on
+	{"allocate", allocate},     // after schedule, whose phases and stages are the scopes and lifetimes
+	{"anticipate", anticipate}, // after allocate, which settles what is far from the cache
 }
 
 // Run plans a program. If dump is not nil, the program is written to it after each pass.
 func Run(p *plan.Program, dump io.Writer) error {
+	for _, op := range p.Ops { // until lower sets Sum
+		for _, t := range op.Writes() {
+			t.Sum, t.Slots = t.Sum || t.Slots > 0, 0
+		}
+	}
 	for _, pass := range passes {
 		pass.run(p)
 		if dump != nil {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
-	"kiln/asm/kernel"
 	"kiln/gen/compiler/plan"
 )
 
@@ -22,7 +21,7 @@ func recompute(p *plan.Program) {
 		for _, w := range op.Stores {
 			sources := sampledLeaves(w.Value)
 			if w.To.Alias == nil && len(sources) == 1 && sources[0].Alias == nil &&
-				len(expr.Nodes(w.Value)) <= cheapNodes && p.Samples*w.To.Words(p.ISA) > kernel.L2Words {
+				len(expr.Nodes(w.Value)) <= cheapNodes && p.Samples*w.To.Words(p.ISA) > p.ISA.L2Words {
 				recomputeWrite(p, op, w)
 			}
 		}
@@ -66,7 +65,7 @@ func recomputeWrite(p *plan.Program, source *plan.Op, w plan.Write) {
 	}
 }
 
-// readerOfSource returns the last operation, since the workers met, that has the
+// readerOfSource returns the last operation, since the last barrier, that has the
 // write's source in a register at each of its positions.
 func readerOfSource(ops []*plan.Op, w plan.Write) *plan.Op {
 	for _, op := range slices.Backward(ops) {
@@ -90,5 +89,5 @@ func replace(old *plan.Tensor, with *expr.Expr) func(*expr.Expr) *expr.Expr {
 }
 
 func endsPhase(op *plan.Op) bool {
-	return !op.BySample && (op.Sampled() || slices.ContainsFunc(op.Reads(), func(t *plan.Tensor) bool { return t.Slots > 0 }))
+	return !op.BySample && (op.Sampled() || slices.ContainsFunc(op.Reads(), func(t *plan.Tensor) bool { return t.Sum }))
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"kiln/asm/kernel"
 	"kiln/gen/compiler/plan"
 )
 
@@ -31,12 +30,11 @@ func schedule(p *plan.Program) {
 // worthSharing reports whether a second core saves a training step more time
 // than the barriers take, and the weights' moves between the cores' caches.
 func worthSharing(p *plan.Program, phases int) bool {
-	const barrierCycles, cyclesPerWord = 25_000, 2
 	total := 0.0
 	for _, op := range p.Ops {
 		total += totalCycles(p, op)
 	}
-	return total > float64(phases*barrierCycles+cyclesPerWord*min(weightWords(p), 2*kernel.L2Words))
+	return total > float64(phases*p.ISA.BarrierCycles+p.ISA.HandoverCyclesPerWord*min(weightWords(p), 2*p.ISA.L2Words))
 }
 
 // phaseGroups keeps the operations that go by samples in order, and puts each
@@ -50,11 +48,12 @@ func phaseGroups(p *plan.Program) [][]*plan.Op {
 	for _, op := range p.Ops {
 		i := seen.after(op)
 		if op.BySample {
-			if i = len(groups); bySample(i - 1) {
+			i = len(groups)
+			if bySample(i - 1) {
 				i--
 			}
 		}
-		if !op.BySample && renewed[op.Writes()[0]] && op.Writes()[0].Words(p.ISA) > transientWords {
+		if !op.BySample && renewed[op.Writes()[0]] && op.Writes()[0].Words(p.ISA) > transientWords(p) {
 			i = max(i, len(groups)-2)
 		}
 		for !op.BySample && i < len(groups) && bySample(i) {
@@ -75,14 +74,9 @@ func shardSize(p *plan.Program, ops []*plan.Op, cycles int) int {
 	if p.Mode == plan.Predict || cycles == 0 {
 		return p.Samples
 	}
-	const taskCycles = 2000
-	overhead := taskCycles
+	overhead := p.ISA.TaskCycles
 	for _, op := range ops {
-		words, _ := weightUse(p.ISA, op)
-		if _, transformsBack := op.Core.(kernel.WinogradGradient); transformsBack {
-			words *= 8
-		}
-		overhead += words / kernel.MemoryWordsPerCycle
+		overhead += op.WeightUse(p.ISA).TaskWords / p.ISA.MemoryWordsPerCycle
 	}
 	best, least := 0, math.Inf(1)
 	for tasks := 1; tasks <= maxParts; tasks++ {
@@ -103,7 +97,8 @@ func stages(p *plan.Program, ops []*plan.Op, shard int) []*plan.Stage {
 	all := []*plan.Stage{{}}
 	for _, op := range ops {
 		stage, wanted := all[len(all)-1], min(wantedMicrobatch(p.ISA, op), shard)
-		if wanted > 0 && stage.Chunk > 0 && (wanted > 2*stage.Chunk || 2*wanted < stage.Chunk || wanted == 1 && stage.Chunk > 1) {
+		muchMore, muchLess := wanted > 2*stage.Chunk, 2*wanted < stage.Chunk || wanted == 1 && stage.Chunk > 1
+		if wanted > 0 && stage.Chunk > 0 && (muchMore || muchLess) {
 			stage = &plan.Stage{}
 			all = append(all, stage)
 		}
@@ -115,7 +110,8 @@ func stages(p *plan.Program, ops []*plan.Op, shard int) []*plan.Stage {
 		}
 		stage.Chunk = ceilDiv(shard, ceilDiv(shard, stage.Chunk))
 		for _, op := range stage.Ops {
-			if op.Schedule.Microbatch = 1; wantedMicrobatch(p.ISA, op) > 1 {
+			op.Schedule.Microbatch = 1
+			if wantedMicrobatch(p.ISA, op) > 1 {
 				op.Schedule.Microbatch = stage.Chunk
 			}
 		}

@@ -25,7 +25,7 @@ func winogradForms(p *plan.Program, op *plan.Op) (forms [][]*plan.Op) {
 			replacement.Core = kernel.Winograd{Conv: core, Tiling: tiling}
 			replacement.Inputs = []*plan.Tensor{op.Inputs[0], transform.Stores[0].To}
 			forms = append(forms, []*plan.Op{transform, replacement})
-			if transform.Stores[0].To.Words(p.ISA) > 4*kernel.L2Words && tiling.Pieces(core.Window) == 1 {
+			if transform.Stores[0].To.Words(p.ISA) > 4*p.ISA.L2Words && tiling.Pieces(core.Window) == 1 {
 				raw := op.Clone()
 				raw.Core = kernel.Winograd{Conv: core, Tiling: tiling, Raw: true}
 				forms = append(forms, []*plan.Op{raw})

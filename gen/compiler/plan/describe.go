@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	"kiln/asm/expr"
@@ -9,48 +8,39 @@ import (
 	"kiln/asm/target"
 )
 
-// AllSlots is the buffer that holds every copy of a tensor with slots.
+// AllSlots is the buffer that holds every copy of a sum.
 type AllSlots struct{ *Tensor }
 
+// core returns the operation's core, which for an elementwise one is a map.
+func (op *Op) core() kernel.Core {
+	if op.Core == nil {
+		return kernel.Map{}
+	}
+	return op.Core
+}
+
+func (op *Op) bind(set target.Set, epilogue kernel.Epilogue) kernel.Core {
+	var inputs []kernel.View
+	for _, t := range op.Inputs {
+		inputs = append(inputs, t.View(set))
+	}
+	return op.core().Bind(op.Space, inputs, epilogue)
+}
+
 // Describe returns the operation as asm/kernel takes it.
-func (op *Op) Describe(set target.Set) kernel.Descriptor {
-	var in [3]kernel.View
-	for i, t := range op.Inputs {
-		in[i] = t.View(set)
-	}
-	epilogue := op.epilogue(set)
-	switch core := op.Core.(type) {
-	case nil:
-		return kernel.Map{Size: op.Space, Epilogue: epilogue}
-	case kernel.Transpose:
-		core.Size, core.From, core.Epilogue = op.Space, in[0], epilogue
-		return core
-	case kernel.Conv:
-		core.In, core.Weights, core.Epilogue = in[0], in[1], epilogue
-		return core
-	case kernel.Winograd:
-		core.In, core.Weights, core.Epilogue = in[0], in[1], epilogue
-		return core
-	case kernel.DenseGradient:
-		core.Delta, core.Weights, core.Epilogue = in[0], in[1], epilogue
-		return core
-	case kernel.WinogradWeights:
-		core.From, core.Epilogue = in[0], epilogue
-		return core
-	case kernel.WeightGradient:
-		core.In, core.Delta, core.Epilogue = in[0], in[1], epilogue
-		return core
-	case kernel.WinogradGradient:
-		core.In, core.Delta, core.Epilogue = in[0], in[1], epilogue
-		return core
-	case kernel.Pool:
-		core.In, core.Epilogue = in[0], epilogue
-		return core
-	case kernel.PoolGradient:
-		core.Delta, core.In, core.Out, core.Epilogue = in[0], in[1], in[2], epilogue
-		return core
-	}
-	panic(fmt.Sprintf("no description of a %T", op.Core))
+func (op *Op) Describe(set target.Set) kernel.Core { return op.bind(set, op.epilogue(set)) }
+
+// Traits returns those of the operation's core.
+func (op *Op) Traits() kernel.Traits { return op.core().Traits() }
+
+// WeightUse returns that of the operation's core.
+func (op *Op) WeightUse(set target.Set) kernel.WeightUse {
+	return op.bind(set, kernel.Epilogue{}).WeightUse(set)
+}
+
+// Split says how to cut the operation, if it is worth some number of parts.
+func (op *Op) Split(set target.Set, parts int) kernel.Schedule {
+	return op.bind(set, kernel.Epilogue{}).Split(set, parts)
 }
 
 func (op *Op) epilogue(set target.Set) kernel.Epilogue {
@@ -67,11 +57,11 @@ func (op *Op) epilogue(set target.Set) kernel.Epilogue {
 	}
 	withViews := expr.Substitute(func(t *Tensor) *expr.Expr {
 		v := view(t)
-		if t.Slots == 0 || slices.Contains(op.Writes(), t) {
+		if !t.Sum || slices.Contains(op.Writes(), t) {
 			return expr.Leaf(v)
 		}
 		total := expr.Const(0)
-		for v.Buffer = (AllSlots{t}); v.Offset < t.Slots*t.SlotWords(set); v.Offset += t.SlotWords(set) {
+		for v.Buffer = (AllSlots{t}); v.Offset < max(t.Slots, 1)*t.SlotWords(set); v.Offset += t.SlotWords(set) {
 			total, clears = total.Add(expr.Leaf(v)), append(clears, kernel.Write{To: v, Value: expr.Const(0)})
 		}
 		return total
@@ -90,7 +80,7 @@ func (op *Op) epilogue(set target.Set) kernel.Epilogue {
 // SlotWords returns the distance between slots. They share no pair of cache
 // lines, and do not fall in the same sets.
 func (t *Tensor) SlotWords(set target.Set) int {
-	const pair = 2 * kernel.LineWords
+	const pair = 2 * target.LineWords
 	return ((t.Words(set)+pair-1)/pair | 1) * pair
 }
 
@@ -100,4 +90,6 @@ func (op *Op) Kernel(set target.Set) kernel.Kernel {
 }
 
 // Parts returns the number of parts that the operation's kernel has.
-func (op *Op) Parts(set target.Set) int { return op.Kernel(set).Parts }
+func (op *Op) Parts(set target.Set) int {
+	return kernel.Parts(set, op.Describe(set), op.Schedule)
+}

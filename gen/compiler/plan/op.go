@@ -16,13 +16,13 @@ type Op struct {
 	Direction Direction
 
 	Space  Size
-	Core   kernel.Descriptor // without its views and epilogue; nil for an elementwise operation
-	Host   *Host             // instead of a kernel
-	Inputs []*Tensor         // of the core, in the order of its views, or of the host
+	Core   kernel.Core // without its views and epilogue; nil for an elementwise operation
+	Host   *Host       // instead of a kernel
+	Inputs []*Tensor   // of the core, in the order of its views, or of the host
 	Stores []Write
 	Sums   []Write // over all positions, for each channel
 
-	Operations int    // for one sample, counting direct convolution
+	Operations int    // for reports alone: of one sample, counting direct convolution
 	Integers   *Range // of a quantised convolution's input, which is to be rounded
 
 	// BySample says that it runs on a few samples at a time, with its
@@ -127,3 +127,6 @@ func (op *Op) CrossesChannels() bool {
 func (op *Op) Sampled() bool {
 	return op.Space[0] == 0 || slices.ContainsFunc(op.Inputs, (*Tensor).Sampled)
 }
+
+// SumsSamples reports whether the operation's core makes one result of all its samples, as a weight gradient does.
+func (op *Op) SumsSamples() bool { return op.Space[0] != 0 && op.Sampled() }

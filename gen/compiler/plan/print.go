@@ -2,9 +2,11 @@ package plan
 
 import (
 	"fmt"
+	"reflect"
+	"strconv"
 	"strings"
 
-	"kiln/asm/kernel"
+	"kiln/runtime/engine"
 )
 
 // Layer names the first layer that the operation works for.
@@ -15,66 +17,38 @@ func (op *Op) Layer() string {
 	return op.Layers[0].Name
 }
 
+// Family names the operation's kind of kernel.
+func (op *Op) Family() string { return reflect.TypeOf(op.core()).Name() }
+
 // Summary says what the operation does, and by which algorithm.
 func (op *Op) Summary() string {
 	what := strings.Join(op.What, ", ")
-	switch core := op.Core.(type) {
-	case kernel.Conv:
-		if op.Integers != nil {
-			return what + "; int8"
-		} else if core.Dot != 0 {
-			return what + "; bf16"
-		}
-	case kernel.Winograd:
-		if core.Raw {
-			return what + winograd(core.Tiling, core.Window) + ", transforming weights"
-		}
-		return what + winograd(core.Tiling, core.Window)
-	case kernel.WinogradGradient:
-		return what + winograd(core.Tiling, core.Window)
-	case kernel.DenseGradient:
-		return what + "; weights not transposed"
+	if algorithm := op.Traits().Algorithm; algorithm != "" {
+		return what + "; " + algorithm
 	}
 	return what
 }
 
-func winograd(t kernel.Tiling, w kernel.Window) string {
-	switch pieces := t.Pieces(w); {
-	case t.Planar:
-		return fmt.Sprintf("; Winograd %v on planes", t)
-	case pieces > 1:
-		return fmt.Sprintf("; Winograd %v in %d pieces", t, pieces)
-	}
-	return fmt.Sprintf("; Winograd %v", t)
-}
-
 func (op *Op) String() string {
-	names := func(tensors []*Tensor) (list []string) {
-		for _, t := range tensors {
-			list = append(list, t.Name)
-		}
-		return list
-	}
-	return fmt.Sprintf("%q %v: %s: %q <- %q", op.Layer(), op.Space, op.Summary(), names(op.Writes()), names(op.Reads()))
+	return fmt.Sprintf("%q %s: %s", op.Layer(), formatSize(op.Space), op.Summary())
 }
 
-func (p *Program) String() string {
-	var text strings.Builder
-	list := func(indent string, ops []*Op) {
-		for _, op := range ops {
-			fmt.Fprintf(&text, "%s%v\n", indent, op)
-		}
+func (l Layout) String() string {
+	return [...]string{NHWC: "NHWC", NCHW: "NCHW", Packed: "packed", Panels: "panels"}[l]
+}
+
+func formatSize(size Size) string {
+	samples := "N"
+	if size[0] != 0 {
+		samples = strconv.Itoa(size[0])
 	}
-	list("setup: ", p.Setup)
-	if p.Phases == nil {
-		list("", p.Ops)
-	}
-	for _, phase := range p.Phases {
-		fmt.Fprintf(&text, "phase, shard %d\n", phase.Shard)
-		for _, stage := range phase.Stages {
-			fmt.Fprintf(&text, "  stage, chunk %d\n", stage.Chunk)
-			list("    ", stage.Ops)
-		}
-	}
-	return text.String()
+	return fmt.Sprintf("%sx%dx%dx%d", samples, size[1], size[2], size[3])
+}
+
+// ScopeName returns the name of a scope's constant in runtime/engine.
+func ScopeName(scope engine.Scope) string {
+	return [...]string{
+		engine.Weights: "Weights", engine.Slot: "Slot", engine.Whole: "Whole", engine.Shard: "Shard",
+		engine.Chunk: "Chunk", engine.Scratch: "Scratch", engine.Source: "Source", engine.Destination: "Destination",
+	}[scope]
 }

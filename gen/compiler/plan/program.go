@@ -30,6 +30,7 @@ type Program struct {
 	Decays   [2]float64
 
 	// The passes fill in the rest.
+	Allocated                            bool // every tensor has its place
 	Fills                                []engine.Fill
 	Setup                                []*Op
 	Phases                               []*Phase
@@ -47,6 +48,17 @@ type Phase struct {
 	Shard  int
 	Cycles int
 	Stages []*Stage
+}
+
+// InParts reports whether the phase's tasks are parts of its operations, and not shards of the batch.
+func (p *Phase) InParts() bool { return p.Shard == 0 }
+
+// Ops lists the operations of all the phase's stages.
+func (p *Phase) Ops() (ops []*Op) {
+	for _, stage := range p.Stages {
+		ops = append(ops, stage.Ops...)
+	}
+	return ops
 }
 
 // Stage is what an engine.Stage is made from.

@@ -41,16 +41,18 @@ type Tensor struct {
 	PerWord int    // if above 1, so many channels of NHWC share a word
 	Zero    uint32 // the word that fills the halo
 
-	Cold   bool // weights that the rest of the network pushes out of the cache
-	Bypass bool // it is written straight to memory
-	Kept   bool // something outside the program reads or writes it
-	// Slots is not 0 for a sum that tasks build side by side, each in a copy of
-	// its own. The one operation that reads it gets the total and clears the copies.
-	Slots int
+	Kept bool // something outside the program reads or writes it
+	// Sum says that tasks build it side by side, each in a copy of its own. The
+	// one operation that reads it gets the total and clears the copies.
+	Sum bool
 
+	// The allocate pass fills in the rest, but for the Scope of the caller's memory.
 	Scope  engine.Scope
 	Offset int
-	Pitch  int // if set, the words from one sample to the next
+	Pitch  int  // if set, the words from one sample to the next
+	Slots  int  // the copies of a Sum
+	Cold   bool // weights that the rest of the network pushes out of the cache
+	Bypass bool // it is written straight to memory
 }
 
 // Alias makes a tensor an affine view of another.
@@ -145,17 +147,14 @@ func (t *Tensor) Words(set target.Set) int {
 	return t.strides(set)[0] * max(t.Size[0], 1)
 }
 
-// conflictWords is a distance at which positions share too few sets of a cache.
-const conflictWords = 256
-
 func (t *Tensor) strides(set target.Set) [4]int {
 	rows, columns := t.Size[1]+t.Halo[0][0]+t.Halo[0][1], t.Size[2]+t.Halo[1][0]+t.Halo[1][1]
 	pitch := t.Size[3]
 	switch t.Layout {
 	case Panels:
 		panel := t.Size[0] * rows * columns
-		if panel*set.Lanes%conflictWords == 0 {
-			panel += kernel.LineWords / set.Lanes
+		if panel*set.Lanes%set.ConflictWords == 0 {
+			panel += target.LineWords / set.Lanes
 		}
 		return [4]int{rows * columns * set.Lanes, columns * set.Lanes, set.Lanes, panel}
 	case NCHW:
@@ -163,8 +162,11 @@ func (t *Tensor) strides(set target.Set) [4]int {
 	case NHWC:
 		if t.half(set) {
 			pitch = set.Lanes / 2
-		} else if pitch = set.Padded(pitch) / max(t.PerWord, 1); pitch%conflictWords == 0 {
-			pitch += kernel.LineWords
+			break
+		}
+		pitch = set.Padded(pitch) / max(t.PerWord, 1)
+		if pitch%set.ConflictWords == 0 {
+			pitch += target.LineWords
 		}
 	}
 	return [4]int{rows * columns * pitch, columns * pitch, pitch, 1}
@@ -178,7 +180,7 @@ func (t *Tensor) half(set target.Set) bool {
 // far reports whether a tensor is likely to have left a core's cache since its last use.
 func (t *Tensor) far(set target.Set) bool {
 	if t.Sampled() {
-		return t.Scope == engine.Whole && t.Words(set) >= kernel.L1Words/4
+		return t.Scope == engine.Whole && t.Words(set) >= set.L1Words/4
 	}
-	return t.Cold || t.Words(set) > kernel.L2Words
+	return t.Cold || t.Words(set) > set.L2Words
 }

@@ -1,0 +1,56 @@
+package kernel
+
+import "kiln/asm/target"
+
+// Core is a family of kernels: what computes Result, before an epilogue. It
+// answers all that a planner asks, so that the planner need not know the families.
+// A core that embeds another must still declare every method itself.
+type Core interface {
+	Descriptor
+
+	// Traits needs the geometry alone. The other methods need the core that Bind returns.
+	Traits() Traits
+	// Bind returns the core with its inputs, and an epilogue that runs over a space.
+	Bind(space [4]int, inputs []View, e Epilogue) Core
+	// Cycles estimates the core without its epilogue: for one sample of a
+	// microbatch if it reads any, otherwise in all.
+	Cycles(set target.Set, microbatch int) float64
+	WeightUse(set target.Set) WeightUse
+	// Split says how to cut work that is worth some number of parts. It sets Parts and ByChannel.
+	Split(set target.Set, parts int) Schedule
+}
+
+// Traits say what may be done with a core.
+type Traits struct {
+	Algorithm  string  // for people; empty for the plain one
+	WholeBatch bool    // one call must have all the samples
+	Revisits   bool    // the epilogue may see a part of a position's result, so nothing else may join it
+	Sliding    Sliding // if set, it can make a band of its rows
+}
+
+// WeightUse describes the weights that a core multiplies by, or sums the
+// gradient of. It is zero for a core that does neither.
+type WeightUse struct {
+	Words     int
+	Rows      int  // of one sample's product, which share each weight
+	TaskWords int  // the memory traffic that they cost each task, however few its samples
+	Divisible bool // each processor can keep some of them, and repeat little of another's work
+}
+
+// Sliding is a core whose window slides down its first input.
+type Sliding interface {
+	// Slide returns the input row where the first window starts, the rows from
+	// one window to the next, and the rows that one spans.
+	Slide() (origin, stride, span int)
+	// Band returns the core that makes some rows of outputs from some of inputs.
+	// Its windows reach some rows of padding above and below those.
+	Band(outputs, inputs int, padding [2]int) Core
+}
+
+// shuffleCycles is a rough cost of one vector of a core that only moves and adds values.
+const shuffleCycles = 3
+
+// vectorsIn returns how many vectors cover a space, or one sample of it.
+func vectorsIn(set target.Set, space [4]int) int {
+	return max(space[0], 1) * space[1] * space[2] * set.Vectors(space[3])
+}

@@ -1,0 +1,35 @@
+package target
+
+// LineWords is the size of a cache line. The runtime aligns memory to it, so it is the same for every machine.
+const LineWords = 16
+
+// Machine is the processor that costs are estimated for. It is never the one
+// that kiln runs on, so that one spec always gives the same code. Sizes are in
+// 4-byte words, and times in cycles.
+type Machine struct {
+	// How much of each cache a kernel may count on.
+	L1Words, L2Words, L3Words int
+	// ConflictWords is a distance at which addresses share too few sets of a cache.
+	ConflictWords int
+
+	L2WordsPerCycle     int     // the rate at which data that misses L1 arrives
+	MemoryWordsPerCycle int     // and data that misses L2
+	MemoryLatency       int     // under load
+	SpillCyclesPerWord  float64 // to write a word past L2 and read it back
+	PrefetchBurst       int     // the lines that may be asked for at once
+
+	MultiplyAddsPerCycle, LoadsPerCycle float64 // of whole vectors
+	MultiplyAddLatency, BF16Latency     float64
+
+	BarrierCycles         int // for all workers to finish one phase and start the next
+	TaskCycles            int // for a worker to take a task
+	HandoverCyclesPerWord int // to move a word from one core's cache to another's
+}
+
+// x86 is a recent core of Intel's or AMD's.
+var x86 = &Machine{
+	L1Words: 6 << 10, L2Words: 160 << 10, L3Words: 4 << 20, ConflictWords: 256,
+	L2WordsPerCycle: 8, MemoryWordsPerCycle: 4, MemoryLatency: 800, SpillCyclesPerWord: 0.16, PrefetchBurst: 16,
+	MultiplyAddsPerCycle: 2, LoadsPerCycle: 2, MultiplyAddLatency: 4, BF16Latency: 6,
+	BarrierCycles: 25_000, TaskCycles: 2000, HandoverCyclesPerWord: 2,
+}
