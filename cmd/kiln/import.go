@@ -19,6 +19,9 @@ type importCommand struct {
 }
 
 func (c *importCommand) Run() error {
+	if err := importer.CheckFolder(c.Output, c.Model, c.Classes); err != nil {
+		return err
+	}
 	classes, err := importer.ReadClasses(c.Classes)
 	if err != nil {
 		return err
