@@ -11,6 +11,7 @@ import (
 	"kiln/gen/output"
 	"kiln/gen/tools/suggest"
 	"kiln/runtime/data"
+	"kiln/runtime/data/tables"
 )
 
 type initCommand struct {
@@ -20,6 +21,7 @@ type initCommand struct {
 	From    string   `placeholder:"DIR" help:"Fine-tune the network that kiln import wrote there."`
 	Header  *bool    `negatable:"" help:"Whether a table's first row names its columns, if the file does not show it."`
 	Decimal string   `placeholder:"MARK" help:"A table's decimal mark, a point or a comma, if the file does not show it."`
+	Labels  string   `enum:",exact,loose" default:"" placeholder:"exact|loose" help:"Whether every spelling in a table's target is a class, even NA, if that is in doubt."`
 	Output  string   `short:"o" placeholder:"SPEC" help:"Where to write the spec, instead of standard output."`
 }
 
@@ -32,6 +34,7 @@ func (c *initCommand) Run() error {
 	}
 	s, err := suggest.Spec(suggest.Request{
 		Path: c.Data, Targets: c.Target, Task: data.Task(c.Task), Header: c.Header, Decimal: c.Decimal, From: c.From,
+		Labels: tables.Labels(c.Labels),
 	})
 	if err != nil {
 		return err

@@ -14,10 +14,12 @@ type predictCommand struct {
 	binaryFlags
 	Paths []string `arg:"" optional:"" name:"path" help:"Images, tables, arrays, or folders of them. With none, or -, standard input."`
 	Top   int      `short:"k" aliases:"top-k" placeholder:"K" help:"Give the K likeliest classes."`
+
+	AllowDrift bool `help:"Answer a table even if a column is mostly unlike training's."`
 }
 
 func (c *predictCommand) Run() error {
-	return c.runBinary([]string{"predict", fmt.Sprint("--top=", c.Top)}, c.Paths...)
+	return c.runBinary([]string{"predict", fmt.Sprint("--top=", c.Top), fmt.Sprint("--allow-drift=", c.AllowDrift)}, c.Paths...)
 }
 
 type evalCommand struct {

@@ -3,16 +3,26 @@ package data
 import (
 	"fmt"
 	"math"
-	"strings"
+	"slices"
 )
 
 // Table is how the columns of a table become inputs.
 type Table struct {
-	Columns []Column `json:"columns"` // those that the network reads, in the order of its inputs
-	Targets []string `json:"targets"`
-	Names   []string `json:"names"`             // every column of the training file, in its order
-	Header  bool     `json:"header"`            // the training file named them; otherwise they are column1, column2, ...
-	Decimal string   `json:"decimal,omitempty"` // the training file's, if it showed one
+	Columns   []Column `json:"columns"` // those that the network reads, in the order of its inputs
+	Targets   []string `json:"targets"`
+	Names     []string `json:"names"`               // every column of the training file, in its order
+	Header    bool     `json:"header"`              // the training file named them; otherwise they are column1, column2, ...
+	Decimal   string   `json:"decimal,omitempty"`   // the training file's, if it showed one
+	Separator string   `json:"separator,omitempty"` // the training file's
+}
+
+// InputNames returns the names of the columns that the network reads.
+func (t *Table) InputNames() []string {
+	names := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		names[i] = c.Name
+	}
+	return names
 }
 
 // ColumnKind says how a column is read.
@@ -33,10 +43,22 @@ type Column struct {
 	Kind  ColumnKind `json:"kind"`
 	Slots int        `json:"slots,omitempty"` // category: how many values get an input
 
-	Values []string `json:"values,omitempty"` // category: commonest first, as CategoryKey gives them
-	Mean   float64  `json:"mean,omitempty"`
+	Values []string `json:"values,omitempty"` // category: the value behind each input
+	Mean   float64  `json:"mean,omitempty"`   // stands in for a missing number; the median if there is a knee
 	Offset float64  `json:"offset,omitempty"` // the input is (number - Offset) * Factor
 	Factor float64  `json:"factor,omitempty"`
+	Knee   float64  `json:"knee,omitempty"` // inputs beyond it are logarithms
+	Seen   *Seen    `json:"seen,omitempty"` // nil if there is no record
+}
+
+// Seen is what training's cells were like, by which unusual ones are told.
+type Seen struct {
+	Low   float64  `json:"low,omitempty"` // number: the range, without outliers
+	High  float64  `json:"high,omitempty"`
+	Rare  []string `json:"rare,omitempty"`  // category: values that have no input
+	Novel float64  `json:"novel,omitempty"` // category: the share of new values to expect
+	Blank float64  `json:"blank,omitempty"` // the share of missing cells
+	Moves bool     `json:"moves,omitempty"` // a time or an identifier, whose values are always new
 }
 
 // Width returns the number of inputs that the column fills.
@@ -61,10 +83,30 @@ func Width(columns []Column) int {
 	return width
 }
 
-// CategoryKey returns the form in which names and categories are compared:
-// letter case, spacing and a final full stop do not count.
-func CategoryKey(text string) string {
-	return strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(text), " ")), ".")
+// KindInSpec returns the column's kind as a spec writes it.
+func (c *Column) KindInSpec() string {
+	if c.Kind == Category {
+		return fmt.Sprintf("{category: {values: %d}}", c.Slots)
+	}
+	return string(c.Kind)
+}
+
+// Index finds a category among Values and, at the places after them, the rare ones.
+func (c *Column) Index() *NameIndex {
+	if c.Seen == nil {
+		return NewNameIndex(c.Values)
+	}
+	return NewNameIndex(slices.Concat(c.Values, c.Seen.Rare))
+}
+
+// Input returns a number as the network reads it.
+func (c *Column) Input(number float64) float32 {
+	return float32(compress((number-c.Offset)*c.Factor, c.Knee))
+}
+
+// Number undoes Input.
+func (c *Column) Number(input float32) float64 {
+	return expand(float64(input), c.Knee)/c.Factor + c.Offset
 }
 
 // Encode fills the column's inputs, at the start of dst, and returns the rest.
@@ -83,7 +125,7 @@ func (c *Column) Encode(dst []float32, value float64) []float32 {
 	if missing {
 		value, flag = c.Mean, 1
 	}
-	dst[0] = float32((value - c.Offset) * c.Factor)
+	dst[0] = c.Input(value)
 	if c.Kind == Number {
 		return dst[1:]
 	}
@@ -93,7 +135,7 @@ func (c *Column) Encode(dst []float32, value float64) []float32 {
 
 func (t *Table) check(inputs int) error {
 	for _, c := range t.Columns {
-		if c.Width() < 1 || c.Width() > inputs || len(c.Values) > c.Slots {
+		if c.Width() < 1 || c.Width() > inputs || len(c.Values) > c.Slots || c.Knee < 0 {
 			return fmt.Errorf("column %q is damaged", c.Name)
 		}
 	}

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,7 +41,9 @@ type Encoding struct {
 	Classes      []string `json:"classes,omitempty"`        // nil after training on quantities
 	Majority     int      `json:"majority,omitempty"`       // the commonest class in training
 	LabelsByName bool     `json:"labels_by_name,omitempty"` // an array's integers name classes instead of indexing them
+	Numbered     bool     `json:"numbered,omitempty"`       // training's labels were places in Classes, so others may be
 	Targets      []Target `json:"targets,omitempty"`        // nil after training on classes
+	NewHead      bool     `json:"new_head,omitempty"`       // the fields above are yet to be fitted, unlike those below
 
 	Picture []int  `json:"picture,omitempty"` // the C, H, W behind a flat input, if known
 	Resize  Resize `json:"resize,omitempty"`
@@ -53,15 +54,14 @@ type Encoding struct {
 	ByteRange []float64 `json:"byte_range,omitempty"` // what 0 and 255 become; nil means 0 and 1
 	Seen      *Numbers  `json:"seen,omitempty"`       // in training's pictures or arrays; nil in format 1
 
-	Table *Table `json:"table,omitempty"`
+	Table        *Table        `json:"table,omitempty"`
+	InputScaling *InputScaling `json:"input_scaling,omitempty"` // nil if there is no record
 }
 
-// Target is one predicted quantity. Its value is output*Scale + Offset.
-type Target struct {
-	Name   string  `json:"name,omitempty"`
-	Offset float64 `json:"offset"`
-	Scale  float64 `json:"scale"`
-	Mean   float64 `json:"mean"` // over the training samples, in the target's units
+// InputScaling is the mean and std under a spec's input, which the weights depend on but do not hold.
+type InputScaling struct {
+	Mean []float64 `json:"mean,omitempty"`
+	Std  []float64 `json:"std,omitempty"`
 }
 
 // NewEncoding returns the encoding of a network that has not been trained.
@@ -82,6 +82,14 @@ func Load(metadata map[string]string, o Options) (*Encoding, error) {
 		}
 		return NewEncoding(o), nil
 	}
+	e, err := decode(text, o)
+	if err != nil {
+		return nil, err
+	}
+	return e, e.adopt(o)
+}
+
+func decode(text string, o Options) (*Encoding, error) {
 	e := new(Encoding)
 	if err := json.Unmarshal([]byte(text), e); err != nil {
 		return nil, fmt.Errorf("the weights' %s metadata is damaged: %w", MetadataKey, err)
@@ -96,23 +104,35 @@ func Load(metadata map[string]string, o Options) (*Encoding, error) {
 			e.ByteRange = o.ByteRange
 		}
 	}
-	if e.Targets == nil && len(o.Classes) > 0 {
-		if err := e.rename(o.Classes); err != nil {
-			return nil, err
-		}
-	}
-	if err := e.check(o); err != nil {
-		return nil, fmt.Errorf("the weights' %s metadata does not fit the network: %w", MetadataKey, err)
+	if e.Version == FirstVersion { // which kept no record; but only a spec gives classes out of order
+		e.Numbered = e.Kind != Tables || !slices.IsSortedFunc(e.Classes, compareClasses)
 	}
 	return e, nil
 }
 
+// adopt takes the spec's names for the classes, and checks the encoding against its network.
+func (e *Encoding) adopt(o Options) error {
+	if e.Targets == nil && len(o.Classes) > 0 {
+		if err := e.rename(o.Classes); err != nil {
+			return err
+		}
+	}
+	if err := e.check(o); err != nil {
+		return fmt.Errorf("the weights' %s metadata does not fit the network: %w", MetadataKey, err)
+	}
+	return nil
+}
+
 // rename refuses the trained names in another order, which would mislabel everything.
 func (e *Encoding) rename(classes []string) error {
+	trained := NewNameIndex(e.Classes)
 	for i, name := range classes {
-		if j := slices.Index(e.Classes, name); j >= 0 && j != i && (e.Kind != Arrays || e.LabelsByName) {
-			return fmt.Errorf("the spec lists %q as class %d, but the weights were trained with it as class %d", name, i, j)
+		if j, found := trained.Find(name); found && j != i && (e.Kind != Arrays || e.LabelsByName) {
+			return fmt.Errorf("the spec lists %q as class %d, but the weights were trained with it as class %d, among %s", name, i, j, List(e.Classes))
 		}
+	}
+	if !slices.Equal(classes, e.Classes) && slices.Equal(e.Classes, NumberedClasses(len(classes))) {
+		e.Numbered = true
 	}
 	e.Classes = classes
 	return nil
@@ -151,6 +171,9 @@ func (e *Encoding) Save(metadata map[string]string) error {
 // Trained reports whether the encoding was fitted by training.
 func (e *Encoding) Trained() bool { return e.Kind != "" }
 
+// KnowsTargets reports whether training has fixed the classes, or the targets' scaling.
+func (e *Encoding) KnowsTargets() bool { return e.Trained() && !e.NewHead }
+
 // Size returns the number of values in one encoded sample.
 func (e *Encoding) Size() int { return Size(e.Shape) }
 
@@ -160,8 +183,7 @@ func (e *Encoding) Unscale(outputs []float32) {
 		return
 	}
 	for i, v := range outputs {
-		t := e.Targets[i%len(e.Targets)]
-		outputs[i] = float32(float64(v)*t.Scale + t.Offset)
+		outputs[i] = float32(e.Targets[i%len(e.Targets)].Value(v))
 	}
 }
 
@@ -208,6 +230,3 @@ func Size(shape []int) int {
 	}
 	return size
 }
-
-// DisplayName returns the target's name or, if it has none, "value".
-func (t Target) DisplayName() string { return cmp.Or(t.Name, "value") }

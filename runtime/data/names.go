@@ -9,20 +9,20 @@ import (
 )
 
 // SortClasses puts class names in order: numbers by value, then the rest by text.
-func SortClasses(names []string) {
-	slices.SortFunc(names, func(a, b string) int {
-		x, notX := strconv.ParseFloat(a, 64)
-		y, notY := strconv.ParseFloat(b, 64)
-		switch {
-		case notX == nil && notY == nil:
-			return cmp.Or(cmp.Compare(x, y), cmp.Compare(a, b))
-		case notX == nil:
-			return -1
-		case notY == nil:
-			return 1
-		}
-		return cmp.Compare(a, b)
-	})
+func SortClasses(names []string) { slices.SortFunc(names, compareClasses) }
+
+func compareClasses(a, b string) int {
+	x, notX := strconv.ParseFloat(a, 64)
+	y, notY := strconv.ParseFloat(b, 64)
+	switch {
+	case notX == nil && notY == nil:
+		return cmp.Or(cmp.Compare(x, y), cmp.Compare(a, b))
+	case notX == nil:
+		return -1
+	case notY == nil:
+		return 1
+	}
+	return cmp.Compare(a, b)
 }
 
 // NumberedClasses returns "0", "1", ... for classes that have no names.
@@ -32,31 +32,6 @@ func NumberedClasses(count int) []string {
 		names[i] = strconv.Itoa(i)
 	}
 	return names
-}
-
-// ClassIndex finds classes by name. Letter case and spacing count only where
-// they tell two classes apart.
-type ClassIndex map[string]int32
-
-// NewClassIndex indexes the given names.
-func NewClassIndex(names []string) ClassIndex {
-	index := ClassIndex{}
-	for i, name := range slices.Backward(names) {
-		index[CategoryKey(name)] = int32(i)
-	}
-	for i, name := range names {
-		index[name] = int32(i)
-	}
-	return index
-}
-
-// Find returns the class that has the given name.
-func (x ClassIndex) Find(name string) (int32, bool) {
-	class, found := x[name]
-	if !found {
-		class, found = x[CategoryKey(name)]
-	}
-	return class, found
 }
 
 // List quotes the first few names, for a message.
@@ -70,16 +45,6 @@ func List(names []string) string {
 		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
 	}
 	return strings.Join(quoted, ", ")
-}
-
-func (x ClassIndex) count(names []string) int {
-	count := 0
-	for _, name := range names {
-		if _, found := x.Find(name); found {
-			count++
-		}
-	}
-	return count
 }
 
 func isNumber(text string) bool {

@@ -52,6 +52,8 @@ const (
 type Limits struct {
 	Pixels int   // of one picture
 	Bytes  int64 // of one file, and of its content once decompressed
+
+	AllowDrift bool // a table is read even if a column is mostly unlike training's
 }
 
 // The default limits.

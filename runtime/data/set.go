@@ -1,7 +1,6 @@
 package data
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -19,8 +18,10 @@ type Set struct {
 	Fingerprint string   // changes if the samples or their targets do
 	Notes       []string // what the user should be told, such as rows left out
 
-	augment  Augment
-	geometry Geometry
+	kind         Kind // of this data, which need not be what the weights were trained on
+	knowsTargets bool // the encoding came with a trained head
+	augment      Augment
+	geometry     Geometry
 }
 
 // Samples is the inputs of a set. All methods but Close are safe for concurrent use.
@@ -41,7 +42,8 @@ type Fitter interface {
 }
 
 // Fit completes the set's Encoding from the given samples alone (nil: all of
-// them) and scales Targets to match. Call it once, before reading any sample.
+// them) and scales Targets to match. It keeps what earlier training has fixed.
+// Call it once, before reading any sample.
 func (s *Set) Fit(rows []int32, o Options) *Encoding {
 	if rows == nil {
 		rows = make([]int32, s.Len)
@@ -60,28 +62,10 @@ func (s *Set) Fit(rows []int32, o Options) *Encoding {
 		}
 		e.Majority = slices.Index(counts, slices.Max(counts))
 	}
-	for k := range e.Targets {
-		var m Moments
-		for _, row := range rows {
-			m.Add(float64(s.Targets[int(row)*len(e.Targets)+k]))
-		}
-		t := &e.Targets[k]
-		t.Mean, t.Offset, t.Scale = m.Mean, 0, 1
-		if o.scalesTargets(e.Kind) {
-			t.Offset, t.Scale = m.Mean, m.Spread()
-		}
-	}
-	s.scaleTargets()
+	s.fitTargets(rows, o)
+	e.NewHead = false
 	s.augment, s.geometry = o.Augment, e.Geometry()
 	return e
-}
-
-// scaleTargets turns Targets from their own units into the network's.
-func (s *Set) scaleTargets() {
-	for i, v := range s.Targets {
-		t := s.Encoding.Targets[i%len(s.Encoding.Targets)]
-		s.Targets[i] = float32((float64(v) - t.Offset) / t.Scale)
-	}
 }
 
 // Augmented writes sample i into dst as training sees it in the given epoch.
@@ -111,7 +95,7 @@ func (s *Set) Baseline(rows []int32) float64 {
 			sum++
 		}
 		for k, t := range e.Targets {
-			miss := float64(s.Targets[i*len(e.Targets)+k])*t.Scale + t.Offset - t.Mean
+			miss := t.Value(s.Targets[i*len(e.Targets)+k]) - t.Mean
 			sum += miss * miss
 		}
 	}
@@ -133,58 +117,9 @@ const (
 // NewSet starts a set for the packages that open them. It has its own copy of e.
 func NewSet(path string, kind Kind, e *Encoding) *Set {
 	own := *e
+	own.Targets = slices.Clone(e.Targets)
 	if !e.Trained() {
 		own.Kind = kind
 	}
-	return &Set{Path: path, Encoding: &own}
-}
-
-// NameLabels turns Labels from indices of names into classes. If the encoding
-// has no classes yet, they are those names, in order.
-func (s *Set) NameLabels(names []string, o Options) error {
-	e := s.Encoding
-	numbered := NewClassIndex(NumberedClasses(o.ClassCount()))
-	if e.Classes == nil {
-		e.Classes = slices.Clone(names)
-		SortClasses(e.Classes)
-		if numbered.count(names) == len(names) {
-			e.Classes = NumberedClasses(o.ClassCount())
-		}
-		if len(e.Classes) != o.ClassCount() {
-			return fmt.Errorf("there are %d classes (%s), but the network's last layer tells %d apart", len(names), List(e.Classes), o.ClassCount())
-		}
-	}
-	index := NewClassIndex(e.Classes)
-	if index.count(names) == 0 && numbered.count(names) == len(names) && !slices.ContainsFunc(e.Classes, isNumber) {
-		index = numbered
-	}
-	classes := make([]int32, len(names))
-	for i, name := range names {
-		var found bool
-		if classes[i], found = index.Find(name); !found {
-			where := s.Name(slices.Index(s.Labels, int32(i)))
-			return fmt.Errorf("%.60q (first at %s) is not one of the classes: %s", name, where, List(e.Classes))
-		}
-	}
-	for i, label := range s.Labels {
-		s.Labels[i] = classes[label]
-	}
-	return nil
-}
-
-// SetTargets gives the set its quantities, in their own units, and their names.
-func (s *Set) SetTargets(values []float32, names []string, o Options) error {
-	if len(names) != o.Outputs {
-		return fmt.Errorf("each sample has %d target values, but the network has %d outputs", len(names), o.Outputs)
-	}
-	e := s.Encoding
-	if e.Targets == nil {
-		e.Classes = nil
-		for _, name := range names {
-			e.Targets = append(e.Targets, Target{Name: name, Scale: 1})
-		}
-	}
-	s.Targets = values
-	s.scaleTargets()
-	return nil
+	return &Set{Path: path, Encoding: &own, kind: kind, knowsTargets: e.KnowsTargets()}
 }

@@ -15,6 +15,10 @@ type Prediction struct {
 	Scores []float32 // each class's probability, in the order of the classes
 	Values []float32 // in the target's units; nil for a classifier
 
+	// Unusual names a table's columns in which the row is unlike any that training
+	// saw: far out of range, of a new category, or missing. Trust the answer less.
+	Unusual []string
+
 	about *Description
 	ranks []float32 // orders the classes where rounding or clamping ties their Scores
 }
@@ -44,6 +48,8 @@ type Record struct {
 	Top         []Score  `json:"top,omitempty"`
 	Labels      []Score  `json:"labels,omitempty"` // every label of a multi-label network
 	Value       any      `json:"value,omitempty"`  // a number, or a list if there are several
+	Unusual     []string `json:"unusual,omitempty"`
+	Error       string   `json:"error,omitempty"` // in place of a prediction
 }
 
 // Record returns the prediction's JSON form, with the top likeliest classes.
@@ -51,11 +57,11 @@ func (p Prediction) Record(top int) Record {
 	switch len(p.Values) {
 	case 0:
 	case 1:
-		return Record{Value: p.Values[0]}
+		return Record{Value: p.Values[0], Unusual: p.Unusual}
 	default:
-		return Record{Value: p.Values}
+		return Record{Value: p.Values, Unusual: p.Unusual}
 	}
-	record := Record{Label: &p.Label, Probability: &p.Probability}
+	record := Record{Label: &p.Label, Probability: &p.Probability, Unusual: p.Unusual}
 	if top > 0 {
 		record.Top = p.Top(top)
 	}

@@ -18,8 +18,6 @@ type axis struct {
 
 func (a axis) span() chart.Span { return chart.SpanOf(a.values).Widened(0.15) }
 
-func (a axis) encode(x float64) float32 { return float32((x - a.Offset) * a.Factor) }
-
 // axes returns the inputs if there are one or two, and they are plain numbers.
 func (s *study) axes() []axis {
 	encoding := s.model.Encoding()
@@ -49,7 +47,7 @@ func (s *study) fit() ([]figure, error) {
 	_, err := score.Measure(s.model, s.training.Set, chart.Thin(s.training.rows, mostDots), func(o score.Outcome) {
 		samples = append(samples, o)
 		for i, x := range s.training.sample(o.Row) {
-			axes[i].values = append(axes[i].values, float64(x)/axes[i].Factor+axes[i].Offset)
+			axes[i].values = append(axes[i].values, axes[i].Number(x))
 		}
 	})
 	if err != nil {
@@ -73,7 +71,7 @@ func (s *study) fittedCurve(x axis, samples []score.Outcome) ([]figure, error) {
 	const steps = 300
 	span, inputs := x.span(), make([]float32, steps+1)
 	for i := range inputs {
-		inputs[i] = x.encode(span.At(float64(i) / steps))
+		inputs[i] = x.Input(span.At(float64(i) / steps))
 	}
 	predictions, err := s.model.Predict(inputs)
 	if err != nil {
@@ -117,7 +115,7 @@ func (s *study) decisionBoundary(x, y axis, samples []score.Outcome) ([]figure, 
 	field := chart.Field{X: x.span(), Y: y.span(), Side: 240}
 	var inputs []float32
 	for _, cell := range field.Cells() {
-		inputs = append(inputs, x.encode(cell.X), y.encode(cell.Y))
+		inputs = append(inputs, x.Input(cell.X), y.Input(cell.Y))
 	}
 	predictions, err := s.model.Predict(inputs)
 	if err != nil {

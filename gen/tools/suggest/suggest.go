@@ -8,17 +8,19 @@ import (
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/source"
+	"kiln/runtime/data/tables"
 	"kiln/spec"
 )
 
 // Request is the data, and what the user has said about it.
 type Request struct {
 	Path    string
-	Targets []string  // tables: names, or positions from 1
-	Task    data.Task // empty to decide from the targets
-	Header  *bool     // tables: nil to decide from the file
-	Decimal string    // tables: empty to decide from the file
-	From    string    // the folder of an imported network to fine-tune, or empty
+	Targets []string      // tables: names, or positions from 1
+	Task    data.Task     // empty to decide from the targets
+	Header  *bool         // tables: nil to decide from the file
+	Decimal string        // tables: empty to decide from the file
+	Labels  tables.Labels // tables: empty to refuse labels that are in doubt
+	From    string        // the folder of an imported network to fine-tune, or empty
 }
 
 // Suggestion is a spec, with what its reader should know.
@@ -36,8 +38,8 @@ func Spec(r Request) (*Suggestion, error) {
 	if err != nil {
 		return nil, err
 	}
-	if kind != data.Tables && (r.Targets != nil || r.Header != nil || r.Decimal != "") {
-		return nil, fmt.Errorf("%s: --target, --header and --decimal are for tables, but this holds %s", r.Path, kind)
+	if kind != data.Tables && (r.Targets != nil || r.Header != nil || r.Decimal != "" || r.Labels != "") {
+		return nil, fmt.Errorf("%s: --target, --header, --decimal and --labels are for tables, but this holds %s", r.Path, kind)
 	}
 	var base *spec.Network
 	if r.From != "" {

@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -37,23 +38,24 @@ func studyTable(r Request, base *spec.Network) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	scale := line{"scale: true", "numbers get mean 0 and deviation 1 over the training rows"}
+	scale := line{"scale: true", "numbers are centred and scaled over the training rows"}
 	if base != nil {
 		scale = line{"scale: false", "the imported network does its own scaling"}
 		choices = asImported(choices, survey, base.Input.Shape.Size())
 	}
 	p.data = append(p.data, scale, line{code: "columns:"})
 	width := 0
-	for _, c := range choices {
-		kind := string(c.Kind)
+	for i, c := range choices {
 		switch c.Kind {
-		case data.Category:
-			kind = fmt.Sprintf("{category: {values: %d}}", c.Slots)
+		case data.Number, data.NumberOrMissing:
+			if base == nil && survey.Inputs[i].IsRunning() {
+				p.notes = append(p.notes, fmt.Sprintf("column %q counts up by one, and is used; if it only numbers the rows, remove it from the spec", c.Name))
+			}
 		case data.Ignored:
 			p.notes = append(p.notes, fmt.Sprintf("column %q is set aside: %s", c.Name, c.Why))
 			c.Why = "set aside: " + c.Why
 		}
-		p.data = append(p.data, line{fmt.Sprintf("  %s: %s", spec.Quote(c.Name), kind), c.Why})
+		p.data = append(p.data, line{fmt.Sprintf("  %s: %s", spec.Quote(c.Name), c.KindInSpec()), c.Why})
 		width += c.Width()
 	}
 	if width == 0 {
@@ -92,23 +94,16 @@ func asImported(choices []tables.Choice, survey *tables.Survey, inputs int) []ta
 
 func (p *problem) takeTargets(targets []*tables.Profile, r Request) error {
 	first, task := targets[0], r.Task
-	values := first.Values()
-	if len(values) == 0 {
+	if first.Missing == p.samples {
 		return fmt.Errorf("%s: column %q, the target, is empty", r.Path, first.Name)
 	}
 	if task == "" {
-		task = data.Classify
-		few := isFew(len(values), p.samples) || className.MatchString(first.Name)
-		if len(targets) > 1 || first.HasStrayText() || first.IsNumeric() && (first.Fractions || !few) {
-			task = data.Regress
-		} else if first.IsNumeric() && len(values) > 2 {
-			p.notes = append(p.notes, fmt.Sprintf("the numbers in %q are taken for classes; --task regress takes them for a quantity", first.Name))
-		}
+		task = p.taskOf(targets)
 	}
 	var names []string
 	for _, target := range targets {
-		if task == data.Regress && target.Fault() != nil {
-			return target.Fault()
+		if err := cmp.Or(target.Fault(), target.Doubt()); task == data.Regress && err != nil {
+			return err
 		}
 		names = append(names, target.Name)
 	}
@@ -123,8 +118,31 @@ func (p *problem) takeTargets(targets []*tables.Profile, r Request) error {
 		return nil
 	case len(targets) > 1:
 		return fmt.Errorf("%s: a class comes from one target column, not %d", r.Path, len(targets))
-	case len(values) > fewClasses && 2*len(values) > p.samples:
-		return fmt.Errorf("%s: column %q has %d values in %d rows, too many for classes; choose another with --target, or --task regress", r.Path, first.Name, len(values), p.samples)
+	}
+	return p.takeClasses(first, r)
+}
+
+func (p *problem) taskOf(targets []*tables.Profile) data.Task {
+	first := targets[0]
+	distinct, _ := first.Classes(tables.Loose) // which is never in doubt
+	few := isFew(len(distinct), p.samples) || className.MatchString(first.Name)
+	switch {
+	case len(targets) == 1 && first.IsCodes():
+	case len(targets) > 1, first.HasStrayText(), first.IsNumeric() && (first.Numbers.Fractions || !few || first.Doubt() != nil):
+		return data.Regress
+	case first.IsNumeric() && len(distinct) > 2:
+		p.notes = append(p.notes, fmt.Sprintf("the numbers in %q are taken for classes; --task regress takes them for a quantity", first.Name))
+	}
+	return data.Classify
+}
+
+func (p *problem) takeClasses(target *tables.Profile, r Request) error {
+	values, err := target.Classes(r.Labels)
+	switch distinct := len(target.Values()); {
+	case distinct > fewClasses && 2*distinct > p.samples:
+		return fmt.Errorf("%s: column %q has %d values in %d rows, too many for classes; choose another with --target, or --task regress", r.Path, target.Name, distinct, p.samples)
+	case err != nil:
+		return fmt.Errorf("%s: %w", r.Path, err)
 	}
 	p.loss = spec.CrossEntropy
 	for _, v := range values {

@@ -48,14 +48,15 @@ func (t *Trainer) initialise(net *spec.Network, path string) error {
 			t.notes = append(t.notes, "the frozen layers will keep random weights; give --init to start from trained ones")
 		}
 		t.startFrom(net, parameters.Fresh(net, t.job.Seed))
-		return nil
+		return t.inherit(net, nil, true)
 	}
 	file, err := parameters.ReadFloat(path, func(note string) { t.notes = append(t.notes, note) })
 	if err != nil {
 		return err
 	}
 	start, err := parameters.Transfer(net, file.Tensors, t.job.Seed)
-	if err != nil {
+	// Other columns explain other shapes, so their error comes first.
+	if err := cmp.Or(t.inherit(net, file.Metadata, start.New != nil), err); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	t.startFrom(net, start.Tensors)

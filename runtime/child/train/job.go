@@ -12,6 +12,7 @@ type Job struct {
 	Data, Test string // paths; Test may be empty
 	Output     string
 	Options    data.Options
+	Encoding   *data.Encoding    // as the first weights know it, or a new one
 	Metadata   map[string]string // to carry into the weights
 	Spec       string            // a digest, by which a changed spec is noticed
 	BF16       bool              // likewise, a changed precision

@@ -147,7 +147,7 @@ func (o *objective) agreement(target, output []float32) float64 {
 	sum := 0.0
 	for i, value := range output {
 		if o.regression {
-			miss := (float64(value) - float64(target[i])) * o.quantities[i].Scale
+			miss := o.quantities[i].Value(value) - o.quantities[i].Value(target[i])
 			sum += miss * miss
 		} else {
 			sum += count(o.affirms(value) == (target[i] > 0.5))

@@ -32,7 +32,7 @@ func (r *run) finish(stopped string) error {
 	if err := r.score(kept, &result); err != nil {
 		return fmt.Errorf("%w; %s", err, r.salvage(kept, described))
 	}
-	if err := r.write(r.job.Output, kept, receipt{identity: r.Identity, KeptEpoch: result.KeptEpoch}.metadata()); err != nil {
+	if err := r.write(r.job.Output, kept, receipt{identity: r.Identity, Format: r.Format, KeptEpoch: result.KeptEpoch}.metadata()); err != nil {
 		return err
 	}
 	r.emit(Event{Result: &result})

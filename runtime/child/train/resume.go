@@ -54,6 +54,7 @@ func (now identity) changes(then identity) string {
 type receipt struct {
 	identity
 	KeptEpoch int
+	Format    int `json:",omitempty"`
 	weights   weights.Tensors
 }
 
@@ -125,7 +126,7 @@ func (r *run) finishedBefore() (finished *receipt, reason string) {
 	case r.Identity.changes(earlier.identity) != "":
 		return nil, fmt.Sprintf("since %s was trained, %s", r.job.Output, r.Identity.changes(earlier.identity))
 	}
-	r.Steps, earlier.weights = r.job.Schedule.Epochs*r.batches, file.Tensors
+	r.Steps, r.Format, earlier.weights = r.job.Schedule.Epochs*r.batches, earlier.Format, file.Tensors
 	return &earlier, ""
 }
 

@@ -24,6 +24,7 @@ type run struct {
 	checkpointPath                 atomic.Pointer[string] // for other goroutines; nil until it is chosen
 	training, stop, reportDue      atomic.Bool
 
+	notes                []string // on the data
 	set, test            *data.Set
 	heldOut, testSamples []int32
 	order                order
@@ -52,6 +53,7 @@ type state struct {
 	FirstLoss float64 // of the first step
 	BestLoss  float64
 	BestEpoch int
+	Format    int // in which the run began; 0 for format 1, which did not say
 }
 
 func (r *run) do(first []byte) error {
@@ -66,7 +68,7 @@ func (r *run) do(first []byte) error {
 	if len(r.batch.outcomes) > r.trainPrograms[0].Samples {
 		return fmt.Errorf("%s: the data grew while kiln was reading it", r.job.Data)
 	}
-	r.Identity = identify(&r.job, r.set, first)
+	r.Identity, r.Format = identify(&r.job, r.set, first), runFormat
 	large := len(first) > largeWeights
 	collect()
 	if r.trainer, err = engine.NewTrainer(r.trainPrograms, file.Tensors, engine.Options{}); err != nil {
@@ -74,8 +76,14 @@ func (r *run) do(first []byte) error {
 	}
 	r.saver.note, r.saver.first = r.note, &snapshot{state: r.state, weights: file.Tensors}
 	finished, err := r.resume()
+	if err == nil && r.Format < runFormat {
+		err = r.refitAsInFormat1()
+	}
 	if err != nil {
 		return err
+	}
+	for _, note := range r.notes {
+		r.note(note)
 	}
 	r.training.Store(true)
 	r.emit(Event{Start: r.start(file.Tensors)})
@@ -95,15 +103,15 @@ func (r *run) do(first []byte) error {
 // readData opens the test set too, so that a fault in it does not wait for the end.
 func (r *run) readData() (err error) {
 	job := &r.job
-	if r.set, err = source.Training(job.Data, job.Options); err != nil {
+	if r.set, err = source.TrainingFrom(job.Data, job.Encoding, job.Options); err != nil {
 		return err
 	}
-	notes := r.set.Notes
 	training, heldOut := split(r.set.Len, r.set.Labels, job.Validation, job.Seed)
-	if job.Validation > 0 && heldOut == nil {
-		notes = append(notes, "there are too few samples to hold any out for validation")
-	}
 	encoding := r.set.Fit(training, job.Options)
+	r.notes = r.set.Notes
+	if job.Validation > 0 && heldOut == nil {
+		r.notes = append(r.notes, "there are too few samples to hold any out for validation")
+	}
 	if job.Test != "" {
 		if r.test, err = source.Test(job.Test, encoding, job.Options); err != nil {
 			return err
@@ -112,10 +120,7 @@ func (r *run) readData() (err error) {
 			return fmt.Errorf("%s: of the training and test targets, one is classes and the other is not", job.Test)
 		}
 		r.testSamples, _ = split(r.test.Len, nil, 0, 0)
-		notes = append(notes, r.test.Notes...)
-	}
-	for _, note := range notes {
-		r.note(note)
+		r.notes = append(r.notes, r.test.Notes...)
 	}
 	if r.objective, err = newObjective(job, r.set, training); err != nil {
 		return err
@@ -129,10 +134,12 @@ func (r *run) readData() (err error) {
 
 // closeData ignores errors, because the sets were only read.
 func (r *run) closeData() {
-	_ = r.set.Close()
-	if r.test != nil {
-		_ = r.test.Close()
+	for _, set := range []*data.Set{r.set, r.test} {
+		if set != nil {
+			_ = set.Close()
+		}
 	}
+	r.set, r.test = nil, nil
 }
 
 func (r *run) start(first weights.Tensors) *Start {

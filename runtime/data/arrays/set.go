@@ -44,11 +44,11 @@ func (p *Pair) set(e *data.Encoding, o data.Options) (*data.Set, error) {
 	}
 	width := data.Size(p.Y.Shape[1:])
 	classes := e.Targets == nil
-	if !e.Trained() {
+	if !e.KnowsTargets() {
 		classes = o.WantsClasses(p.looksLikeLabels(o)) && (width == 1 || o.Task == data.Classify)
 	}
 	if classes {
-		return set, p.label(set, e.Trained(), o)
+		return set, p.label(set, e.KnowsTargets(), o)
 	}
 	if p.Y.IsText() {
 		return nil, errors.New("the targets are text, but the network predicts quantities")

@@ -13,7 +13,7 @@ import (
 type layout struct {
 	training, test *folder // either may be nil
 	unused         []*folder
-	known          data.ClassIndex // the classes that the spec or the weights name
+	known          *data.NameIndex // the classes that the spec or the weights name
 }
 
 // findLayout refuses a tree that can be read in more than one way.
@@ -22,7 +22,7 @@ func findLayout(path string, classes []string) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{known: data.NewClassIndex(composed(classes))}
+	l := &layout{known: data.NewNameIndex(composed(classes))}
 	root = l.unwrap(root)
 	trainings, tests, rest := l.divide(root)
 	switch {

@@ -46,7 +46,7 @@ func TestMemoryBoundsWhatReadingAPictureAllocates(t *testing.T) {
 		e := data.NewEncoding(data.Options{Shape: []int{3, 64, 64}})
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		err := source.Read(bytes.NewReader(file), name, e, data.Limits{}, func(string, []float32) error { return nil })
+		err := source.Read(bytes.NewReader(file), name, e, data.Limits{}, func(data.Sample) error { return nil })
 		runtime.ReadMemStats(&after)
 		took, bound := int64(after.TotalAlloc-before.TotalAlloc), source.Memory(file, e, data.Limits{})
 		if name == "TIFF" {
@@ -74,7 +74,7 @@ func TestMemoryBoundsWhatReadingRowsHolds(t *testing.T) {
 		bound := source.Memory(file, e, data.Limits{})
 		before := liveBytes()
 		held := int64(0)
-		_ = source.Read(bytes.NewReader(file), name, e, data.Limits{}, func(string, []float32) error {
+		_ = source.Read(bytes.NewReader(file), name, e, data.Limits{}, func(data.Sample) error {
 			held = liveBytes() - before
 			return io.EOF
 		})

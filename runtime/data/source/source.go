@@ -68,7 +68,12 @@ func HasTest(path string) bool {
 
 // Training opens the training part of the data at path. The caller fits it.
 func Training(path string, o data.Options) (*data.Set, error) {
-	return open(path, data.Training, data.NewEncoding(o), o)
+	return TrainingFrom(path, data.NewEncoding(o), o)
+}
+
+// TrainingFrom is Training for a run that starts with an encoding, as data.Inherit gives one.
+func TrainingFrom(path string, e *data.Encoding, o data.Options) (*data.Set, error) {
+	return open(path, data.Training, e, o)
 }
 
 // Test opens the test part of the data at path, or all of it if there is none,
@@ -108,14 +113,16 @@ func open(path string, part data.Part, e *data.Encoding, o data.Options) (*data.
 }
 
 // Read yields each sample of a picture, a table or an array, encoded for the
-// network. The slice passed to yield is reused.
-func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield func(name string, sample []float32) error) error {
+// network. A faulty row is a sample with an error. A sample's values are reused.
+func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield func(data.Sample) error) error {
 	buffered := bufio.NewReaderSize(r, headSize)
 	switch kind, err := sniff(buffered, name); {
 	case err != nil:
 		return err
 	case kind == data.Arrays:
-		return arrays.Read(buffered, name, e, limits, yield)
+		return arrays.Read(buffered, name, e, limits, func(name string, values []float32) error {
+			return yield(data.Sample{Name: name, Values: values})
+		})
 	case kind == data.Tables && e.Kind != data.Images:
 		return tables.Read(buffered, name, e, limits, yield)
 	}
@@ -123,7 +130,7 @@ func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield 
 	if err := images.Read(sample, buffered, e, limits); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	return yield(name, sample)
+	return yield(data.Sample{Name: name, Values: sample})
 }
 
 // Files returns the file at path, or the inputs in and below the folder at

@@ -23,8 +23,8 @@ func TestKindsAreToldByContent(t *testing.T) {
 		"table":   []byte("BMI,GIF\n0,1\n"),
 	} {
 		var got []float32
-		err := Read(bytes.NewReader(content), "file", e, data.Limits{}, func(_ string, sample []float32) error {
-			got = append(got, sample...)
+		err := Read(bytes.NewReader(content), "file", e, data.Limits{}, func(sample data.Sample) error {
+			got = append(got, sample.Values...)
 			return nil
 		})
 		if err != nil || !slices.Equal(got, []float32{0, 1}) {
@@ -43,8 +43,8 @@ func TestPicturesGetTheRangeOfTheTrainingArrays(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got float32
-		err = Read(bytes.NewReader(datatest.PNG(t, picture)), "file", set.Fit(nil, o), data.Limits{}, func(_ string, sample []float32) error {
-			got = sample[1]
+		err = Read(bytes.NewReader(datatest.PNG(t, picture)), "file", set.Fit(nil, o), data.Limits{}, func(sample data.Sample) error {
+			got = sample.Values[1]
 			return nil
 		})
 		if err != nil || got != white {

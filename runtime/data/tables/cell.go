@@ -2,7 +2,6 @@ package tables
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -17,22 +16,10 @@ import (
 
 var (
 	errNotNumber = errors.New("is not a number; correct it, or empty the cell")
-	errAmbiguous = errors.New("could have a decimal mark or a thousands separator; say which with `decimal: \".\"` or `decimal: \",\"` under `data` (init: --decimal)")
+	errAmbiguous = errors.New("could have a decimal mark or a thousands separator")
 	errRange     = errors.New("is too large a number")
 	errNotUTF8   = errors.New("is not UTF-8 text; save the file as \"CSV UTF-8\"")
 )
-
-// isMissing reports whether a cell of any column has no value.
-func isMissing(cell string) bool {
-	if len(cell) > 4 {
-		return false
-	}
-	switch strings.ToLower(cell) {
-	case "", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", `\n`:
-		return true
-	}
-	return false
-}
 
 // isMissingNumber also accepts words that elsewhere could be a category.
 func isMissingNumber(cell string) bool {
@@ -40,7 +27,7 @@ func isMissingNumber(cell string) bool {
 	case "none", "nil", "missing", "unknown", "n.a.", ".", "-", "--", "–", "—":
 		return true
 	}
-	return isMissing(cell)
+	return data.IsMissing(cell)
 }
 
 // notation is how a file writes numbers.
@@ -116,6 +103,9 @@ func undress(cell string) (digits string, factor float64) {
 	if first, _ := utf8.DecodeRuneInString(cell); len(cell) > 400 || unicode.IsLetter(first) {
 		return "", 0
 	}
+	if strings.ContainsFunc(cell, func(r rune) bool { return unicode.Is(unicode.No, r) }) { // or 10³ would be 103
+		return "", 0
+	}
 	digits, factor = typographic.Replace(norm.NFKC.String(cell)), 1
 	for _, minus := range [][2]string{{"(", ")"}, {"-", ""}, {"", "-"}} {
 		if len(digits) > 1 && factor > 0 && strings.HasPrefix(digits, minus[0]) && strings.HasSuffix(digits, minus[1]) {
@@ -125,22 +115,11 @@ func undress(cell string) (digits string, factor float64) {
 	if rest, found := strings.CutSuffix(digits, "%"); found {
 		digits, factor = rest, factor/100
 	}
-	return strings.TrimFunc(digits, func(r rune) bool { return r == ' ' || unicode.Is(unicode.Sc, r) }), factor
-}
-
-// decimalShown returns the decimal mark that a cell proves, or "".
-func decimalShown(cell string) string {
-	if !strings.ContainsAny(cell, ".,") || !strings.ContainsAny(cell, "0123456789") {
-		return ""
+	digits = strings.TrimFunc(digits, func(r rune) bool { return r == ' ' || unicode.Is(unicode.Sc, r) })
+	if factor < 0 && strings.HasPrefix(digits, "-") { // two minus signs are no plus
+		return "", 0
 	}
-	digits, _ := undress(cell)
-	switch point, comma := grouped["."].MatchString(digits), grouped[","].MatchString(digits); {
-	case point && !comma:
-		return "."
-	case comma && !point:
-		return ","
-	}
-	return ""
+	return digits, factor
 }
 
 // isNumber reports whether a cell is a number in any notation.
@@ -149,27 +128,30 @@ func isNumber(cell string) bool {
 	return !errors.Is(err, errNotNumber) && !math.IsNaN(value)
 }
 
-// spelling returns a cell as a class is named: 12.0 is 12, and an accent is
-// one character however it was stored.
-func (n notation) spelling(cell string) string {
-	const exact = 1e15
-	if value, err := n.number(cell); err == nil && math.Abs(value) < exact && strings.ContainsAny(cell, ".,") && !strings.Contains(cell, "%") {
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	}
-	return oneLine(norm.NFC.String(cell))
+// isPadded reports whether a cell is digits with a leading zero, as only a code has.
+func isPadded(cell string) bool {
+	return len(cell) > 1 && cell[0] == '0' && strings.Trim(cell, "0123456789") == ""
 }
+
+// spelling returns a cell as it looks: an accent is one character however it was stored.
+func spelling(cell string) string { return oneLine(norm.NFC.String(cell)) }
 
 // oneLine turns each run of spaces and control characters into one space.
 func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
-// category returns a cell as categories are compared; "" if it is missing.
-func (n notation) category(cell string) string {
-	if isMissing(cell) {
+// plainForm returns a cell without what a locale or a font adds: 1.200,0 is
+// 1200, a wide letter is a plain one, and any mark for no value is "".
+func (n notation) plainForm(cell string) string {
+	const exact = 1e15
+	if data.IsMissing(cell) {
 		return ""
 	}
-	return data.CategoryKey(norm.NFKC.String(n.spelling(cell)))
+	if value, err := n.number(cell); err == nil && math.Abs(value) < exact && strings.ContainsAny(cell, ".,") && !strings.Contains(cell, "%") {
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	return oneLine(norm.NFKC.String(cell))
 }
 
 // nameKey returns a column's name as names are compared: by letters and digits alone.
@@ -188,8 +170,4 @@ func trim(cell string) string {
 		return cell
 	}
 	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == 0 || r == '\u200b' || r == '\ufeff' })
-}
-
-func cellError(place, column, cell string, err error) error {
-	return fmt.Errorf("%s: column %.60q: %.60q %w", place, column, cell, err)
 }

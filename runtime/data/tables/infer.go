@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,10 +22,18 @@ var (
 	datePattern = lazy.Regexp(`(?i)^([a-z]{3,9},? )?(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|` +
 		`\d\d?[- ]` + month + `[- ,]+\d{2,4}|` + month + ` \d\d?,? \d{4}|\d\d?:\d\d(:\d\d)?)([ T.,].*|[AP]M)?$`)
 	measurePattern = lazy.Regexp(`^[-+]?[\d.,]+ ?[^\d\s.,-][^\d\s]{0,7}\d?$`)
-	identifierName = lazy.Regexp(`(?i:(^|[^\pL])(id|uuid|guid)$|^(id[^\pL].*|index|row|no\.?|#|unnamed: \d+)$)|[a-z](Id|ID)$`)
+	identifierName = lazy.Regexp(`(?i:(^|[^\pL])(id|uuid|guid)$|^(id[^\pL].*|unnamed: \d+)$)|[a-z](Id|ID)$`)
+	counterName    = lazy.Regexp(`(?i)(^|[^\pL])(index|idx|row|line|record|no|nr|num|number|seq|serial|instant|obs|observation|case|sample|key)\.?$|^(n|i|#|№|s\W?no?\.?|row\W?n\pL*|rownames|column1)$`)
 	dateName       = lazy.Regexp(`(?i)(^|[^\pL])(date|datetime|timestamp)([^\pL]|$)`)
-	remarkName     = lazy.Regexp(`(?i)(^|[^\pL])(comments?|notes?|remarks?|description)$`)
+	periodName     = lazy.Regexp(`(?i)^(time|day|yr|mnth|season)$|(^|[^\pL])(year|quarter|month|week|period)$`)
+	rateName       = lazy.Regexp(`(?i)(^|[^\pL])per[^\pL]|/`)
+	postcodeName   = lazy.Regexp(`(?i)(^|[^\pL])(zip|(zip|post|postal)[^\pL]?code)$`)
 )
+
+// isMovingName reports whether a column's name is that of a time or an identifier.
+func isMovingName(name string) bool {
+	return identifierName().MatchString(name) || dateName().MatchString(name) || periodName().MatchString(name) && !rateName().MatchString(name)
+}
 
 // Choice is how a column is best read.
 type Choice struct {
@@ -45,7 +54,7 @@ func (s *Survey) Choose() ([]Choice, error) {
 	}
 	// With nothing else to go on, 1, 2, 3 is the input and not a row's number.
 	for i, p := range s.Inputs {
-		if width == 0 && p.IsNumeric() && p.Low < p.High {
+		if width == 0 && p.IsNumeric() && !p.Numbers.IsConstant() {
 			choices[i] = p.asNumber()
 		}
 	}
@@ -53,7 +62,32 @@ func (s *Survey) Choose() ([]Choice, error) {
 }
 
 // IsNumeric reports whether every cell that has a value is a number.
-func (p *Profile) IsNumeric() bool { return p.texts == 0 && p.Numbers.Count > 0 }
+func (p *Profile) IsNumeric() bool { return p.texts == 0 && p.Numbers.Count+p.ambiguous > 0 }
+
+// IsRunning reports whether the column counts up by one.
+func (p *Profile) IsRunning() bool { return p.IsNumeric() && p.Numbers.isRunning() }
+
+// IsCodes reports whether the column's numbers name things, and are no amounts:
+// they have leading zeros, are postcodes, or tell 1.1 from 1.10.
+func (p *Profile) IsCodes() bool {
+	if !p.Numbers.Fractions {
+		return p.padded || p.Numbers.Count > p.texts && postcodeName().MatchString(p.Name)
+	}
+	if len(p.counts) > fewValues {
+		return false
+	}
+	return p.padded || slices.ContainsFunc(groupBy(p.Values(), data.Meaning), func(group []Value) bool {
+		return len(group) > 1 && isNumber(group[0].Text) && areCodes(textsOf(group))
+	})
+}
+
+// Doubt returns the error for the first number that could be read in two ways, if the column is one of numbers.
+func (p *Profile) Doubt() error {
+	if p.texts > p.Numbers.Count+p.ambiguous {
+		return nil
+	}
+	return p.doubt
+}
 
 // Fault returns the error for the first cell that is not a number, if there is one.
 func (p *Profile) Fault() error { return p.fault }
@@ -66,11 +100,15 @@ func (p *Profile) HasStrayText() bool {
 }
 
 func (p *Profile) choose() (Choice, error) {
+	if err := p.Doubt(); err != nil {
+		return Choice{}, err
+	}
 	values := p.Values()
-	if why := p.uselessBecause(len(values)); why != "" {
+	if why := p.uselessBecause(values); why != "" {
 		return Choice{data.Column{Name: p.Name, Kind: data.Ignored}, why}, nil
 	}
 	switch {
+	case p.IsCodes():
 	case p.HasStrayText():
 		return Choice{}, p.fault
 	case p.IsNumeric():
@@ -79,25 +117,34 @@ func (p *Profile) choose() (Choice, error) {
 	return p.asCategory(values), nil
 }
 
-func (p *Profile) uselessBecause(distinct int) string {
+func (p *Profile) uselessBecause(values []Value) string {
+	distinct := 0
+	for _, v := range values {
+		if !data.IsMissing(v.Text) {
+			distinct++
+		}
+	}
 	present, judged := p.rows-p.Missing, min(p.texts, judgedTexts)
-	many := distinct > fewValues
+	codes, many := p.IsCodes(), distinct > fewValues
 	varied := many && (2*distinct > present || p.overflow && !p.IsNumeric())
-	whole := p.Numbers.Count > p.texts && !p.Fractions
+	whole := p.Numbers.Count > p.texts && !p.Numbers.Fractions
 	switch {
 	case present == 0:
 		return "empty"
-	case distinct == 1 && p.Missing == 0:
+	case len(values) == 1, p.Numbers.Count == p.rows && p.Numbers.IsConstant() && !codes:
 		return "the same in every row"
-	case 2*p.texts > present && 10*p.dates >= 9*judged, whole && p.Low > 10000 && dateName().MatchString(p.Name):
+	case 2*p.texts > present && 10*p.dates >= 9*judged, whole && p.Numbers.Low > 10000 && dateName().MatchString(p.Name):
 		return "a date or time"
-	case !p.Fractions && (p.unnamed && distinct == present || identifierName().MatchString(p.Name) && (distinct == present || many && (whole || varied))):
+	case !p.Numbers.Fractions && (p.unnamed && distinct == present || identifierName().MatchString(p.Name) && (distinct == present || many && (whole || varied))):
 		return "an identifier"
-	case whole && many && (10*p.steps >= 7*present && p.High-p.Low >= float64(present)/4):
+	// Doses and years count up too, so it takes a name to tell that this only numbers the rows.
+	case whole && (p.unnamed || counterName().MatchString(p.Name)) && (p.Numbers.isRunning() || distinct == present && 2*p.Numbers.steps >= present):
 		return "a running number"
-	case p.IsNumeric() || p.HasStrayText():
+	case codes && varied:
+		return "codes that seldom repeat"
+	case codes || p.IsNumeric() || p.HasStrayText():
 		return ""
-	case p.words >= 3*present && (varied || remarkName().MatchString(p.Name)):
+	case p.words >= 3*present && varied:
 		return "free text"
 	case many && 2*p.measures > judged && 2*p.texts > present:
 		return fmt.Sprintf("numbers with units, such as %.30q; remove the units to use it", p.example)
@@ -110,7 +157,7 @@ func (p *Profile) uselessBecause(distinct int) string {
 }
 
 func (p *Profile) asNumber() Choice {
-	c := Choice{data.Column{Name: p.Name, Kind: data.Number}, fmt.Sprintf("%.6g to %.6g", p.Low, p.High)}
+	c := Choice{data.Column{Name: p.Name, Kind: data.Number}, fmt.Sprintf("%.6g to %.6g", p.Numbers.Low, p.Numbers.High)}
 	if missing := p.Missing + p.blanks; missing > 0 {
 		c.Why += fmt.Sprintf("; %d missing", missing)
 		if missing >= 5 && 100*missing >= p.rows {
@@ -120,23 +167,23 @@ func (p *Profile) asNumber() Choice {
 	return c
 }
 
-// asCategory gives no input to values too rare to learn anything about.
-func (p *Profile) asCategory(values []Value) Choice {
-	if p.Missing > 0 {
-		values = append(values, Value{"(missing)", p.Missing})
-		slices.SortStableFunc(values, func(a, b Value) int { return b.Count - a.Count })
-	}
+// slotsFor gives no input to values too rare to learn anything about.
+func slotsFor(values []Value) int {
 	slots := min(len(values), mostSlots)
 	for slots > fewValues && values[slots-1].Count < 5 {
 		slots--
 	}
+	return slots
+}
+
+func (p *Profile) asCategory(values []Value) Choice {
 	const mostShown = 4
 	var shown []string
 	for _, v := range values[:min(len(values), mostShown)] {
-		shown = append(shown, fmt.Sprintf("%.20s", v.Text))
+		shown = append(shown, fmt.Sprintf("%.20s", cmp.Or(v.Text, "(empty)")))
 	}
 	if len(values) > mostShown {
 		shown = append(shown, fmt.Sprintf("and %d more", len(values)-mostShown))
 	}
-	return Choice{data.Column{Name: p.Name, Kind: data.Category, Slots: slots}, strings.Join(shown, ", ")}
+	return Choice{data.Column{Name: p.Name, Kind: data.Category, Slots: slotsFor(values)}, strings.Join(shown, ", ")}
 }

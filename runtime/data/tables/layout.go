@@ -4,95 +4,96 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
-	"io"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // layout is how a file is arranged, as its first lines show.
 type layout struct {
-	separator  rune
-	lazyQuotes bool       // quotes occur inside cells that are not quoted
-	rows       [][]string // the first rows that are not blank
-	width      int        // of most of them
+	dialect
+	rows  [][]string // the first rows that are not empty
+	lines []int      // on which they start
+	width int        // of most of them
+	fit   int        // how many have that width
+	whole bool       // all of them do, and all could be read
 }
 
 // sampledRows is how many rows decide a file's layout.
 const sampledRows = 200
 
-func (l *layout) reader(r io.Reader) *csv.Reader {
-	reader := csv.NewReader(r)
-	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = l.separator, l.lazyQuotes, -1
-	reader.TrimLeadingSpace = l.separator != '\t' // or an empty cell would vanish
-	return reader
-}
-
 // detectLayout picks the separator that gives the most rows the same width. A
 // comma comes last among equals, since the others' cells often hold commas.
-func detectLayout(head []byte) *layout {
+// The names are those that a header is expected to hold.
+func detectLayout(head []byte, names []string) *layout {
 	var best *layout
-	bestScore := 0
 	for _, separator := range "\t;|, " {
 		if !bytes.ContainsRune(head, separator) || separator == ' ' && best != nil {
 			continue
 		}
-		l := &layout{separator: separator}
-		score := l.sample(head)
-		if l.width > 1 && score > bestScore && (separator != ' ' || isNumber(l.rows[len(l.rows)-1][0])) {
-			best, bestScore = l, score
+		l := sampleWith(separator, head)
+		if l.width > 1 && (best == nil || l.fit > best.fit) && (separator != ' ' || isNumber(l.rows[len(l.rows)-1][0])) {
+			best = l
 		}
 	}
 	if best == nil {
-		best = &layout{separator: ','}
-		best.sample(head)
+		return sample(dialect{separator: ','}, head)
+	}
+	// Under a header that is the one wanted name, "1,5" is one cell.
+	if first := best.rows[0]; len(names) == 1 && len(first) == 1 && nameKey(first[0]) == nameKey(names[0]) && best.separator == ',' {
+		if _, found := best.rowNaming(names); !found {
+			return sampleWith('\t', head)
+		}
 	}
 	return best
 }
 
-// sample reads the first rows, and returns how many have the commonest width.
-func (l *layout) sample(head []byte) int {
-	counts := map[int]int{}
-	l.rows, l.width = nil, 0
-	for reader := l.reader(bytes.NewReader(head)); len(l.rows) < sampledRows; {
-		row, err := reader.Read()
-		if errors.Is(err, csv.ErrBareQuote) && !l.lazyQuotes {
-			l.lazyQuotes = true
-			return l.sample(head)
-		}
-		if err != nil {
-			break // reading the rows in earnest reports it
-		}
-		if !tidy(row) {
-			continue
-		}
-		l.rows = append(l.rows, row)
-		if isRemark(row) {
-			continue
-		}
-		counts[len(row)]++
-		if gain := counts[len(row)] - counts[l.width]; gain > 0 || gain == 0 && len(row) > l.width {
-			l.width = len(row)
+// sampleWith lets quotes hold tabs and line ends only in a file that is no table otherwise.
+func sampleWith(separator rune, head []byte) *layout {
+	l := sample(dialect{separator: separator, byLine: separator == '\t'}, head)
+	if l.byLine && !l.whole {
+		if quoted := sample(dialect{separator: separator}, head); quoted.whole && !quoted.lazyQuotes {
+			return quoted
 		}
 	}
-	return counts[l.width]
+	return l
 }
 
-// tidy trims a row's cells, and reports whether anything is left.
-func tidy(row []string) bool {
-	left := false
-	for i, cell := range row {
-		row[i] = trim(cell)
-		left = left || row[i] != ""
+// sample reads the first rows. Reading them in earnest reports any fault.
+func sample(d dialect, head []byte) *layout {
+	l, counts, all := &layout{dialect: d}, map[int]int{}, 0
+	for next := d.records(bytes.NewReader(head)); len(l.rows) < sampledRows && all < 2*sampledRows; {
+		r, err := next()
+		if errors.Is(r.fault, csv.ErrBareQuote) {
+			d.lazyQuotes = true
+			return sample(d, head)
+		}
+		if r.fault != nil || errors.Is(err, csv.ErrQuote) {
+			all++
+		}
+		if err != nil {
+			break
+		}
+		if filled(r.cells) == 0 {
+			continue
+		}
+		l.rows, l.lines = append(l.rows, slices.Clone(r.cells)), append(l.lines, r.line)
+		if isRemark(r.cells) {
+			continue
+		}
+		all++
+		width := len(r.cells)
+		if counts[width]++; counts[width] > l.fit || counts[width] == l.fit && width > l.width {
+			l.width, l.fit = width, counts[width]
+		}
 	}
-	return left
+	l.whole = l.fit == all
+	return l
 }
 
 // isRemark reports whether a row is a comment, a code fence or Excel's "sep=" line.
 func isRemark(row []string) bool {
 	first := row[0]
-	return strings.HasPrefix(first, "```") || strings.HasPrefix(first, "sep=") ||
-		strings.HasPrefix(first, "# ") && filled(row) == 1
+	return (strings.HasPrefix(first, "# ") || strings.HasPrefix(first, "```") || strings.HasPrefix(first, "sep=")) && filled(row) == 1
 }
 
 func filled(row []string) int {
@@ -103,175 +104,4 @@ func filled(row []string) int {
 		}
 	}
 	return count
-}
-
-// start returns the index in rows of the table's first row, and whether that is
-// a header. The names are those that a header is expected to hold.
-func (l *layout) start(names []string, header *bool) (first int, isHeader bool) {
-	for first < len(l.rows)-1 && l.isTitle(l.rows[first]) {
-		first++
-	}
-	if header != nil && !*header {
-		return first, false
-	}
-	if row, found := l.rowNaming(names); found {
-		return row, true
-	}
-	numeric := l.numericColumns()
-	if !slices.Contains(numeric, true) {
-		return first, header != nil || !l.recurs(first)
-	}
-	// The header is the fullest row of words above the numbers.
-	best := -1
-	for i := first; i < len(l.rows); i++ {
-		numbers, words := l.count(l.rows[i], numeric)
-		if numbers > 0 && numbers >= words {
-			// Some columns may be named by numbers, such as years, if no names are known.
-			if best < 0 && words > 0 && len(names) <= 1 && l.hasOnlyNames(i) {
-				best = i
-			}
-			break
-		}
-		if words > 0 && (best < 0 || filled(l.rows[i]) > filled(l.rows[best])) {
-			best = i
-		}
-	}
-	if best >= 0 {
-		return best, true
-	}
-	return first, header != nil || isCounting(l.rows[first])
-}
-
-// isTitle reports whether a row is too slight to belong to the table.
-func (l *layout) isTitle(row []string) bool {
-	return isRemark(row) || !slices.ContainsFunc(row, isNumber) && filled(row) == 1 && (l.width > 2 || len(row) < l.width)
-}
-
-// rowNaming returns the row that holds the most of the names.
-func (l *layout) rowNaming(names []string) (row int, found bool) {
-	const deepest = 30
-	wanted := map[string]bool{}
-	for _, name := range names {
-		// A few numbers are positions, but many are names: wavelengths, say.
-		if !isNumber(name) || len(names) > 8 {
-			wanted[nameKey(name)] = true
-		}
-	}
-	delete(wanted, "")
-	most := 0
-	for i := 0; i < min(len(l.rows), deepest) && most < len(wanted); i++ {
-		named, words := map[string]bool{}, false
-		for _, cell := range l.rows[i] {
-			if key := nameKey(cell); wanted[key] {
-				named[key], words = true, words || !isNumber(cell)
-			}
-		}
-		if len(named) > most && (words || len(named) == len(wanted)) && !l.isTitle(l.rows[i]) {
-			row, most = i, len(named)
-		}
-	}
-	return row, most > 0 && 2*most >= len(wanted)
-}
-
-// numericColumns says which columns hold mostly numbers in the last rows.
-func (l *layout) numericColumns() []bool {
-	const enough = 20
-	numeric := make([]bool, l.width)
-	for column := range numeric {
-		balance := 0
-		for _, row := range l.rows[max(len(l.rows)/2, len(l.rows)-enough):] {
-			switch {
-			case len(row) <= column || isRemark(row) || isMissingNumber(row[column]):
-			case isNumber(row[column]):
-				balance++
-			default:
-				balance--
-			}
-		}
-		numeric[column] = balance > 0
-	}
-	return numeric
-}
-
-// count returns how many numbers and words a row has in the numeric columns.
-func (l *layout) count(row []string, numeric []bool) (numbers, words int) {
-	for column, cell := range row[:min(len(row), l.width)] {
-		switch {
-		case !numeric[column] || isMissingNumber(cell):
-		case !isNumber(cell):
-			words++
-		case len(row) >= l.width:
-			numbers++
-		}
-	}
-	return numbers, words
-}
-
-// hasOnlyNames reports whether a row's texts are plain words that occur nowhere below it.
-func (l *layout) hasOnlyNames(index int) bool {
-	for column, cell := range l.rows[index] {
-		spoilt := strings.ContainsAny(cell, "0123456789#") || strings.HasPrefix(nameKey(cell), "inf")
-		if cell != "" && !isNumber(cell) && (spoilt || l.occursBelow(index, column)) {
-			return false
-		}
-	}
-	return true
-}
-
-func (l *layout) occursBelow(index, column int) bool {
-	return slices.ContainsFunc(l.rows[index+1:], func(row []string) bool { return column < len(row) && row[column] == l.rows[index][column] })
-}
-
-// isUnits reports whether a row has words where the others have numbers, and little else in common with them.
-func (l *layout) isUnits(index int) bool {
-	numbers, words := l.count(l.rows[index], l.numericColumns())
-	return numbers == 0 && words > 0 && !isRule(l.rows[index]) && !l.recurs(index)
-}
-
-// isRule reports whether a row is nothing but dashes.
-func isRule(row []string) bool {
-	return strings.Trim(strings.Join(row, ""), "-–—=:") == ""
-}
-
-// recurs reports whether most of a row's cells occur again below it, as a
-// header's would not.
-func (l *layout) recurs(index int) bool {
-	count := 0
-	for column, cell := range l.rows[index] {
-		if cell != "" && l.occursBelow(index, column) {
-			count++
-		}
-	}
-	return 2*count >= filled(l.rows[index])
-}
-
-// isCounting reports whether a row starts 0, 1, 2, 3, as pandas names columns.
-func isCounting(row []string) bool {
-	if row[0] == "" {
-		row = row[1:]
-	}
-	for i, cell := range row {
-		if cell != strconv.Itoa(i) && (i < len(row)-1 || isNumber(cell)) {
-			return false
-		}
-	}
-	return len(row) >= 4
-}
-
-// decimal returns the mark that most of the rows' numbers prove, or "".
-func (l *layout) decimal() string {
-	const enough = 500
-	votes := map[string]int{}
-	for _, row := range l.rows {
-		for i := 0; i < len(row) && votes["."]+votes[","] < enough; i++ {
-			votes[decimalShown(row[i])]++
-		}
-	}
-	switch {
-	case votes[","] > votes["."]:
-		return ","
-	case votes["."] > 0:
-		return "."
-	}
-	return ""
 }

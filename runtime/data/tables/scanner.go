@@ -5,13 +5,12 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -29,24 +28,44 @@ type scanner struct {
 	names  []string // of the columns; made up if there is no header
 	header []string // as written, or nil
 	used   int      // the columns before any empty ones at the end
-	notation
+	layout *layout
+	expectation
+	notation notation // see readNumbersIn
 
-	reader *csv.Reader
-	rows   int
-	line   int
-	totals int // the rows that start like a row of totals
+	headingEnd int // the line of the last record above the data
+	next       records
+	rows       int
+	line       int
 }
 
 // expectation is what is known of a file before it is read.
 type expectation struct {
-	names   []string
-	header  *bool
-	decimal string // forced
-	usual   string // the decimal mark, if the file does not show one
+	wanted         []string    // names that a header would hold
+	hasHeader      *bool       // nil if unknown
+	decimal        string      // forced
+	after          *data.Table // what training read, if it is over
+	keepsEmptyRows bool        // every row needs an answer
+}
+
+func scan(path string, want expectation, use func(*scanner) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	s, err := newScanner(file, path, want)
+	if err != nil {
+		return err
+	}
+	return use(s)
+}
+
+func textOf(r io.Reader) io.Reader {
+	return lineEnds{bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 16)}
 }
 
 func newScanner(r io.Reader, file string, want expectation) (*scanner, error) {
-	text := lineEnds{bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 16)}
+	text := textOf(r)
 	head, err := io.ReadAll(io.LimitReader(text, headSize))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
@@ -58,19 +77,34 @@ func newScanner(r io.Reader, file string, want expectation) (*scanner, error) {
 	if bytes.Count(head[:min(len(head), 256)], []byte{0}) > 4 {
 		return nil, fmt.Errorf("%s: not a picture, an array or a table in text; save a spreadsheet as \"CSV UTF-8\"", file)
 	}
-	l := detectLayout(whole)
-	s := &scanner{file: file, reader: l.reader(io.MultiReader(bytes.NewReader(head), text))}
-	if l.width == 0 {
-		if _, err := s.record(); err != nil && !errors.Is(err, io.EOF) {
+	s := &scanner{file: file, layout: detectLayout(whole, want.wanted), expectation: want}
+	s.begin(io.MultiReader(bytes.NewReader(head), text))
+	if s.layout.width == 0 {
+		switch r, err := s.record(); {
+		case r.fault != nil:
+			return nil, fmt.Errorf("%s:%d: %w", file, r.line, r.fault)
+		case err != nil && !errors.Is(err, io.EOF):
 			return nil, err
 		}
 		return nil, fmt.Errorf("%s: there are no rows in its first %d bytes", file, len(head))
 	}
-	s.notation = notation{cmp.Or(want.decimal, l.decimal(), want.usual), l.separator == ';'}
-	first, isHeader := l.start(want.names, want.header)
+	return s, s.readHeading()
+}
+
+// begin starts at the top of the file's text.
+func (s *scanner) begin(text io.Reader) { s.next, s.rows = s.layout.records(text), 0 }
+
+// readHeading finds the columns, and where the data starts.
+func (s *scanner) readHeading() error {
+	l := s.layout
+	first, isHeader := l.start(s.wanted, s.hasHeader)
 	width := l.width
 	if isHeader {
-		s.header, width = l.rows[first], len(l.rows[first])
+		s.header, s.line, width = l.rows[first], l.lines[first], len(l.rows[first])
+	}
+	// With no header below it, a row of one cell and its separators is no title.
+	for s.keepsEmptyRows && !isHeader && first > 0 && len(l.rows[first-1]) == width && !isRemark(l.rows[first-1]) {
+		first--
 	}
 	for _, row := range l.rows[first:] {
 		for column := min(len(row), width); column > s.used; column-- {
@@ -79,33 +113,19 @@ func newScanner(r io.Reader, file string, want expectation) (*scanner, error) {
 			}
 		}
 	}
-	if err := s.skipHeading(l, first); err != nil {
-		return nil, err
-	}
-	s.reader.ReuseRecord = true
-	return s, s.name(width)
-}
-
-// skipHeading reads what comes before the data, given the table's first row.
-func (s *scanner) skipHeading(l *layout, first int) error {
-	units := false
-	if s.header != nil {
-		first++
-		if first < len(l.rows)-1 {
-			if units = l.isUnits(first); units || isRule(l.rows[first]) {
-				first++
-			}
+	if isHeader {
+		switch first++; {
+		case first >= len(l.rows)-1:
+		case isRule(l.rows[first]):
+			first++
+		case s.after == nil && l.isUnits(first): // after training, its cells are errors anyway
+			return fmt.Errorf("%s:%d: this looks like a row of units, or a second header; remove it", s.file, l.lines[first])
 		}
 	}
-	for range first {
-		if _, err := s.record(); err != nil {
-			return err
-		}
+	if first > 0 {
+		s.headingEnd = l.lines[first-1]
 	}
-	if units {
-		return fmt.Errorf("%s: this looks like a row of units, or a second header; remove it", s.place())
-	}
-	return nil
+	return s.name(width)
 }
 
 // name gives every column a name of its own.
@@ -120,7 +140,7 @@ func (s *scanner) name(width int) error {
 			return fmt.Errorf("%s: the name %.60q %w", s.place(), name, errNotUTF8)
 		}
 		for taken[name] {
-			name = fmt.Sprintf("%s (%s)", name, positionalName(i))
+			name = repeatedName(name, i)
 		}
 		taken[name], s.names = true, append(s.names, name)
 	}
@@ -129,82 +149,29 @@ func (s *scanner) name(width int) error {
 
 func positionalName(i int) string { return "column" + strconv.Itoa(i+1) }
 
-// record returns the next row that is not blank.
-func (s *scanner) record() ([]string, error) {
-	for {
-		row, err := s.reader.Read()
-		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, fmt.Errorf("%s:%d: %w", s.file, parse.StartLine, parse.Err)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", s.file, err)
-		}
-		if s.line, _ = s.reader.FieldPos(0); tidy(row) {
-			return row, nil
-		}
-	}
+func repeatedName(name string, i int) string { return name + " (" + positionalName(i) + ")" }
+
+// readNumbersIn settles the decimal mark by the columns that hold numbers. Text has no say in it.
+func (s *scanner) readNumbersIn(columns []int) {
+	s.notation = s.layout.notationOf(columns, s.expectation)
 }
 
-// each calls visit with every row of data. The row is reused.
-func (s *scanner) each(visit func(row []string) error) error {
+// record returns the next record below the heading.
+func (s *scanner) record() (record, error) {
 	for {
-		row, err := s.next()
-		if err == nil && isTotal(row[0]) {
-			if s.totals++; s.totals == 1 && s.rows > 2 {
-				row, err = s.passTotal(slices.Clone(row), visit)
-			}
+		r, err := s.next()
+		if err == nil && slices.ContainsFunc(r.cells, func(cell string) bool { return s.layout.holdsRows(cell, s.used) }) {
+			err = errors.New("a quote opens a cell that runs over the rows below; remove it, or quote the cell and double the quote")
 		}
 		switch {
-		case errors.Is(err, io.EOF) && s.rows == 0:
-			return fmt.Errorf("%s: there is a header (%s) but no rows", s.file, data.List(s.names))
-		case errors.Is(err, io.EOF):
-			return nil
+		case err != nil && r.line > 0:
+			return r, fmt.Errorf("%s:%d: %w", s.file, r.line, err)
 		case err != nil:
-			return err
+			return r, fmt.Errorf("%s: %w", s.file, err)
+		case r.line > s.headingEnd:
+			return r, nil
 		}
-		if err := visit(row); err != nil {
-			return err
-		}
 	}
-}
-
-// passTotal visits a row that starts like a row of totals only if it is not
-// the last, and returns the row after it.
-func (s *scanner) passTotal(row []string, visit func(row []string) error) ([]string, error) {
-	line := s.line
-	next, err := s.next()
-	if errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s:%d: this looks like a row of totals; remove it", s.file, line)
-	}
-	if err == nil {
-		line, s.line = s.line, line
-		err = visit(row)
-		s.line = line
-	}
-	return next, err
-}
-
-// next returns the next row of data, with a cell for every column.
-func (s *scanner) next() ([]string, error) {
-	row, err := s.record()
-	for err == nil && (isRemark(row) || slices.Equal(row, s.header)) { // files that were joined repeat their header
-		row, err = s.record()
-	}
-	if err != nil {
-		return nil, err
-	}
-	if len(row) < s.used || filled(row[min(len(row), len(s.names)):]) > 0 {
-		return nil, fmt.Errorf("%s: the row has %d cells, but the table has %d columns", s.place(), len(row), s.used)
-	}
-	for len(row) < len(s.names) {
-		row = append(row, "")
-	}
-	s.rows++
-	return row, nil
-}
-
-func isTotal(cell string) bool {
-	return strings.EqualFold(cell, "total") || strings.EqualFold(cell, "totals") || strings.EqualFold(cell, "grand total")
 }
 
 func (s *scanner) place() string { return s.file + ":" + strconv.Itoa(s.line) }
@@ -212,81 +179,27 @@ func (s *scanner) place() string { return s.file + ":" + strconv.Itoa(s.line) }
 // number reads one cell of the current row.
 func (s *scanner) number(row []string, column int) (float64, error) {
 	value, err := s.notation.number(row[column])
-	if err == nil {
+	switch {
+	case err == nil:
 		return value, nil
-	}
-	if isTotal(row[column]) {
+	case isTotal(row[column]):
 		err = errors.New("is not a number; remove the row of totals")
+	case errors.Is(err, errAmbiguous) && s.after == nil:
+		err = fmt.Errorf("%w; say which with `decimal: \".\"` or `decimal: \",\"` under `data` (init: --decimal)", err)
+	case errors.Is(err, errAmbiguous):
+		err = fmt.Errorf("%w; add a 0 to a fraction, or take the mark out of a whole number", err)
 	}
-	return 0, cellError(s.place(), s.names[column], row[column], err)
+	return 0, s.cellError(row, column, err)
 }
 
 // text reads one cell of the current row.
 func (s *scanner) text(row []string, column int) (string, error) {
 	if !utf8.ValidString(row[column]) {
-		return "", cellError(s.place(), s.names[column], row[column], errNotUTF8)
+		return "", s.cellError(row, column, errNotUTF8)
 	}
 	return row[column], nil
 }
 
-// find returns the columns that have the given names: exactly, or else but for
-// case and punctuation, or else as a position from 1.
-func (s *scanner) find(names []string) ([]int, error) {
-	exact, loose := map[string]int{}, map[string][]int{}
-	for i, name := range s.names {
-		key := nameKey(name)
-		exact[name], loose[key] = i, append(loose[key], i)
-	}
-	delete(loose, "")
-	columns := make([]int, len(names))
-	var missing []string
-	taken := map[int]string{}
-	for i, name := range names {
-		column, found := exact[name]
-		if !found {
-			alike := loose[nameKey(name)]
-			position, _ := strconv.Atoi(name)
-			switch {
-			case len(alike) == 1:
-				column = alike[0]
-			case position >= 1 && position <= s.used:
-				column = position - 1
-			default:
-				missing = append(missing, name)
-				continue
-			}
-		}
-		if other, twice := taken[column]; twice {
-			return nil, fmt.Errorf("%s: column %q is used twice, as %q and as %q", s.file, s.names[column], other, name)
-		}
-		columns[i], taken[column] = column, name
-	}
-	switch {
-	case missing == nil:
-		return columns, nil
-	case s.header == nil:
-		return nil, fmt.Errorf("%s: there is no column %s; the table has %d columns and no header", s.file, data.List(missing), s.used)
-	}
-	return nil, fmt.Errorf("%s: there is no column %s; the header has %s", s.file, data.List(missing), data.List(s.names[:s.used]))
-}
-
-// lineEnds turns a lone carriage return into a line feed, which encoding/csv does not.
-type lineEnds struct{ *bufio.Reader }
-
-func (r lineEnds) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	for rest := p[:n]; ; {
-		i := bytes.IndexByte(rest, '\r')
-		if i < 0 {
-			return n, err
-		}
-		next := rest[i+1:]
-		if len(next) == 0 {
-			next, _ = r.Peek(1) // the next Read repeats any error
-		}
-		if len(next) == 0 || next[0] != '\n' {
-			rest[i] = '\n'
-		}
-		rest = rest[i+1:]
-	}
+func (s *scanner) cellError(row []string, column int, err error) error {
+	return fmt.Errorf("%s: column %.60q: %.60q %w", s.place(), s.names[column], row[column], err)
 }

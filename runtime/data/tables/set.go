@@ -1,7 +1,6 @@
 package tables
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -15,13 +14,26 @@ import (
 // Open returns a table as a set. Rows that have no target are left out, with a note.
 func Open(path string, e *data.Encoding, o data.Options) (*data.Set, error) {
 	set := data.NewSet(path, data.Tables, e)
-	l := &loader{set: set, options: o, samples: &samples{file: path, scale: o.Scales()}}
+	how := method{scale: o.Scales(), keep: e.Trained(), first: e.Version == data.FirstVersion}
+	l := &loader{set: set, options: o, samples: &samples{file: path, method: how}}
 	set.Samples = l.samples
-	var err error
+	if l.classes = o.WantsClasses(len(o.Targets) <= 1); e.KnowsTargets() {
+		l.classes = e.Targets == nil
+	}
 	if e.Table != nil {
-		l.table, l.classes = e.Table, e.Targets == nil
-		err = scan(path, expectationAfter(e.Table), l.loadFitted)
-	} else if err = l.plan(e); err == nil {
+		own := *e.Table
+		own.Columns = slices.Clone(own.Columns)
+		l.table, set.Encoding.Table = &own, &own
+	}
+	err := l.plan(e)
+	switch {
+	case err == nil && e.Table != nil:
+		usual := *e.Table
+		if o.Decimal != "" {
+			usual.Decimal, usual.Separator = o.Decimal, ""
+		}
+		err = scan(path, expectationAfter(&usual), l.loadFitted)
+	case err == nil:
 		err = scan(path, expectationOf(o), l.loadFresh)
 	}
 	if err != nil {
@@ -41,24 +53,31 @@ type loader struct {
 	targets []float32
 }
 
-// plan decides what the spec leaves open.
-func (l *loader) plan(e *data.Encoding) error {
-	o := l.options
+// plan decides what the spec and earlier training leave open.
+func (l *loader) plan(e *data.Encoding) (err error) {
+	var survey *Survey
+	unnamed := l.classes && e.Classes == nil
+	if unnamed || e.Table == nil && len(l.options.Columns) == 0 {
+		if survey, err = Describe(l.file, l.options); err != nil {
+			return err
+		}
+	}
+	if unnamed {
+		l.set.Encoding.Classes = classesFor(survey.Targets[0].Values(), l.options.ClassCount())
+	}
+	if e.Table != nil {
+		return nil
+	}
 	l.table = new(data.Table)
-	for _, c := range o.Columns {
+	for _, c := range l.options.Columns {
+		if c.Kind == data.Category && e.Trained() {
+			return fmt.Errorf("%s: the weights were trained on %s, so they know no categories for column %q", l.file, e.Kind, c.Name)
+		}
 		if c.Kind != data.Ignored {
 			l.table.Columns = append(l.table.Columns, data.Column{Name: c.Name, Kind: c.Kind, Slots: c.Slots})
 		}
 	}
-	l.classes = o.WantsClasses(len(o.Targets) <= 1)
-	if e.Trained() {
-		l.classes = e.Targets == nil
-	}
-	if len(o.Columns) == 0 {
-		survey, err := Describe(l.file, o)
-		if err != nil {
-			return err
-		}
+	if len(l.options.Columns) == 0 {
 		if err := l.inferColumns(survey, e); err != nil {
 			return err
 		}
@@ -101,26 +120,34 @@ func (l *loader) loadFresh(s *scanner) error {
 	for _, column := range targets {
 		t.Targets = append(t.Targets, s.names[column])
 	}
-	columns, err := s.find(append(inputNames(t), t.Targets...))
+	columns, err := s.find(append(t.InputNames(), t.Targets...))
 	if err != nil {
 		return err
 	}
 	for i := range t.Columns {
 		t.Columns[i].Name = s.names[columns[i]]
 	}
-	t.Names, t.Header, t.Decimal = s.names[:s.used], s.header != nil, s.decimal
+	t.Names, t.Header = s.names[:s.used], s.header != nil
 	if l.set.Encoding.Kind == data.Tables {
 		l.set.Encoding.Table = t
 	}
-	return l.load(s, columns)
+	err = l.load(s, columns)
+	t.Decimal, t.Separator = s.notation.decimal, string(s.layout.separator)
+	return err
 }
 
 func (l *loader) loadFitted(s *scanner) error {
-	columns, err := s.locate(l.table, append(inputNames(l.table), l.table.Targets...))
+	columns, err := s.locate(l.table, append(l.table.InputNames(), l.table.Targets...))
 	if err != nil {
 		return err
 	}
-	return l.load(s, columns)
+	if err := l.load(s, columns); err != nil {
+		return err
+	}
+	for _, finding := range l.drift(l.matchCategories()).findings() {
+		l.set.Notes = append(l.set.Notes, l.file+": "+finding)
+	}
+	return nil
 }
 
 // load reads the given columns: the inputs, then the targets.
@@ -129,6 +156,11 @@ func (l *loader) load(s *scanner, columns []int) error {
 	if l.classes && len(targets) > 1 {
 		return fmt.Errorf("%s: a class comes from one target column, not %d", l.file, len(targets))
 	}
+	numbers := numbersAmong(l.table, inputs)
+	if !l.classes {
+		numbers = append(numbers, targets...)
+	}
+	s.readNumbersIn(numbers)
 	l.notation, l.texts = s.notation, make([]data.Interner, len(inputs))
 	record := make([]float64, len(inputs))
 	var w spool.Writer
@@ -184,7 +216,7 @@ func (l *loader) readInputs(record []float64, s *scanner, row []string, inputs [
 func (l *loader) addTargets(s *scanner, row []string, targets []int) (bool, error) {
 	if l.classes {
 		text, err := s.text(row, targets[0])
-		if err != nil || isMissing(text) && !slices.Contains(l.set.Encoding.Classes, text) {
+		if err != nil || data.IsMissing(text) && !slices.Contains(l.set.Encoding.Classes, text) {
 			return false, err
 		}
 		l.set.Labels = append(l.set.Labels, l.labels.ID(text))
@@ -210,111 +242,35 @@ func (l *loader) finish() (err error) {
 		texts.WriteString(strings.Join(column.Texts, "\n"))
 	}
 	if l.classes {
-		err = set.NameLabels(l.classNames(), l.options)
-	} else {
+		err = set.NameLabels(l.labelNames(), l.options)
+	}
+	set.Fingerprint = spool.Fingerprint(l.Spool.Bytes, []byte(texts.String()), spool.BytesOf(set.Labels), spool.BytesOf(l.targets))
+	if !l.classes {
 		err = set.SetTargets(l.targets, l.table.Targets, l.options)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: column %s: %w", l.file, data.List(l.table.Targets), err)
 	}
-	set.Fingerprint = spool.Fingerprint(l.Spool.Bytes, []byte(texts.String()), spool.BytesOf(set.Labels), spool.BytesOf(set.Targets))
 	return nil
 }
 
-// classNames returns the distinct classes, and makes Labels indices of them.
-func (l *loader) classNames() []string {
-	spellings, counts := make([]string, len(l.labels.Texts)), map[string]int{}
-	for i, text := range l.labels.Texts {
-		if spellings[i] = text; !slices.Contains(l.set.Encoding.Classes, text) {
-			spellings[i] = l.notation.spelling(text)
-		}
-	}
-	for _, label := range l.set.Labels {
-		counts[spellings[label]]++
-	}
-	if l.set.Encoding.Classes == nil {
-		_, merged := mergeSpellings(counts)
-		for i, text := range spellings {
-			spellings[i] = merged[text]
-		}
-	}
+// labelNames returns the distinct labels, and makes Labels indices of them.
+func (l *loader) labelNames() []string {
+	classes := data.NewNameIndex(l.set.Encoding.Classes)
 	var names data.Interner
+	ids := make([]int32, len(l.labels.Texts))
+	for i, text := range l.labels.Texts {
+		name := spelling(text)
+		for _, form := range []string{text, name, l.notation.plainForm(text)} {
+			if _, found := classes.Find(form); found {
+				name = form
+				break
+			}
+		}
+		ids[i] = names.ID(name)
+	}
 	for i, label := range l.set.Labels {
-		l.set.Labels[i] = names.ID(spellings[label])
+		l.set.Labels[i] = ids[label]
 	}
 	return names.Texts
-}
-
-// samples holds a float64 for each cell that the network reads, and encodes a
-// row when it is asked for: categories would take far more room encoded.
-type samples struct {
-	*spool.Spool
-	spool.Records
-	file     string
-	lines    []int32
-	table    *data.Table
-	scale    bool
-	notation notation
-	texts    []data.Interner // of each column of categories
-	slots    [][]float64     // for each of those texts, what Column.Encode takes
-}
-
-func (s *samples) Name(i int) string { return fmt.Sprintf("%s:%d", s.file, s.lines[i]) }
-
-func (s *samples) Sample(i int, dst []float32) {
-	record := s.At(i)
-	for k := range s.table.Columns {
-		value := cellOf(record, k)
-		if slots := s.slots[k]; slots != nil {
-			value = slots[int(value)]
-		}
-		dst = s.table.Columns[k].Encode(dst, value)
-	}
-}
-
-func cellOf(record []byte, k int) float64 {
-	return math.Float64frombits(binary.NativeEndian.Uint64(record[8*k:]))
-}
-
-// Fit learns each column's scale or categories from the given rows.
-func (s *samples) Fit(rows []int32) {
-	moments, counts := make([]data.Moments, len(s.texts)), make([][]int, len(s.texts))
-	for k := range counts {
-		counts[k] = make([]int, len(s.texts[k].Texts))
-	}
-	// In the file's order, so that the sums do not depend on that of rows.
-	for _, row := range slices.Sorted(slices.Values(rows)) {
-		record := s.At(int(row))
-		for k := range s.table.Columns {
-			if value := cellOf(record, k); len(counts[k]) > 0 {
-				counts[k][int(value)]++
-			} else if !math.IsNaN(value) {
-				moments[k].Add(value)
-			}
-		}
-	}
-	for k := range s.table.Columns {
-		c := &s.table.Columns[k]
-		if c.Mean = moments[k].Mean; s.scale {
-			c.Offset, c.Factor = c.Mean, 1/moments[k].Spread()
-		}
-		byKey := map[string]int{}
-		for id, count := range counts[k] {
-			if count > 0 {
-				byKey[s.notation.category(s.texts[k].Texts[id])] += count
-			}
-		}
-		c.Values = commonestFirst(byKey)[:min(len(byKey), c.Slots)]
-	}
-	s.matchCategories()
-}
-
-func (s *samples) matchCategories() {
-	encoder := newEncoder(s.table)
-	s.slots = make([][]float64, len(s.texts))
-	for k, column := range s.texts {
-		for _, text := range column.Texts {
-			s.slots[k] = append(s.slots[k], encoder.slot(k, s.notation, text))
-		}
-	}
 }

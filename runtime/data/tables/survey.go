@@ -1,13 +1,8 @@
 package tables
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"io"
-	"maps"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
@@ -24,26 +19,25 @@ type Survey struct {
 
 // Profile is what one column holds.
 type Profile struct {
-	Name      string
-	Missing   int // cells with no value
-	Numbers   data.Moments
-	Low, High float64
-	Fractions bool // some number is not whole
+	Name    string
+	Missing int // cells with no value
+	Numbers sequence
 
-	rows     int
-	unnamed  bool
-	counts   map[string]*int // of each text, up to a limit
-	overflow bool            // counts is incomplete
-	blanks   int             // cells such as "none", which only a column of numbers lacks a value in
-	texts    int             // cells that are not numbers
-	fault    error           // for the first of those
-	example  string
-	words    int
-	dates    int
-	measures int // a number and a unit
-	previous float64
-	steps    int // numbers that are one more than the one above
-	notation notation
+	rows      int
+	unnamed   bool
+	counts    map[string]*int // of each text, up to a limit
+	overflow  bool            // counts is incomplete
+	blanks    int             // cells such as "none", which only a column of numbers lacks a value in
+	texts     int             // cells that are not numbers
+	fault     error           // for the first of those
+	ambiguous int             // cells such as 1,250 in a file that does not show its decimal mark
+	doubt     error           // for the first of those
+	padded    bool            // some number has a leading zero
+	example   string
+	words     int
+	dates     int
+	measures  int // a number and a unit
+	notation  notation
 }
 
 // Limits on the distinct values counted in a column.
@@ -61,18 +55,15 @@ func Describe(path string, o data.Options) (*Survey, error) {
 		if err != nil {
 			return err
 		}
+		s.readNumbersIn(s.layout.columnsOfNumbers())
 		profiles := make([]*Profile, s.used)
 		for i := range profiles {
-			profiles[i] = &Profile{
-				Name: s.names[i], Low: math.Inf(1), High: math.Inf(-1), previous: math.NaN(),
-				unnamed: s.header != nil && s.header[i] == "", counts: map[string]*int{}, notation: s.notation,
-			}
+			profiles[i] = &Profile{Name: s.names[i], unnamed: s.header != nil && s.header[i] == "", counts: map[string]*int{}, notation: s.notation}
 		}
 		err = s.each(func(row []string) error {
 			for i, p := range profiles {
-				if err := p.add(s, row, i, slices.Contains(targets, i)); err != nil {
-					return err
-				}
+				p.add(s, row, i)
+				p.count(row[i], slices.Contains(targets, i))
 			}
 			return nil
 		})
@@ -86,72 +77,38 @@ func Describe(path string, o data.Options) (*Survey, error) {
 	return survey, err
 }
 
-func expectationOf(o data.Options) expectation {
-	want := expectation{names: slices.Clone(o.Targets), header: o.Header, decimal: o.Decimal}
-	for _, c := range o.Columns {
-		if c.Kind != data.Ignored {
-			want.names = append(want.names, c.Name)
-		}
-	}
-	return want
-}
-
-func scan(path string, want expectation, use func(*scanner) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func(c io.Closer) { _ = c.Close() }(file)
-	s, err := newScanner(file, path, want)
-	if err != nil {
-		return err
-	}
-	return use(s)
-}
-
-// targets returns the named columns, or the last one.
-func (s *scanner) targets(names []string) ([]int, error) {
-	if s.used < 2 {
-		return nil, fmt.Errorf("%s: found one column only, but a table needs inputs and a target, separated by commas, semicolons or tabs", s.file)
-	}
-	if len(names) == 0 {
-		return []int{s.used - 1}, nil
-	}
-	return s.find(names)
-}
-
-func (p *Profile) add(s *scanner, row []string, column int, isTarget bool) error {
+func (p *Profile) add(s *scanner, row []string, column int) {
 	cell := row[column]
 	p.rows++
-	value, err := s.notation.number(cell)
-	switch {
+	switch value, err := s.notation.number(cell); {
 	case errors.Is(err, errAmbiguous):
-		return cellError(s.place(), p.Name, cell, err)
+		if p.ambiguous++; p.ambiguous == 1 {
+			_, p.doubt = s.number(row, column)
+		}
 	case err != nil:
 		p.addText(s, row, column)
 	case !math.IsNaN(value):
-		p.Numbers.Add(value)
-		p.Low, p.High = min(p.Low, value), max(p.High, value)
-		p.Fractions = p.Fractions || value != math.Floor(value)
-		if value == p.previous+1 {
-			p.steps++
-		}
-		p.previous = value
-	case isMissing(cell):
+		p.Numbers.add(value)
+		p.padded = p.padded || isPadded(cell)
+	case data.IsMissing(cell):
 		p.Missing++
-		return nil
 	default:
 		p.blanks++
 	}
+}
+
+func (p *Profile) count(cell string, isTarget bool) {
 	if p.overflow {
-		return nil
+		return
 	}
 	if count := p.counts[cell]; count != nil {
 		*count++
-	} else if p.overflow = len(p.counts) >= mostTexts || len(p.counts) >= mostNumbers && p.texts == 0 && !isTarget; !p.overflow {
+		return
+	}
+	quantity := p.texts == 0 && !p.padded && !isTarget
+	if p.overflow = len(p.counts) >= mostTexts || len(p.counts) >= mostNumbers && quantity; !p.overflow {
 		p.counts[strings.Clone(cell)] = new(1)
 	}
-	return nil
 }
 
 func (p *Profile) addText(s *scanner, row []string, column int) {
@@ -170,44 +127,12 @@ func (p *Profile) addText(s *scanner, row []string, column int) {
 	}
 }
 
-// Value is one of a column's values, and how often it occurs.
-type Value struct {
-	Text  string
-	Count int
-}
-
-// Values returns the column's values, commonest first, each in its commonest
-// spelling. It is incomplete if there are very many.
+// Values returns the column's values as they are spelled, commonest first, and
+// the marks for no value among them. It is incomplete if there are very many.
 func (p *Profile) Values() []Value {
 	counts := map[string]int{}
 	for cell, count := range p.counts {
-		counts[p.notation.spelling(cell)] += *count
+		counts[spelling(cell)] += *count
 	}
-	values, _ := mergeSpellings(counts)
-	return values
-}
-
-// mergeSpellings counts "Yes" and "yes" as one value, and says which value each
-// spelling went to. Short codes that are all common, such as "a" and "A", stay apart.
-func mergeSpellings(counts map[string]int) ([]Value, map[string]string) {
-	var values []Value
-	byKey, merged := map[string]int{}, map[string]string{}
-	for _, text := range commonestFirst(counts) {
-		key := notation{}.category(text)
-		i, found := byKey[key]
-		if !found || len(key) <= 2 && key != "no" && 4*counts[text] >= values[i].Count {
-			i, values = len(values), append(values, Value{Text: text})
-		}
-		if !found {
-			byKey[key] = i
-		}
-		values[i].Count += counts[text]
-		merged[text] = values[i].Text
-	}
-	slices.SortStableFunc(values, func(a, b Value) int { return b.Count - a.Count })
-	return values, merged
-}
-
-func commonestFirst(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	return commonestFirst(counts)
 }

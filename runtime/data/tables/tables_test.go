@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -45,9 +44,11 @@ func fitted(t testing.TB, text string, rows []int32, o data.Options) *data.Set {
 }
 
 func read(text string, e *data.Encoding) (values []float32, err error) {
-	err = Read(strings.NewReader(text), "t.csv", e, data.Limits{Bytes: 1 << 16}, func(_ string, sample []float32) error {
-		values = append(values, sample...)
-		return nil
+	err = Read(strings.NewReader(text), "t.csv", e, data.Limits{Bytes: 1 << 16}, func(sample data.Sample) error {
+		if sample.Err == nil {
+			values = append(values, sample.Values...)
+		}
+		return sample.Err
 	})
 	return values, err
 }
@@ -73,7 +74,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"fence":             "```csv\n" + clean + "```\n",
 		"groups":            "Pet,Measures,,\n" + clean,
 		"rule":              edit("mass\n", "mass\n---,---,---,---\n"),
-		"empty rows":        edit("\n", "\n\n,,,\n  \n"),
+		"empty rows":        ",,,\n" + edit("\n", "\n\n  \n") + ",,,\n,,,\n",
 		"final separator":   edit("\n", ",\n"),
 		"joined files":      edit("3000\n", "3000\nkind,size_cm,home,mass\n"),
 		"names as words":    edit("kind", "KIND", "size_cm", "Size (cm)"),
@@ -139,7 +140,7 @@ func TestFittingSeesOnlyTheTrainingRows(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := make([]float32, 5)
-	if err := encoder.Row(got, []Cell{{Number: math.NaN()}, {Text: " Café"}, {Number: 2000}}); err != nil || !slices.Equal(got, want[:5]) {
+	if _, err := encoder.Row(got, []Cell{{Number: math.NaN()}, {Text: " Café"}, {Number: 2000}}); err != nil || !slices.Equal(got, want[:5]) {
 		t.Errorf("a typed row is %v, %v", got, err)
 	}
 	if n := testing.AllocsPerRun(10, func() { set.Sample(0, got) }); n > 0 {
@@ -218,13 +219,6 @@ func TestColumnsAreRecognised(t *testing.T) {
 		if got := fmt.Sprint(choices[i].Kind, " ", choices[i].Why); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: %s, want %s", choices[i].Name, got, want)
 		}
-	}
-}
-
-func TestSpellingsOfAClass(t *testing.T) {
-	got, _ := mergeSpellings(map[string]int{"Yes": 9, "yes": 8, "a": 5, "A": 4, "M": 20, "m": 1})
-	if want := []Value{{"M", 21}, {"Yes", 17}, {"a", 5}, {"A", 4}}; !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

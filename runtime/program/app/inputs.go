@@ -16,62 +16,67 @@ const (
 	valuesAhead   = 4096 // of each file
 )
 
-// input is a file that is being read.
-type input struct {
-	samples chan sample
-	err     error // set before samples is closed
+// reader reads the files to predict.
+type reader struct {
+	encoding *data.Encoding
+	limits   data.Limits
+	stdin    io.Reader
 }
 
-type sample struct {
-	name   string
-	values []float32
-}
+// fileError is the fault of a whole file, and not of one row.
+type fileError struct{ error }
 
-// readAhead returns the files under paths in order, and reads several at once,
-// since decoding a photograph takes longer than classifying it.
-func (s *session) readAhead(ctx context.Context, paths []string, encoding *data.Encoding, ahead int) <-chan *input {
-	inputs := make(chan *input, ahead)
-	start := func(read func(*input) error) {
-		in := &input{samples: make(chan sample, max(1, valuesAhead/encoding.Size()))}
-		if send(ctx, inputs, in) == nil {
-			go func() {
-				in.err = read(in)
-				close(in.samples)
-			}()
+// readAhead returns the samples of each file under paths, in order, and reads
+// several at once, since decoding a photograph takes longer than classifying
+// it. A file that cannot be read ends in a sample that holds the error.
+func (r *reader) readAhead(ctx context.Context, paths []string, ahead int) <-chan chan data.Sample {
+	files := make(chan chan data.Sample, ahead)
+	start := func(name string, read func(name string, yield func(data.Sample) error) error) {
+		samples := make(chan data.Sample, max(1, valuesAhead/r.encoding.Size()))
+		if send(ctx, files, samples) != nil {
+			return
 		}
+		go func() {
+			defer close(samples)
+			err := read(name, func(sample data.Sample) error {
+				sample.Values = slices.Clone(sample.Values)
+				return send(ctx, samples, sample)
+			})
+			if err != nil {
+				_ = send(ctx, samples, data.Sample{Name: name, Err: fileError{err}}) // it fails only if the run is over
+			}
+		}()
 	}
 	go func() {
-		defer close(inputs)
+		defer close(files)
 		for _, path := range paths {
 			if path == standardInput {
-				start(func(in *input) error { return in.read(ctx, s.stdin, "stdin", encoding) })
+				start("stdin", r.readStandardInput)
 				continue
 			}
-			files, err := source.Files(path)
+			names, err := source.Files(path)
 			if err != nil {
-				start(func(*input) error { return err })
+				start(path, func(string, func(data.Sample) error) error { return err })
 				continue
 			}
-			for _, file := range files {
-				start(func(in *input) error { return in.readFile(ctx, file, encoding) })
+			for _, name := range names {
+				start(name, r.readFile)
 			}
 		}
 	}()
-	return inputs
+	return files
 }
 
-func (in *input) readFile(ctx context.Context, path string, encoding *data.Encoding) error {
+func (r *reader) readStandardInput(name string, yield func(data.Sample) error) error {
+	return source.Read(r.stdin, name, r.encoding, r.limits, yield)
+}
+
+func (r *reader) readFile(path string, yield func(data.Sample) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(in.read(ctx, file, path, encoding), file.Close())
-}
-
-func (in *input) read(ctx context.Context, r io.Reader, name string, encoding *data.Encoding) error {
-	return source.Read(r, name, encoding, data.Limits{}, func(name string, values []float32) error {
-		return send(ctx, in.samples, sample{name, slices.Clone(values)})
-	})
+	return errors.Join(source.Read(file, path, r.encoding, r.limits, yield), file.Close())
 }
 
 func send[T any](ctx context.Context, to chan<- T, value T) error {

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
+	"kiln/runtime/data"
 	"kiln/runtime/model"
 )
 
@@ -16,9 +18,11 @@ type predictCommand struct {
 	Paths []string `arg:"" optional:"" name:"path" help:"Images, tables, arrays, or folders of them. With none, or -, standard input."`
 	Top   int      `short:"k" aliases:"top-k" placeholder:"K" help:"Give the K likeliest classes."`
 	JSON  bool     `name:"json" help:"Print a line of JSON for each sample."`
+
+	AllowDrift bool `help:"Answer a table even if a column is mostly unlike training's."`
 }
 
-// Run goes on past an input that it cannot read: that is named, and fails the run.
+// Run goes on past a file or a row that it cannot read: that is named, and fails the run.
 func (c *predictCommand) Run(s *session) error {
 	if c.Top < 0 {
 		return errors.New("--top cannot be negative")
@@ -36,54 +40,52 @@ func (c *predictCommand) Run(s *session) error {
 	}
 	ctx, stopReading := context.WithCancel(context.Background())
 	defer stopReading()
-	p := &printer{session: s, command: c, model: m}
-	queue := m.NewQueue(p.print)
-	for in := range s.readAhead(ctx, c.Paths, m.Encoding(), cmp.Or(s.flags.Threads, runtime.GOMAXPROCS(0))) {
-		for sample := range in.samples {
-			p.names = append(p.names, sample.name)
-			if err := queue.Add(sample.values); err != nil {
+	stream := m.NewStream(func(r model.Reply) error { return c.print(s, r) })
+	reader := &reader{m.Encoding(), data.Limits{AllowDrift: c.AllowDrift}, s.stdin}
+	for in := range reader.readAhead(ctx, c.Paths, cmp.Or(s.flags.Threads, runtime.GOMAXPROCS(0))) {
+		for sample := range in {
+			if err := stream.Add(sample); err != nil {
 				return err
 			}
 		}
-		p.failures = append(p.failures, in.err)
 	}
-	err = queue.Flush()
-	return errors.Join(append(p.failures, err)...)
+	if err := stream.Flush(); err != nil || stream.Failures == 0 {
+		return err
+	}
+	return fmt.Errorf("%d of %d got no prediction", stream.Failures, stream.Samples)
 }
 
-// printer gives each sample a line, in the order of the input.
-type printer struct {
-	*session
-	command  *predictCommand
-	model    *model.Model
-	names    []string // of the samples in the queue
-	failures []error
-}
-
-func (p *printer) print(output []float32) error {
-	name := p.names[0]
-	p.names = p.names[1:]
-	prediction, err := p.model.Interpret(output)
-	if err != nil {
-		p.failures = append(p.failures, fmt.Errorf("%s: %w", name, err))
+// print gives a sample its line, even if it failed.
+func (c *predictCommand) print(s *session, r model.Reply) error {
+	if r.Err != nil {
+		s.warn(r.Err)
+	}
+	record := r.Record(c.Top)
+	if c.JSON {
+		record.Source = r.Name
+		return json.NewEncoder(s.stdout).Encode(record)
+	}
+	if _, isFile := errors.AsType[fileError](r.Err); isFile {
+		return nil // the other lines say whose they are
+	}
+	s.printf("%s", plain(r.Name))
+	if r.Err != nil {
+		s.printf("\terror: %s\n", plain(strings.TrimPrefix(record.Error, r.Name+": ")))
 		return nil
 	}
-	record := prediction.Record(p.command.Top)
-	if p.command.JSON {
-		record.Source = name
-		return json.NewEncoder(p.stdout).Encode(record)
-	}
-	p.printf("%s", plain(name))
-	for _, value := range prediction.Values {
-		p.printf("\t%.6g", value)
+	for _, value := range r.Values {
+		s.printf("\t%.6g", value)
 	}
 	scores := record.Top
 	if scores == nil {
-		scores = prediction.Top(max(len(record.Labels), 1))
+		scores = r.Top(max(len(record.Labels), 1))
 	}
 	for _, score := range scores {
-		p.printf("\t%s\t%.4f", plain(score.Label), score.Probability)
+		s.printf("\t%s\t%.4f", plain(score.Label), score.Probability)
 	}
-	p.printf("\n")
+	if r.Unusual != nil {
+		s.printf("\tunusual: %s", plain(strings.Join(r.Unusual, ", ")))
+	}
+	s.printf("\n")
 	return nil
 }

@@ -24,6 +24,7 @@ type serveCommand struct {
 	MaxPixels  int           `default:"40000000" placeholder:"N" help:"Refuse a larger image (${default})."`
 	MaxSamples int           `default:"100000" placeholder:"N" help:"Refuse a request with more samples (${default})."`
 	Timeout    time.Duration `default:"30s" help:"Time to send a request, and again to answer it."`
+	AllowDrift bool          `help:"Answer a table even if a column is mostly unlike training's."`
 }
 
 const (
@@ -94,11 +95,9 @@ func (c *serveCommand) limitHeap(s *session) error {
 }
 
 func (c *serveCommand) server(m *model.Model, hash string) *serve.Server {
-	limits := data.Limits{Pixels: c.MaxPixels, Bytes: maxInflation * c.MaxBody}
-	decode := func(file []byte, visit func([]float32) error) error {
-		return source.Read(bytes.NewReader(file), "body", m.Encoding(), limits, func(_ string, sample []float32) error {
-			return visit(sample)
-		})
+	limits := data.Limits{Pixels: c.MaxPixels, Bytes: maxInflation * c.MaxBody, AllowDrift: c.AllowDrift}
+	decode := func(file []byte, visit func(data.Sample) error) error {
+		return source.Read(bytes.NewReader(file), "body", m.Encoding(), limits, visit)
 	}
 	memory := func(file []byte) int64 { return source.Memory(file, m.Encoding(), limits) }
 	return serve.New(m, hash, serve.Files{Decode: decode, Memory: memory}, serve.Limits{MemoryBytes: c.MaxMemory, BodyBytes: c.MaxBody, Samples: c.MaxSamples, Time: c.Timeout})

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+
+	"kiln/runtime/model"
 )
 
 func (s *Server) infer(x *exchange) (*reply, error) {
@@ -23,21 +26,24 @@ func (s *Server) infer(x *exchange) (*reply, error) {
 			return nil, err
 		}
 		count := 0
-		err = x.forward(each, func(values []float32) error {
+		var unusual []string
+		err = x.forward(each, func(r model.Reply) error {
 			count++
-			prediction, err := s.model.Interpret(values)
+			for _, name := range r.Unusual {
+				if !slices.Contains(unusual, name) {
+					unusual = append(unusual, name)
+				}
+			}
+			err := r.Err // a tensor has no place for an error
 			for i := 0; i < len(columns) && err == nil; i++ {
-				err = columns[i].add(columns[i].elements(values, prediction))
+				err = columns[i].add(columns[i].elements(r.Output, r.Prediction))
 			}
-			if err != nil {
-				return fmt.Errorf("sample %d: %w", count, err)
-			}
-			return nil
+			return err
 		})
 		if err != nil {
 			return nil, err
 		}
-		return x.inferReply(request.ID, columns, count), nil
+		return x.inferReply(request.ID, columns, count, unusual), nil
 	})
 }
 
@@ -109,12 +115,17 @@ func (c *column) addBinary(elements any) error {
 }
 
 // inferReply puts the JSON around the columns, which are too large to copy.
-func (x *exchange) inferReply(id string, columns []*column, samples int) *reply {
+func (x *exchange) inferReply(id string, columns []*column, samples int, unusual []string) *reply {
+	var parameters map[string]string
+	if unusual != nil {
+		parameters = map[string]string{"unusual": strings.Join(unusual, ", ")}
+	}
 	head := [][]byte{openObject(struct {
-		Model   string `json:"model_name"`
-		Version string `json:"model_version"`
-		ID      string `json:"id,omitempty"`
-	}{x.server.name(), modelVersion, id})}
+		Model      string            `json:"model_name"`
+		Version    string            `json:"model_version"`
+		ID         string            `json:"id,omitempty"`
+		Parameters map[string]string `json:"parameters,omitempty"`
+	}{x.server.name(), modelVersion, id, parameters})}
 	var tail [][]byte
 	before := `,"outputs":[`
 	for _, c := range columns {

@@ -68,7 +68,7 @@ func TestRequestsTogetherKeepToTheBudget(t *testing.T) {
 		return kib << 10
 	}
 	var decoding atomic.Int64
-	server := serve.New(modeltest.New(t, data.Options{Shape: []int{2}, Outputs: 2}, nil), "", serve.Files{Memory: cost, Decode: func(file []byte, visit func([]float32) error) error {
+	server := serve.New(modeltest.New(t, data.Options{Shape: []int{2}, Outputs: 2}, nil), "", serve.Files{Memory: cost, Decode: func(file []byte, visit func(data.Sample) error) error {
 		defer decoding.Add(-cost(file))
 		if now := decoding.Add(cost(file)); now > limits.MemoryBytes {
 			t.Errorf("%d bytes are being decoded", now)
@@ -139,9 +139,9 @@ func TestClientsThatDoNotReadTheirAnswersMakeWayForOthers(t *testing.T) {
 	for i := range sample {
 		sample[i] = 0.1234567
 	}
-	server := serve.New(modeltest.New(t, data.Options{Shape: []int{size}, Outputs: size}, nil), "", cheap(func(_ []byte, visit func([]float32) error) error {
+	server := serve.New(modeltest.New(t, data.Options{Shape: []int{size}, Outputs: size}, nil), "", cheap(func(_ []byte, visit func(data.Sample) error) error {
 		for range rows {
-			if err := visit(sample); err != nil {
+			if err := visit(data.Sample{Values: sample}); err != nil {
 				return err
 			}
 		}

@@ -10,9 +10,12 @@ import (
 	"mime/multipart"
 	"net/http"
 	"strconv"
+
+	"kiln/runtime/model"
 )
 
-// predict answers a file with a line of JSON for each sample in it.
+// predict answers a file with a line of JSON for each sample in it. One
+// that fails has its error there, and makes the status 400.
 func (s *Server) predict(x *exchange) (*reply, error) {
 	top, err := topOf(x.request)
 	if err != nil {
@@ -23,20 +26,19 @@ func (s *Server) predict(x *exchange) (*reply, error) {
 		if err != nil {
 			return nil, err
 		}
-		lines, samples := buffer{exchange: x}, 0
+		answer, lines, samples := success(jsonType), buffer{exchange: x}, 0
 		encoder := json.NewEncoder(&lines)
-		err = x.forward(x.samplesOf(files), func(output []float32) error {
-			samples++
-			prediction, err := s.model.Interpret(output)
-			if err != nil {
-				return fmt.Errorf("sample %d: %w", samples, err)
+		err = x.forward(x.samplesOf(files), func(r model.Reply) error {
+			if samples++; samples > 1 {
+				answer.contentType = jsonLinesType
 			}
-			return encoder.Encode(prediction.Record(top))
+			if r.Err != nil {
+				answer.status = http.StatusBadRequest
+			}
+			return encoder.Encode(r.Record(top))
 		})
-		if samples > 1 {
-			return success(jsonLinesType, lines.pieces...), err
-		}
-		return success(jsonType, lines.pieces...), err
+		answer.pieces = lines.pieces
+		return answer, err
 	})
 }
 

@@ -33,16 +33,20 @@ type statusError struct {
 	error
 }
 
+func statusOf(err error) int {
+	if known, ok := errors.AsType[statusError](err); ok {
+		return known.status
+	}
+	if errors.Is(err, data.ErrTooLarge) {
+		return http.StatusRequestEntityTooLarge
+	}
+	return http.StatusBadRequest
+}
+
 // refusal words an error as the Open Inference Protocol does.
 func refusal(err error) *reply {
-	status := http.StatusBadRequest
-	if known, ok := errors.AsType[statusError](err); ok {
-		status = known.status
-	} else if errors.Is(err, data.ErrTooLarge) {
-		status = http.StatusRequestEntityTooLarge
-	}
 	body, _ := json.Marshal(map[string]string{"error": err.Error()}) // strings always encode
-	return &reply{status, jsonType, [][]byte{append(body, '\n')}}
+	return &reply{statusOf(err), jsonType, [][]byte{append(body, '\n')}}
 }
 
 // send writes a reply, which is all that the request still holds.

@@ -3,21 +3,37 @@ package serve
 import (
 	"errors"
 	"fmt"
+	"net/http"
+
+	"kiln/runtime/data"
+	"kiln/runtime/model"
 )
 
 // samples passes each sample of a request to visit.
-type samples func(visit func(sample []float32) error) error
+type samples func(visit func(data.Sample) error) error
 
 // bytesPerOutput covers one sample's prediction, and its text on the way to a buffer.
 const bytesPerOutput = 64
 
+// samplesOf gives a file that cannot be read one sample, which holds the error.
 func (x *exchange) samplesOf(files [][]byte) samples {
-	return func(visit func([]float32) error) error {
+	return func(visit func(data.Sample) error) error {
 		for i, file := range files {
-			if err := x.decode(file, visit); err != nil {
-				if len(files) > 1 {
-					return fmt.Errorf("file %d: %w", i+1, err)
+			var stopped error
+			pass := func(sample data.Sample) error {
+				if sample.Err != nil && len(files) > 1 {
+					sample.Err = fmt.Errorf("file %d: %w", i+1, sample.Err)
 				}
+				stopped = visit(sample)
+				return stopped
+			}
+			err := x.decode(file, pass)
+			if err != nil && stopped == nil && statusOf(err) == http.StatusBadRequest {
+				err = pass(data.Sample{Err: err})
+			} else if err != nil && len(files) > 1 {
+				err = fmt.Errorf("file %d: %w", i+1, err)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -25,7 +41,7 @@ func (x *exchange) samplesOf(files [][]byte) samples {
 	}
 }
 
-func (x *exchange) decode(file []byte, visit func([]float32) error) error {
+func (x *exchange) decode(file []byte, visit func(data.Sample) error) error {
 	bytes := x.server.files.Memory(file)
 	if err := x.take(bytes); err != nil {
 		return err
@@ -35,19 +51,21 @@ func (x *exchange) decode(file []byte, visit func([]float32) error) error {
 }
 
 // forward runs a request's samples through the network, within the limits.
-func (x *exchange) forward(each samples, emit func(output []float32) error) error {
+func (x *exchange) forward(each samples, emit func(model.Reply) error) error {
 	m := x.server.model
 	if err := x.take(bytesPerOutput * int64(m.OutputSize())); err != nil {
 		return err
 	}
-	queue := m.NewQueue(emit)
-	count := 0
-	err := each(func(sample []float32) error {
-		count++
+	stream := m.NewStream(emit)
+	count, read := 0, 0
+	err := each(func(sample data.Sample) error {
+		if count++; sample.Err == nil {
+			read++
+		}
 		if err := x.admit(count, m.QueueBytes(count)-m.QueueBytes(count-1)); err != nil {
 			return err
 		}
-		return queue.Add(sample)
+		return stream.Add(sample)
 	})
 	if err != nil {
 		return err
@@ -55,6 +73,6 @@ func (x *exchange) forward(each samples, emit func(output []float32) error) erro
 	if count == 0 {
 		return errors.New("the request holds no samples")
 	}
-	x.server.metrics.samples.Add(count)
-	return queue.Flush()
+	x.server.metrics.samples.Add(read)
+	return stream.Flush()
 }

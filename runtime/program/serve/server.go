@@ -11,12 +11,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"kiln/runtime/data"
 	"kiln/runtime/model"
 )
 
 // Decoder passes each sample in a file to visit, as the network takes it, and
 // stops at visit's first error. It wraps data.ErrTooLarge if the file is past a limit.
-type Decoder func(file []byte, visit func(sample []float32) error) error
+type Decoder func(file []byte, visit func(data.Sample) error) error
 
 // Files is how a server reads the files in requests.
 type Files struct {

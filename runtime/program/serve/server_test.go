@@ -22,13 +22,13 @@ import (
 var limits = serve.Limits{MemoryBytes: 16 << 20, BodyBytes: 1 << 20, Samples: 3, Time: time.Minute}
 
 // decodePairs reads two numbers from each line.
-func decodePairs(file []byte, visit func([]float32) error) error {
+func decodePairs(file []byte, visit func(data.Sample) error) error {
 	for line := range strings.Lines(strings.TrimSpace(string(file))) {
 		sample := make([]float32, 2)
 		if _, err := fmt.Sscan(line, &sample[0], &sample[1]); err != nil {
 			return err
 		}
-		if err := visit(sample); err != nil {
+		if err := visit(data.Sample{Values: sample}); err != nil {
 			return err
 		}
 	}
@@ -179,7 +179,7 @@ func TestABodyThatNeverComesTimesOut(t *testing.T) {
 
 func TestStalledClientsDelayNobodyAndAStopFinishesRequests(t *testing.T) {
 	started, finish := make(chan bool), make(chan bool)
-	address, stop, stopped := listen(t, newServer(t, "", func(file []byte, visit func([]float32) error) error {
+	address, stop, stopped := listen(t, newServer(t, "", func(file []byte, visit func(data.Sample) error) error {
 		started <- true
 		<-finish
 		return decodePairs(file, visit)
@@ -226,8 +226,8 @@ func FuzzInfer(f *testing.F) {
 func TestASmallRequestCannotAskForAHugeResponse(t *testing.T) {
 	const size = 3 << 20
 	wide := modeltest.New(t, data.Options{Shape: []int{size}, Outputs: size}, nil)
-	server := serve.New(wide, "", cheap(func(_ []byte, visit func([]float32) error) error {
-		return errors.Join(visit(make([]float32, size)), visit(make([]float32, size)))
+	server := serve.New(wide, "", cheap(func(_ []byte, visit func(data.Sample) error) error {
+		return errors.Join(visit(data.Sample{Values: make([]float32, size)}), visit(data.Sample{Values: make([]float32, size)}))
 	}), serve.Limits{MemoryBytes: 1 << 30, BodyBytes: 1, Samples: 3, Time: time.Minute})
 	if status, text := ask(server, httptest.NewRequest("POST", "/predict", strings.NewReader("x"))); status != 413 || !strings.Contains(text, "1 samples") {
 		t.Errorf("%d %.100s", status, text)

@@ -43,9 +43,9 @@ func (x *exchange) samplesIn(t *tensor, input port) (samples, error) {
 		return x.samplesOf(files), err
 	}
 	values, err := x.valuesOf(t, input)
-	return func(visit func([]float32) error) error {
+	return func(visit func(data.Sample) error) error {
 		for sample := range slices.Chunk(values, data.Size(input.Shape)) {
-			if err := visit(sample); err != nil {
+			if err := visit(data.Sample{Values: sample}); err != nil {
 				return err
 			}
 		}

@@ -1,0 +1,9 @@
+package data
+
+// Sample is one input to predict, or the reason why it cannot be read.
+type Sample struct {
+	Name    string    // where it came from: a file, a line or an index
+	Values  []float32 // encoded for the network
+	Unusual []string  // a table's columns in which it is unlike the training rows
+	Err     error
+}

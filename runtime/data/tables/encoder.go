@@ -1,0 +1,91 @@
+package tables
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"kiln/runtime/data"
+)
+
+// Cell is one value of a row: Text in a column of categories, and otherwise
+// Number, which is NaN if it is missing.
+type Cell struct {
+	Number float64
+	Text   string
+}
+
+// Encoder turns rows into a network's inputs. It is safe for concurrent use.
+type Encoder struct {
+	table  *data.Table
+	values []*data.NameIndex // of each column of categories: those with an input, then the rare ones
+}
+
+// NewEncoder returns the encoder of a network that was trained on a table.
+func NewEncoder(e *data.Encoding) (*Encoder, error) {
+	if e.Table == nil {
+		return nil, errors.New("the network was not trained on a table")
+	}
+	return newEncoder(e.Table), nil
+}
+
+func newEncoder(t *data.Table) *Encoder {
+	e := &Encoder{t, make([]*data.NameIndex, len(t.Columns))}
+	for k := range t.Columns {
+		if c := &t.Columns[k]; c.Kind == data.Category {
+			e.values[k] = c.Index()
+		}
+	}
+	return e
+}
+
+// Row writes a row into dst, and returns the columns in which it is unlike the
+// training rows. It has a cell for each of the encoding's Table.Columns.
+func (e *Encoder) Row(dst []float32, cells []Cell) (unusual []string, err error) {
+	return e.row(dst, cells, notation{decimal: "."})
+}
+
+func (e *Encoder) row(dst []float32, cells []Cell, n notation) (unusual []string, err error) {
+	columns := e.table.Columns
+	if len(cells) != len(columns) || len(dst) != data.Width(columns) {
+		return nil, fmt.Errorf("%d cells for %d inputs, but the network has %d columns and %d inputs", len(cells), len(dst), len(columns), data.Width(columns))
+	}
+	for k, cell := range cells {
+		c := &columns[k]
+		value, odd := e.read(k, cell, n)
+		if odd.isUnusualIn(c.Seen) {
+			unusual = append(unusual, c.Name)
+		}
+		rest := c.Encode(dst, value)
+		if math.IsInf(float64(dst[0]), 0) {
+			return nil, fmt.Errorf("column %q: %v %w", c.Name, value, errRange)
+		}
+		dst = rest
+	}
+	return unusual, nil
+}
+
+// read returns a cell of column k as Column.Encode takes it, and how it compares with training's.
+func (e *Encoder) read(k int, cell Cell, n notation) (float64, oddity) {
+	c, index := &e.table.Columns[k], e.values[k]
+	if c.Kind != data.Category {
+		return cell.Number, oddityOf(cell.Number, c.Seen)
+	}
+	odd := usual
+	place, found := index.Exact(cell.Text)
+	if !found || cell.Text == "" {
+		text := spelling(trim(cell.Text))
+		if place, found = index.Find(text); !found {
+			place, found = index.Find(n.plainForm(text))
+		}
+		if data.IsMissing(text) {
+			odd = blank
+		} else if !found {
+			odd = unseen
+		}
+	}
+	if !found || place >= len(c.Values) {
+		return math.NaN(), odd
+	}
+	return float64(place), odd
+}

@@ -1,0 +1,120 @@
+package tables
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"kiln/runtime/data"
+)
+
+// each calls visit with every row of data, until one is faulty. The row is reused.
+func (s *scanner) each(visit func(row []string) error) error {
+	return s.eachOrFault(func(row []string, fault error) error {
+		if fault != nil {
+			return fmt.Errorf("%s: %w", s.place(), fault)
+		}
+		return visit(row)
+	})
+}
+
+// eachOrFault calls visit with every row of data, which has a cell for each
+// column, or with what is wrong with it.
+func (s *scanner) eachOrFault(visit func(row []string, fault error) error) error {
+	w := walk{scanner: s, visit: visit}
+	for {
+		r, err := s.record()
+		if errors.Is(err, io.EOF) {
+			return w.end()
+		}
+		if err == nil {
+			err = w.take(r)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// walk holds back the rows that are data only if more data follows.
+type walk struct {
+	*scanner
+	visit  func(row []string, fault error) error
+	totals int     // the rows so far that start like a row of totals
+	total  *record // the first of those
+	empty  []int32 // the lines of rows of bare separators
+}
+
+func (w *walk) take(r record) error {
+	switch {
+	case r.fault != nil:
+	case filled(r.cells) == 0:
+		if w.keepsEmptyRows {
+			w.empty = append(w.empty, int32(r.line))
+		}
+		return nil
+	case isRemark(r.cells), slices.Equal(r.cells, w.header): // files that were joined repeat their header
+		return nil
+	}
+	if err := w.release(); err != nil {
+		return err
+	}
+	if r.fault == nil && isTotal(r.cells[0]) {
+		if w.totals++; w.totals == 1 && w.rows > 1 {
+			w.total = &record{cells: slices.Clone(r.cells), line: r.line}
+			return nil
+		}
+	}
+	return w.pass(r)
+}
+
+func (w *walk) release() error {
+	if total := w.total; total != nil {
+		w.total = nil
+		if err := w.pass(*total); err != nil {
+			return err
+		}
+	}
+	for _, line := range w.empty {
+		if err := w.pass(record{cells: make([]string, len(w.names)), line: int(line)}); err != nil {
+			return err
+		}
+	}
+	w.empty = w.empty[:0]
+	return nil
+}
+
+func (w *walk) end() error {
+	switch {
+	case w.total != nil:
+		return w.pass(record{line: w.total.line, fault: errors.New("this looks like a row of totals; remove it")})
+	case w.rows == 0:
+		return fmt.Errorf("%s: there is a header (%s) but no rows", w.file, data.List(w.names))
+	}
+	return nil
+}
+
+func (w *walk) pass(r record) error {
+	w.line = r.line
+	w.rows++
+	row := r.cells
+	switch {
+	case r.fault != nil:
+		return w.visit(nil, r.fault)
+	case len(row) < w.used || filled(row[min(len(row), len(w.names)):]) > 0:
+		return w.visit(nil, fmt.Errorf("the row has %d cells, but the table has %d columns", len(row), w.used))
+	}
+	for len(row) < len(w.names) {
+		row = append(row, "")
+	}
+	return w.visit(row, nil)
+}
+
+func isTotal(cell string) bool {
+	cell = strings.TrimSuffix(cell, ":")
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(word string) bool {
+		return len(cell) == len(word) && strings.EqualFold(cell, word)
+	})
+}
