@@ -58,6 +58,9 @@ func (c *trainCommand) Run() error {
 func (c *trainCommand) checkOutputs() error {
 	files := []output.File{output.Weights.At(c.Output)}
 	if c.Report != "" {
+		if output.Same(c.Report, train.CheckpointPath(c.Output)) {
+			return fmt.Errorf("%s: the report and the checkpoint need a file each", c.Report)
+		}
 		files = append(files, output.Page.At(c.Report))
 	}
 	return output.Check([]string{c.Spec, c.Data, c.Test, c.Init}, files...)

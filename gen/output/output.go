@@ -28,7 +28,7 @@ func (k Kind) At(path string) File { return File{path, k} }
 func Check(inputs []string, files ...File) error {
 	for i, file := range files {
 		for _, earlier := range files[:i] {
-			if same(file.Path, earlier.Path) {
+			if Same(file.Path, earlier.Path) {
 				return fmt.Errorf("%s: %s and %s need a file each", file.Path, file.Kind, earlier.Kind)
 			}
 		}
@@ -60,8 +60,8 @@ func checkNotInput(path string, inputs []string) error {
 	return nil
 }
 
-// same reports whether two paths, however they are spelled, lead to one file, which need not exist yet.
-func same(a, b string) bool {
+// Same reports whether two paths, however they are spelled, lead to one file, which need not exist yet.
+func Same(a, b string) bool {
 	// Unlike filepath.Dir, Split leaves "link/.." for the system to follow.
 	folderA, nameA := filepath.Split(a)
 	folderB, nameB := filepath.Split(b)

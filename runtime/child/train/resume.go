@@ -89,11 +89,14 @@ func (r *run) resume() (*receipt, error) {
 	return finished, nil
 }
 
+// CheckpointPath returns where the checkpoint of an output usually is.
+func CheckpointPath(output string) string { return output + ".checkpoint" }
+
 // findCheckpoint chooses the checkpoint's path, and returns what this run has saved there. If something
 // else has the usual name, the name gets a digest of the run, and the obstacle says why.
 func (r *run) findCheckpoint() (saved *snapshot, obstacle error) {
-	usual := r.job.Output + ".checkpoint"
-	own := fmt.Sprintf("%s.%s.checkpoint", r.job.Output, r.Identity.digest())
+	usual := CheckpointPath(r.job.Output)
+	own := CheckpointPath(r.job.Output + "." + r.Identity.digest())
 	r.saver.path = usual
 	if saved, obstacle = r.readCheckpoint(usual); saved == nil && (obstacle != nil || exists(own)) {
 		r.saver.path = own
