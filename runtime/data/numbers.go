@@ -75,6 +75,8 @@ func (l Levels) Bytes() (inputs [256]float32) {
 	return inputs
 }
 
+func (l Levels) peak() float64 { return float64(max(-l.Black, l.Black+l.Span)) }
+
 func (l Levels) changesNothing() bool { return l.Black == 0 && l.Span == l.White }
 
 // levels spreads the numbers up to white over the range that the spec gives, or else from 0 to 1.
@@ -131,9 +133,9 @@ func (e *Encoding) ArrayLevels(eightBit bool, sumUp func() Numbers) (Levels, err
 		return Unchanged, nil
 	}
 	// The network takes levels that have been scaled, and these may not have been.
-	n, white := sumUp(), math.Abs(float64(bytes.Input(White8)))
+	n := sumUp()
 	switch {
-	case !n.Fractions && n.within(0, White8) && n.High >= farApart*white:
+	case !n.Fractions && n.within(0, White8) && n.High >= farApart*bytes.peak():
 		return bytes, nil
 	case eightBit && n.peak() > math.Ceil(seen.peak()):
 		return Levels{}, fmt.Errorf("the array is 8-bit and goes from %v to %v, and training's went from %.4g to %.4g: it is unclear whether "+
@@ -159,7 +161,7 @@ func (e *Encoding) levelsLikeTraining(eightBit bool, sumUp func() Numbers) (Leve
 	}
 	switch n := sumUp(); {
 	case farApart*n.peak() >= e.Seen.peak():
-	case n.Fractions && n.peak() < farApart*math.Abs(float64(levels.Input(levels.White))):
+	case n.Fractions && n.peak() < farApart*levels.peak():
 		return Unchanged, nil
 	case n.peak() == 1:
 		return Levels{}, errOnlyZerosAndOnes

@@ -2,7 +2,6 @@
 package images
 
 import (
-	"bytes"
 	"fmt"
 	"image"
 	"io"
@@ -31,27 +30,40 @@ func Read(dst []float32, r io.Reader, e *data.Encoding, limits data.Limits) erro
 	return pixels.Encode(dst, picture, turn, e)
 }
 
-func decode(content []byte, mostPixels int) (image.Image, pixels.Orientation, error) {
+// examine reads a file's header, and refuses what that shows to be unreadable or too large.
+func examine(content []byte, mostPixels int) (*format, image.Config, error) {
 	f := formatOf(content)
 	switch {
 	case f == nil:
-		return nil, 0, fmt.Errorf("not a %s picture", readable)
+		return nil, image.Config{}, fmt.Errorf("not a %s picture", readable)
 	case f.decode == nil:
-		return nil, 0, fmt.Errorf("%s pictures are not supported; save it as %s", f.name, readable)
+		return nil, image.Config{}, fmt.Errorf("%s pictures are not supported; save it as %s", f.name, readable)
 	}
-	config, err := f.config(bytes.NewReader(content))
-	if err == nil && float64(config.Width)*float64(config.Height) > float64(mostPixels) {
-		return nil, 0, fmt.Errorf("%w: %dx%d pixels, and the limit is %d", data.ErrTooLarge, config.Width, config.Height, mostPixels)
+	config, err := f.config(content)
+	switch {
+	case err != nil:
+		err = f.unreadable(err)
+	case float64(config.Width)*float64(config.Height) > float64(mostPixels):
+		err = fmt.Errorf("%w: %dx%d pixels, and the limit is %d", data.ErrTooLarge, config.Width, config.Height, mostPixels)
 	}
-	var picture image.Image
-	if err == nil {
-		picture, err = f.decode(content, config)
-	}
+	return f, config, err
+}
+
+func decode(content []byte, mostPixels int) (image.Image, pixels.Orientation, error) {
+	f, config, err := examine(content, mostPixels)
 	if err != nil {
-		return nil, 0, fmt.Errorf("unreadable %s picture: %w", f.name, err)
+		return nil, 0, err
+	}
+	picture, err := f.decode(content, config)
+	if err != nil {
+		return nil, 0, f.unreadable(err)
 	}
 	if f.exif == nil {
 		return picture, pixels.Upright, nil
 	}
 	return picture, orientationIn(f.exif(content)), nil
+}
+
+func (f *format) unreadable(err error) error {
+	return fmt.Errorf("unreadable %s picture: %w", f.name, err)
 }

@@ -10,7 +10,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/hhrutter/tiff" // x/image/tiff with CMYK and JPEG compression
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/webp"
 )
@@ -20,7 +19,7 @@ import (
 type format struct {
 	name   string
 	starts []string // '?' is any byte
-	config func(io.Reader) (image.Config, error)
+	config func([]byte) (image.Config, error)
 	decode func([]byte, image.Config) (image.Image, error) // nil if the format is known only to be refused
 	exif   func([]byte) []byte                             // finds the EXIF block
 }
@@ -28,12 +27,12 @@ type format struct {
 const readable = "PNG, JPEG, GIF, BMP, TIFF or WebP"
 
 var formats = []format{
-	{"PNG", []string{pngStart}, png.DecodeConfig, plainly(png.Decode), exifOfPNG},
-	{"JPEG", []string{"\xff\xd8"}, jpeg.DecodeConfig, plainly(jpeg.Decode), exifOfJPEG},
-	{"GIF", []string{"GIF8?a"}, gif.DecodeConfig, decodeGIF, nil},
-	{"BMP", []string{"BM????\x00\x00\x00\x00"}, bmp.DecodeConfig, plainly(bmp.Decode), nil},
-	{"TIFF", []string{"II*\x00", "MM\x00*"}, tiff.DecodeConfig, decodeTIFF, func(content []byte) []byte { return content }},
-	{"WebP", []string{"RIFF????WEBPVP8"}, webp.DecodeConfig, decodeWebP, exifOfWebP},
+	{"PNG", []string{pngStart}, header(png.DecodeConfig), plainly(png.Decode), exifOfPNG},
+	{"JPEG", []string{"\xff\xd8"}, header(jpeg.DecodeConfig), plainly(jpeg.Decode), exifOfJPEG},
+	{"GIF", []string{"GIF8?a"}, header(gif.DecodeConfig), decodeGIF, nil},
+	{"BMP", []string{"BM????\x00\x00\x00\x00"}, header(bmp.DecodeConfig), decodeBMP, nil},
+	{"TIFF", []string{"II*\x00", "MM\x00*"}, tiffConfig, decodeTIFF, func(content []byte) []byte { return content }},
+	{"WebP", []string{"RIFF????WEBPVP8"}, header(webp.DecodeConfig), decodeWebP, exifOfWebP},
 	{name: "BigTIFF", starts: []string{"II+\x00", "MM\x00+"}},
 	{name: "HEIF", starts: []string{"\x00???ftyphei", "\x00???ftypmif1"}},
 	{name: "AVIF", starts: []string{"\x00???ftypavi"}},
@@ -54,6 +53,10 @@ func formatOf(head []byte) *format {
 	return nil
 }
 
+func header(config func(io.Reader) (image.Config, error)) func([]byte) (image.Config, error) {
+	return func(content []byte) (image.Config, error) { return config(bytes.NewReader(content)) }
+}
+
 // plainly is for a decoder whose result needs no correction.
 func plainly(decode func(io.Reader) (image.Image, error)) func([]byte, image.Config) (image.Image, error) {
 	return func(content []byte, _ image.Config) (image.Image, error) { return decode(bytes.NewReader(content)) }
@@ -69,4 +72,14 @@ func decodeGIF(content []byte, config image.Config) (image.Image, error) {
 	screen := image.NewRGBA(whole)
 	draw.Draw(screen, whole, frame, image.Point{}, draw.Src)
 	return screen, nil
+}
+
+// decodeBMP takes a pixel's fourth byte for transparency only if the header has a mask for it.
+func decodeBMP(content []byte, _ image.Config) (image.Image, error) {
+	const alphaMask = 66 // its place in the longer headers; with the short one, the decoder ignores the byte
+	picture, err := bmp.Decode(bytes.NewReader(content))
+	if p, ok := picture.(*image.NRGBA); ok && err == nil && bytes.HasPrefix(content[min(alphaMask, len(content)):], make([]byte, 4)) {
+		makeOpaque(p.Pix, 1)
+	}
+	return picture, err
 }

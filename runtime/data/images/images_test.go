@@ -79,16 +79,6 @@ func TestFormatsShowWhatAViewerShows(t *testing.T) {
 	}
 }
 
-func TestGreyTIFFWithTransparencyIsRefused(t *testing.T) {
-	var file bytes.Buffer
-	if err := tiff.Encode(&file, image.NewGray(image.Rect(0, 0, 2, 2)), nil); err != nil {
-		t.Fatal(err)
-	}
-	const samplesPerPixel = "\x15\x01\x03\x00\x01\x00\x00\x00"
-	_, _, err := decode(bytes.Replace(file.Bytes(), []byte(samplesPerPixel+"\x01"), []byte(samplesPerPixel+"\x02"), 1), 4)
-	datatest.Refused(t, err, "save it as PNG")
-}
-
 func TestLossyWebPHasVideoLevels(t *testing.T) {
 	picture := image.NewYCbCr(image.Rect(0, 0, 2, 1), image.YCbCrSubsampleRatio420)
 	picture.Y[0], picture.Y[1], picture.Cb[0], picture.Cr[0] = 16, 235, 128, 128

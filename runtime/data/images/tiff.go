@@ -10,7 +10,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/hhrutter/tiff"
+	"github.com/hhrutter/tiff" // x/image/tiff with CMYK and JPEG compression
 
 	"kiln/runtime/data/internal/fax"
 )
@@ -43,20 +43,28 @@ type tiffFile struct {
 	photometric, compression, samples, bits int
 }
 
-// decodeTIFF gives the library only the variants that it reads right, or whose result can be mended.
-func decodeTIFF(content []byte, config image.Config) (image.Image, error) {
+func readTIFF(content []byte) tiffFile {
 	t := readTags(content, "PhotometricInterpretation", "Compression", "SamplesPerPixel", "BitsPerSample", "ExtraSamples",
-		"PlanarConfiguration", "FillOrder", "Predictor", "InkSet", "T4Options",
+		"PlanarConfiguration", "FillOrder", "Predictor", "InkSet", "T4Options", "SampleFormat",
 		"RowsPerStrip", "StripOffsets", "StripByteCounts", "TileWidth", "TileOffsets")
-	f := tiffFile{
+	return tiffFile{
 		t, content, t.first("PhotometricInterpretation", whiteIsZero), t.first("Compression", uncompressed),
 		t.first("SamplesPerPixel", max(1, len(t["BitsPerSample"]))), t.first("BitsPerSample", 1),
 	}
-	if variant := f.unsupported(); variant != "" {
-		return nil, fmt.Errorf("%s is not supported; save it as PNG", variant)
+}
+
+// tiffConfig lets through only the variants that the library reads right, or whose result can be mended.
+func tiffConfig(content []byte) (image.Config, error) {
+	if variant := readTIFF(content).unsupported(); variant != "" {
+		return image.Config{}, fmt.Errorf("%s is not supported; save it as PNG", variant)
 	}
+	return tiff.DecodeConfig(bytes.NewReader(content))
+}
+
+func decodeTIFF(content []byte, config image.Config) (image.Image, error) {
+	f := readTIFF(content)
 	decode := plainly(tiff.Decode)
-	if f.compression == faxGroup3 && t["TileWidth"] == nil {
+	if f.compression == faxGroup3 && f.tags["TileWidth"] == nil {
 		decode = f.decodeGroup3
 	}
 	picture, err := decode(content, config)
@@ -70,7 +78,7 @@ func (f tiffFile) isFax() bool { return f.compression >= faxRuns && f.compressio
 
 func (f tiffFile) isJPEG() bool { return f.compression == oldJPEG || f.compression == newJPEG }
 
-// unsupported names the file's variant if the library would misread it without a word.
+// unsupported names the file's variant if the library cannot read it, or would misread it without a word.
 func (f tiffFile) unsupported() string {
 	model := map[int]struct {
 		name    string
@@ -78,6 +86,10 @@ func (f tiffFile) unsupported() string {
 	}{whiteIsZero: {"grey", 1}, blackIsZero: {"grey", 1}, rgb: {"RGB", 3}, palette: {"a palette", 1}, cmyk: {"CMYK", 4}, yCbCr: {"YCbCr", 3}}[f.photometric]
 	hasAlpha := f.photometric == rgb && f.samples == 4
 	switch {
+	case model.name == "":
+		return fmt.Sprintf("photometric interpretation %d (such as Lab, or a camera's raw data)", f.photometric)
+	case f.first("SampleFormat", 1) != 1:
+		return "a signed or floating-point sample"
 	case f.samples != model.samples && !hasAlpha, f.samples != max(1, len(f.tags["BitsPerSample"])):
 		return fmt.Sprintf("%s with %d samples to a pixel", model.name, f.samples)
 	case f.samples > 1 && f.first("PlanarConfiguration", 1) != 1:

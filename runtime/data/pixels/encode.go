@@ -96,3 +96,13 @@ func fill(dst []float32, value float32) {
 		copy(dst[done:], dst[:done])
 	}
 }
+
+// Memory bounds what Encode holds for a picture of the given size, however it is turned.
+func Memory(size image.Point, e *data.Encoding) int64 {
+	const perSourceSide, perScaledSide = 48, 96 // rows of sums and of pixels, and the filters
+	side := int64(max(size.X, size.Y))          // of a flat input, which is not scaled
+	if e.TakesImages() {
+		side = int64(max(e.Geometry().Width, e.Geometry().Height))
+	}
+	return perSourceSide*int64(size.X+size.Y) + perScaledSide*side + 8*min(mostHeld, side*int64(size.Y))
+}

@@ -9,6 +9,7 @@ const (
 
 	ones  packed = 1 | 1<<laneBits | 1<<(2*laneBits)
 	white packed = 0xff * ones
+	half  packed = ones << (weightBits - 1) // of a level, in a weighted sum
 )
 
 func pack(red, green, blue byte) packed {
@@ -19,10 +20,7 @@ func unpack(p packed) (red, green, blue byte) {
 	return byte(p), byte(p >> laneBits), byte(p >> (2 * laneBits))
 }
 
-// rounded turns a weighted sum back into a pixel.
-func rounded(sum packed) packed { return (sum + ones<<(weightBits-1)) >> weightBits & white }
-
-// finished is rounded as Go's colours are: to 16 bits, of which the upper 8 are kept.
+// finished turns a weighted sum into a pixel as image/color rounds: to 16 bits, of which the upper 8 are kept.
 func finished(sum packed) packed {
 	const upper = (1<<(laneBits-8) - 1) * ones
 	return (sum + sum>>8&upper) >> weightBits & white

@@ -17,10 +17,12 @@ type scaler struct {
 
 var scalers = sync.Pool{New: func() any { return new(scaler) }}
 
-// rowsAtOnce are added up in one pass.
-const rowsAtOnce = 4
+const (
+	rowsAtOnce = 4       // are added up in one pass
+	mostHeld   = 1 << 19 // pixels of narrowed rows; past that, rows are read twice
+)
 
-// renderQuickly may miss the exact level by one.
+// renderQuickly rounds between the axes, so it may miss the exact level by one or two.
 func renderQuickly[T level](dst []T, picture image.Image, f *frame, values *[256]T) {
 	s := scalers.Get().(*scaler)
 	defer scalers.Put(s)
@@ -29,49 +31,54 @@ func renderQuickly[T level](dst []T, picture image.Image, f *frame, values *[256
 	if scaled {
 		s.start(f)
 	}
+	groups := s.down.groups
 	for y := range f.size.Y {
 		if scaled {
-			s.scaleRow(picture, f, y)
+			groups = s.sumDown(picture, f, groups)
 		} else {
 			s.readAny(s.sums, picture, f.from.Min.Add(image.Pt(0, y)))
+			for x := range s.sums {
+				s.sums[x] <<= weightBits
+			}
 		}
 		place(dst, s.sums, f, y, values)
 	}
 }
 
 func (s *scaler) start(f *frame) {
-	const mostHeld = 1 << 19 // pixels; past that, rows are read twice
 	across, down := axes(f.from.Size(), f.size)
 	s.across.set(across)
 	s.down.set(down)
-	rows := max(rowsAtOnce, min(s.down.span, mostHeld/f.size.X))
-	s.source = resized(s.source, f.from.Dx()+s.across.span) // the surplus meets weights of 0
+	rows := max(rowsAtOnce, min(s.down.widest, mostHeld/f.size.X))
+	s.source = resized(s.source, f.from.Dx()+groupSize)
 	s.narrowed, s.held = resized(s.narrowed, rows*f.size.X), resized(s.held, rows)
 	for i := range s.held {
 		s.held[i] = -1
 	}
 }
 
-// scaleRow leaves row y of the scaled picture in sums.
-func (s *scaler) scaleRow(picture image.Image, f *frame, y int) {
-	weights, first := s.down.of(y), int(s.down.first[y])
-	for weights[len(weights)-1] == 0 {
-		weights = weights[:len(weights)-1]
-	}
+// sumDown fills sums for the next scaled row, and returns the groups of the rows after it.
+func (s *scaler) sumDown(picture image.Image, f *frame, groups []group) []group {
 	clear(s.sums)
-	for len(weights) > 0 {
-		var rows [rowsAtOnce][]packed
-		var group [rowsAtOnce]uint16
-		count := copy(group[:], weights)
-		for k := range rows {
-			rows[k] = s.narrowedRow(picture, f, first+min(k, count-1))
+	var rows [rowsAtOnce][]packed
+	var weights [rowsAtOnce]packed
+	for last := false; !last; last, groups = groups[0].last, groups[1:] {
+		g := &groups[0]
+		for first := 0; first < groupSize; first += rowsAtOnce {
+			total := packed(0)
+			for k := range rows {
+				rows[k], weights[k] = s.sums, 0
+				if at := first + k; at < groupSize && g.weights[at] > 0 {
+					rows[k], weights[k] = s.narrowedRow(picture, f, int(g.first)+at), packed(g.weights[at])
+				}
+				total += weights[k]
+			}
+			if total > 0 {
+				addRows(s.sums, &rows, &weights)
+			}
 		}
-		weights, first = weights[count:], first+count
-		addRows(s.sums, &rows, &group)
 	}
-	for x, sum := range s.sums {
-		s.sums[x] = finished(sum)
-	}
+	return groups
 }
 
 // narrowedRow returns a row of the source, scaled across.
@@ -86,47 +93,45 @@ func (s *scaler) narrowedRow(picture image.Image, f *frame, y int) []packed {
 	return row
 }
 
-func (f *filter) apply(dst, src []packed) {
-	weights := f.weights
-	for x, first := range f.first {
-		var sum packed
-		for at, end := int(first), int(first)+f.span; at < end; at += groupSize {
-			p, w := (*[groupSize]packed)(src[at:at+groupSize]), (*[groupSize]uint16)(weights)
-			sum += p[0]*packed(w[0]) + p[1]*packed(w[1]) + p[2]*packed(w[2]) + p[3]*packed(w[3]) + p[4]*packed(w[4]) + p[5]*packed(w[5])
-			weights = weights[groupSize:]
-		}
-		dst[x] = rounded(sum)
-	}
-}
-
-func addRows(sums []packed, rows *[rowsAtOnce][]packed, weights *[rowsAtOnce]uint16) {
+func addRows(sums []packed, rows *[rowsAtOnce][]packed, weights *[rowsAtOnce]packed) {
 	a, b, c, d := rows[0][:len(sums)], rows[1][:len(sums)], rows[2][:len(sums)], rows[3][:len(sums)]
-	wa, wb, wc, wd := packed(weights[0]), packed(weights[1]), packed(weights[2]), packed(weights[3])
+	wa, wb, wc, wd := weights[0], weights[1], weights[2], weights[3]
 	for x := range sums {
 		sums[x] += a[x]*wa + b[x]*wb + c[x]*wc + d[x]*wd
 	}
 }
 
-// place writes row y of the scaled picture into the sample.
-func place[T level](dst []T, row []packed, f *frame, y int, values *[256]T) {
+// place writes row y of the scaled picture into the sample, from its weighted sums.
+func place[T level](dst []T, sums []packed, f *frame, y int, values *[256]T) {
 	if f.invert {
-		for x := range row {
-			row[x] ^= white
+		for x, sum := range sums {
+			sums[x] = (finished(sum) ^ white) << weightBits
 		}
 	}
-	at, step := f.origin+y*f.down, f.right
-	if f.grey {
-		for _, p := range row {
-			red, green, blue := unpack(p)
-			dst[at] = values[byte(luma(uint64(red), uint64(green), uint64(blue)))]
+	at := f.origin + y*f.down
+	switch {
+	case f.grey:
+		for x, sum := range sums {
+			red, green, blue := unpack(finished(sum))
+			dst[at+x*f.right] = values[byte(luma(uint64(red), uint64(green), uint64(blue)))]
+		}
+	case f.right == 1:
+		placeInPlanes(dst[at+f.red:], dst[at+f.green:], dst[at+f.blue:], sums, values)
+	default:
+		reds, greens, blues, step := dst[f.red:], dst[f.green:], dst[f.blue:], f.right
+		for _, sum := range sums {
+			red, green, blue := unpack(finished(sum))
+			reds[at], greens[at], blues[at] = values[red], values[green], values[blue]
 			at += step
 		}
-		return
 	}
-	reds, greens, blues := dst[f.red:], dst[f.green:], dst[f.blue:]
-	for _, p := range row {
-		red, green, blue := unpack(p)
-		reds[at], greens[at], blues[at] = values[red], values[green], values[blue]
-		at += step
+}
+
+// placeInPlanes is the usual case, which needs no checks of bounds.
+func placeInPlanes[T level](reds, greens, blues []T, sums []packed, values *[256]T) {
+	reds, greens, blues = reds[:len(sums)], greens[:len(sums)], blues[:len(sums)]
+	for x, sum := range sums {
+		red, green, blue := unpack(finished(sum))
+		reds[x], greens[x], blues[x] = values[red], values[green], values[blue]
 	}
 }

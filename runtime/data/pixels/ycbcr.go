@@ -13,7 +13,8 @@ const (
 )
 
 // terms has the factors of image/color, which have 16 bits of fraction.
-var terms = func() (t struct{ y, cb, cr [256]packed }) {
+var terms = func() *struct{ y, cb, cr [256]packed } {
+	t := new(struct{ y, cb, cr [256]packed })
 	term := func(v, red, green, blue int) packed {
 		lane := func(factor int) packed { return packed(int64(v) * int64(factor) >> (16 - fractionBits)) }
 		return lane(red) + lane(green)<<laneBits + lane(blue)<<(2*laneBits)
@@ -25,12 +26,15 @@ var terms = func() (t struct{ y, cb, cr [256]packed }) {
 	return t
 }()
 
-// clamped returns the pixel for a sum of terms.
+// clamped brings each lane of a sum of terms into range.
 func clamped(sum packed) packed {
-	out := sum & outOfRange >> (laneBits - 2)
-	over := sum >> (laneBits - 1) & out
-	return sum>>fractionBits&(white-out*0xff) | over*0xff
+	notUnder := sum & inRange
+	sum &= notUnder - notUnder>>9
+	over := sum & outOfRange
+	return sum | (over - over>>8)
 }
+
+func pixelOf(sum packed) packed { return sum >> fractionBits & white }
 
 // readYCbCr reports whether it has a loop for the picture's subsampling.
 func readYCbCr(dst []packed, p *image.YCbCr, at image.Point) bool {
@@ -55,24 +59,34 @@ func readYCbCr(dst []packed, p *image.YCbCr, at image.Point) bool {
 	return false
 }
 
+// readSingles asks of two pixels at once whether they are out of range. Asked
+// of each, the answer would be hard to predict in noise.
 func readSingles(dst []packed, y, cb, cr []byte) {
 	y, cb, cr = y[:len(dst)], cb[:len(dst)], cr[:len(dst)]
-	for x := range dst {
-		dst[x] = clamped(terms.y[y[x]] + terms.cb[cb[x]] + terms.cr[cr[x]])
+	t := terms
+	sum := func(x int) packed { return t.y[y[x]] + t.cb[cb[x]] + t.cr[cr[x]] }
+	for x := 0; x < len(dst)-1; x += 2 {
+		left, right := sum(x), sum(x+1)
+		if (left|right)&outOfRange != 0 {
+			left, right = clamped(left), clamped(right)
+		}
+		dst[x], dst[x+1] = pixelOf(left), pixelOf(right)
+	}
+	if last := len(dst) - 1; last%2 == 0 {
+		dst[last] = pixelOf(clamped(sum(last)))
 	}
 }
 
 // readPairs is for pixels of which two share their Cb and Cr.
 func readPairs(dst []packed, y, cb, cr []byte) {
 	y, cb, cr = y[:len(dst)], cb[:len(dst)/2], cr[:len(dst)/2]
-	t := &terms
-	for i := range cb {
-		chroma := t.cb[cb[i]] + t.cr[cr[i]]
-		right, left := t.y[y[2*i+1]]+chroma, t.y[y[2*i]]+chroma
+	t := terms
+	for x := 0; x < len(dst)-1; x += 2 {
+		chroma := t.cb[cb[x/2]] + t.cr[cr[x/2]]
+		left, right := t.y[y[x]]+chroma, t.y[y[x+1]]+chroma
 		if (left|right)&outOfRange != 0 {
-			dst[2*i+1], dst[2*i] = clamped(right), clamped(left)
-			continue
+			left, right = clamped(left), clamped(right)
 		}
-		dst[2*i+1], dst[2*i] = right>>fractionBits&white, left>>fractionBits&white
+		dst[x], dst[x+1] = pixelOf(left), pixelOf(right)
 	}
 }
