@@ -2,29 +2,42 @@ package expr
 
 import (
 	"cmp"
+	"slices"
 
 	"kiln/asm/vec"
 )
 
 // Nodes lists every node under the roots once, operands before their users.
 func Nodes(roots ...*Expr) []*Expr {
-	var order []*Expr
-	seen := map[*Expr]bool{}
-	var visit func(*Expr)
-	visit = func(x *Expr) {
-		if seen[x] {
-			return
-		}
-		seen[x] = true
-		for _, arg := range x.Args {
-			visit(arg)
-		}
-		order = append(order, x)
-	}
+	list := nodeList{order: make([]*Expr, 0, shortList/2)}
 	for _, root := range roots {
-		visit(root)
+		list.visit(root)
 	}
-	return order
+	return list.order
+}
+
+// shortList is how many nodes are quicker to search than to hash. Most expressions have fewer.
+const shortList = 48
+
+type nodeList struct {
+	order []*Expr
+	later map[*Expr]bool // those past the short list
+}
+
+func (l *nodeList) visit(x *Expr) {
+	if l.later[x] || slices.Contains(l.order[:min(len(l.order), shortList)], x) {
+		return
+	}
+	for _, arg := range x.Args {
+		l.visit(arg)
+	}
+	l.order = append(l.order, x)
+	if len(l.order) > shortList {
+		if l.later == nil {
+			l.later = map[*Expr]bool{}
+		}
+		l.later[x] = true
+	}
 }
 
 // Leaves lists the leaves under the roots that read a T.

@@ -31,14 +31,13 @@ func identifier(text string) string {
 	return name.String()[:min(name.Len(), longest)]
 }
 
-// namer hands out distinct names.
-type namer map[string]bool
+// namer hands out distinct names. It counts the uses of each, none of which may end as its suffixes do.
+type namer map[string]int
 
-func (taken namer) unique(name string) string {
-	candidate := name
-	for n := 2; taken[candidate]; n++ {
-		candidate = fmt.Sprintf("%s_%d", name, n)
+func (uses namer) unique(name string) string {
+	uses[name]++
+	if uses[name] == 1 {
+		return name
 	}
-	taken[candidate] = true
-	return candidate
+	return fmt.Sprintf("%s_%d", name, uses[name])
 }

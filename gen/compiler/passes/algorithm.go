@@ -13,13 +13,14 @@ const inexactGain = 0.9
 // operations, of which the last is the convolution itself.
 func chooseAlgorithms(p *plan.Program) {
 	var ops []*plan.Op
+	rate := weightRate(p)
 	for _, op := range p.Ops {
-		ops = append(ops, bestForm(p, op)...)
+		ops = append(ops, bestForm(p, rate, op)...)
 	}
 	p.Ops = ops
 }
 
-func bestForm(p *plan.Program, op *plan.Op) []*plan.Op {
+func bestForm(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {
 	if op.Integers != nil {
 		return narrowed(p, op, integerFormat(p.ISA))
 	}
@@ -30,18 +31,18 @@ func bestForm(p *plan.Program, op *plan.Op) []*plan.Op {
 	if len(candidates) == 0 {
 		return best
 	}
-	least := inexactGain * formCycles(p, best)
+	least := inexactGain * formCycles(p, rate, best)
 	for _, form := range candidates {
-		if cost := formCycles(p, form); cost < least {
+		if cost := formCycles(p, rate, form); cost < least {
 			best, least = form, cost
 		}
 	}
 	return best
 }
 
-// formCycles estimates a form for one sample, with the time that its weights take to arrive.
-func formCycles(p *plan.Program, form []*plan.Op) (total float64) {
-	op, rate := form[len(form)-1], weightRate(p)
+// formCycles estimates a form for one sample, with the time that its weights take to arrive at a rate.
+func formCycles(p *plan.Program, rate float64, form []*plan.Op) (total float64) {
+	op := form[len(form)-1]
 	for _, conversion := range form[:len(form)-1] {
 		if conversion.Sampled() {
 			total += cycles(p.ISA, conversion, 1) / 2 // it is likely to fuse
@@ -65,12 +66,12 @@ func formCycles(p *plan.Program, form []*plan.Op) (total float64) {
 // program would be in 8 bits, by the name of its layer.
 func Int8Gains(p *plan.Program) map[string]float64 {
 	const maxDepth = (1 << 31) / (255 * 127) // of a sum that cannot overflow
-	gains := map[string]float64{}
+	gains, rate := map[string]float64{}, weightRate(p)
 	for _, op := range p.Ops {
 		if _, ok := op.Core.(kernel.Conv); ok && op.Layers[0].Quantisable() && plan.Count(op.Inputs[1].Size)/op.Space[3] < maxDepth {
 			quantised := op.Clone()
 			quantised.Integers = &plan.Range{}
-			gains[op.Layer()] = formCycles(p, bestForm(p, op)) / formCycles(p, bestForm(p, quantised))
+			gains[op.Layer()] = formCycles(p, rate, bestForm(p, rate, op)) / formCycles(p, rate, bestForm(p, rate, quantised))
 		}
 	}
 	return gains

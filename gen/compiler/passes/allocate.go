@@ -1,22 +1,12 @@
 package passes
 
 import (
-	"cmp"
 	"slices"
 
 	"kiln/asm/target"
 	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 )
-
-// interval is a range of positions in the order of execution.
-type interval struct{ first, last int }
-
-func (a interval) overlaps(b interval) bool { return a.first <= b.last && b.first <= a.last }
-
-func (a interval) join(b interval) interval {
-	return interval{min(a.first, b.first), max(a.last, b.last)}
-}
 
 func always(p *plan.Program) interval { return interval{0, len(p.Ops)} }
 
@@ -25,13 +15,6 @@ type extent struct {
 	ops, stages, phases interval // each as the operations that they hold
 	stage               *plan.Stage
 	phase               *plan.Phase
-}
-
-// tenant is a tensor that needs memory for a time.
-type tenant struct {
-	*plan.Tensor
-	words int
-	life  interval
 }
 
 // imageWords in a sample are enough to stream from memory by themselves.
@@ -170,26 +153,4 @@ func findExtents(p *plan.Program) ([]*plan.Tensor, map[*plan.Tensor]extent) {
 		}
 	}
 	return tensors, extents
-}
-
-// pack places the largest first, each at the lowest offset that is free for
-// its life. A halo must stay zero, so a tensor that has one shares memory only
-// with others of just its shape.
-func pack(tenants []tenant) (words int) {
-	slices.SortStableFunc(tenants, func(a, b tenant) int { return cmp.Compare(b.words, a.words) })
-	var placed []tenant // by offset
-	for _, t := range tenants {
-		t.words, t.Offset = inLines(t.words+target.LineWords/2), 0 // a vector may be read past the last position
-		for _, other := range placed {
-			plain := t.Halo == [2][2]int{} && other.Halo == t.Halo
-			twins := t.Halo == other.Halo && t.Size == other.Size && t.Layout == other.Layout &&
-				t.PerWord == other.PerWord && t.Zero == other.Zero && t.Offset == other.Offset
-			if (t.life.overlaps(other.life) || !plain && !twins) && t.Offset+t.words > other.Offset {
-				t.Offset = max(t.Offset, other.Offset+other.words)
-			}
-		}
-		at, _ := slices.BinarySearchFunc(placed, t.Offset, func(other tenant, offset int) int { return other.Offset - offset })
-		placed, words = slices.Insert(placed, at, t), max(words, t.Offset+t.words)
-	}
-	return words
 }

@@ -11,7 +11,7 @@ import (
 // the backward pass needs nothing else of it. That is the slope of an activation
 // such as gelu, which shares most of its work with the activation itself.
 func precompute(p *plan.Program) {
-	writers := map[*plan.Tensor]int{}
+	writers, readersOf := map[*plan.Tensor]int{}, backwardReaders(p)
 	for _, op := range p.Ops {
 		for _, t := range op.Writes() {
 			writers[t]++
@@ -22,7 +22,8 @@ func precompute(p *plan.Program) {
 			continue
 		}
 		for _, w := range op.Stores {
-			if readers := backwardReaders(p, w.To); len(readers) == 1 && writers[w.To] == 1 && w.To.Sampled() && readers[0].Space == op.Space {
+			readers := readersOf[w.To]
+			if len(readers) == 1 && writers[w.To] == 1 && w.To.Sampled() && readers[0].Space == op.Space {
 				precomputeWrite(op, w, readers[0])
 			}
 		}

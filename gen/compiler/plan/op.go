@@ -107,9 +107,10 @@ func (op *Op) Tensors() []*Tensor { return slices.Concat(op.Reads(), op.Writes()
 
 func roots(tensors []*Tensor) []*Tensor {
 	var unique []*Tensor
+	seen := map[*Tensor]bool{}
 	for _, t := range tensors {
-		if !slices.Contains(unique, t.Root()) {
-			unique = append(unique, t.Root())
+		if root := t.Root(); !seen[root] {
+			unique, seen[root] = append(unique, root), true
 		}
 	}
 	return unique
