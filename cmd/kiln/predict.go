@@ -6,16 +6,20 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"kiln/gen/emit/toolchain"
 )
 
 type predictCommand struct {
 	binaryFlags
 	Paths []string `arg:"" optional:"" name:"path" help:"Images, tables, arrays, or folders of them. With none, or -, standard input."`
 	Top   int      `short:"k" aliases:"top-k" placeholder:"K" help:"Give the K likeliest classes."`
+
+	AllowDrift bool `help:"Answer a table even if a column is mostly unlike training's."`
 }
 
 func (c *predictCommand) Run() error {
-	return c.runBinary([]string{"predict", fmt.Sprint("--top=", c.Top)}, c.Paths...)
+	return c.runBinary([]string{"predict", fmt.Sprint("--top=", c.Top), fmt.Sprint("--allow-drift=", c.AllowDrift)}, c.Paths...)
 }
 
 type evalCommand struct {
@@ -51,7 +55,7 @@ func (f binaryFlags) runBinary(args []string, paths ...string) error {
 	}
 	command.Args[0] = "kiln"
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
-	err = command.Run()
+	err = toolchain.Run(command)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		return exitCode(exit.ExitCode())
 	} else if ok && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGPIPE {

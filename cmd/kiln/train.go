@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 
 	"golang.org/x/term"
 
+	"kiln/gen/output"
 	"kiln/gen/tools/training"
 	"kiln/runtime/child/train"
 	"kiln/runtime/system/interrupt"
@@ -20,7 +22,7 @@ type trainCommand struct {
 	Init   string  `placeholder:"FILE" help:"Start from these weights. The last layer may differ."`
 	Seed   *uint64 `placeholder:"N" help:"Use this seed instead of the spec's."`
 	Epochs *int    `placeholder:"N" help:"Train for this many epochs instead of the spec's."`
-	Resume bool    `help:"Continue from the checkpoint, if there is one."`
+	Resume bool    `help:"Continue this run: fail if the checkpoint is another's, and do not train again if it has finished."`
 	Report string  `placeholder:"FILE" help:"Write a web page that shows the run and what the network learned."`
 	JSON   bool    `name:"json" help:"Print a line of JSON for each epoch, and one for the test."`
 	Output string  `required:"" short:"o" placeholder:"FILE" help:"The weights to write, as safetensors."`
@@ -35,7 +37,7 @@ func (c *trainCommand) Validate() error {
 }
 
 func (c *trainCommand) Run() error {
-	if err := checkDistinct(c.Output, c.Spec, c.Data, c.Test); err != nil {
+	if err := c.checkOutputs(); err != nil {
 		return err
 	}
 	net, err := spec.Load(c.Spec)
@@ -53,13 +55,25 @@ func (c *trainCommand) Run() error {
 	return runTraining(net, options, printer.print)
 }
 
+func (c *trainCommand) checkOutputs() error {
+	files := []output.File{output.Weights.At(c.Output)}
+	if c.Report != "" {
+		if output.Same(c.Report, train.CheckpointPath(c.Output)) {
+			return fmt.Errorf("%s: the report and the checkpoint need a file each", c.Report)
+		}
+		files = append(files, output.Page.At(c.Report))
+	}
+	return output.Check([]string{c.Spec, c.Data, c.Test, c.Init}, files...)
+}
+
 // runTraining lets the first Ctrl-C write a checkpoint, and a second end kiln at once.
 func runTraining(net *spec.Network, options training.Options, handle func(train.Event)) error {
 	trainer, err := training.Prepare(net, options)
 	if err != nil {
 		return err
 	}
-	if err = trainer.Run(interrupt.Context(), handle); errors.Is(err, training.ErrInterrupted) {
+	err = interrupt.During(func(ctx context.Context) error { return trainer.Run(ctx, handle) })
+	if errors.Is(err, training.ErrInterrupted) {
 		fmt.Fprintln(os.Stderr, "interrupted; to continue, run the same command with --resume")
 		return exitCode(train.ExitInterrupted)
 	}

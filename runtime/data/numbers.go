@@ -75,6 +75,8 @@ func (l Levels) Bytes() (inputs [256]float32) {
 	return inputs
 }
 
+func (l Levels) peak() float64 { return float64(max(-l.Black, l.Black+l.Span)) }
+
 func (l Levels) changesNothing() bool { return l.Black == 0 && l.Span == l.White }
 
 // levels spreads the numbers up to white over the range that the spec gives, or else from 0 to 1.
@@ -91,7 +93,7 @@ func (e *Encoding) PictureLevels(white float64) (Levels, error) {
 	seen := e.Seen
 	switch {
 	case e.ByteRange != nil:
-	case e.To255:
+	case e.To255, seen != nil && seen.Reaches255():
 		return Levels{White: float32(white), Span: White8}, nil
 	case seen == nil || seen.White > 0 || seen.isUnit():
 	case seen.within(0, White16) && seen.High > White8 && !seen.Fractions:
@@ -131,15 +133,23 @@ func (e *Encoding) ArrayLevels(eightBit bool, sumUp func() Numbers) (Levels, err
 		return Unchanged, nil
 	}
 	// The network takes levels that have been scaled, and these may not have been.
-	n, white := sumUp(), math.Abs(float64(bytes.Input(White8)))
+	n := sumUp()
 	switch {
-	case !n.Fractions && n.within(0, White8) && n.High >= farApart*white:
+	case !n.Fractions && n.within(0, White8) && n.High >= farApart*bytes.peak():
 		return bytes, nil
 	case eightBit && n.peak() > math.Ceil(seen.peak()):
 		return Levels{}, fmt.Errorf("the array is 8-bit and goes from %v to %v, and training's went from %.4g to %.4g: it is unclear whether "+
 			"to divide it by 255; save it as float32, in training's range", n.Low, n.High, seen.Low, seen.High)
 	}
 	return Unchanged, nil
+}
+
+// TrainOn records the numbers that training sees, and what it made of them.
+func (e *Encoding) TrainOn(n Numbers, levels Levels) {
+	if levels != Unchanged {
+		n.White = float64(levels.White)
+	}
+	e.Seen = &n
 }
 
 // levelsLikeTraining is for a network whose training scaled its numbers. These
@@ -151,10 +161,19 @@ func (e *Encoding) levelsLikeTraining(eightBit bool, sumUp func() Numbers) (Leve
 	}
 	switch n := sumUp(); {
 	case farApart*n.peak() >= e.Seen.peak():
-	case n.Fractions:
+	case n.Fractions && n.peak() < farApart*levels.peak():
 		return Unchanged, nil
 	case n.peak() == 1:
 		return Levels{}, errOnlyZerosAndOnes
 	}
 	return levels, nil
+}
+
+// KnownByteRange returns what 0 and 255 become, or nil if neither the spec nor training has shown that.
+func (e *Encoding) KnownByteRange() []float64 {
+	levels, err := e.PictureLevels(White8)
+	if err != nil || e.ByteRange == nil && !e.To255 && e.Seen == nil && e.Kind != Images {
+		return nil
+	}
+	return []float64{float64(levels.Black), float64(levels.Black + levels.Span)}
 }

@@ -1,36 +1,20 @@
 package passes
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
-	"kiln/asm/kernel"
+	"kiln/asm/target"
 	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 )
 
-// interval is a range of positions in the order of execution.
-type interval struct{ first, last int }
-
-func (a interval) overlaps(b interval) bool { return a.first <= b.last && b.first <= a.last }
-
-func (a interval) join(b interval) interval {
-	return interval{min(a.first, b.first), max(a.last, b.last)}
-}
+func always(p *plan.Program) interval { return interval{0, len(p.Ops)} }
 
 // extent is where a tensor is used: in which operations, stages and phases.
 type extent struct {
 	ops, stages, phases interval // each as the operations that they hold
 	stage               *plan.Stage
 	phase               *plan.Phase
-}
-
-// tenant is a tensor that needs memory for a time.
-type tenant struct {
-	*plan.Tensor
-	words int
-	life  interval
 }
 
 // imageWords in a sample are enough to stream from memory by themselves.
@@ -40,27 +24,28 @@ const imageWords = 2 << 10
 // memory that tensors alive at other times use too.
 func allocate(p *plan.Program) {
 	tensors, extents := findExtents(p)
-	crowded := weightWords(p) > 2*kernel.L2Words
+	crowded := weightWords(p) > 2*p.ISA.L2Words
 	renewed := renewed(p)
 	var whole, images, worker []tenant
 	for _, t := range tensors {
 		e, words := extents[t], t.Words(p.ISA)
-		t.Bypass = renewed[t] && words > kernel.L2Words/4
+		shared := e.phase == nil || e.phase.InParts()
+		t.Bypass = renewed[t] && words > p.ISA.L2Words/4
 		switch {
 		case t.Scope == engine.Source || t.Scope == engine.Destination:
-		case t.Slots > 0:
-			t.Scope = engine.Slot
-		case renewed[t] && words > transientWords:
+		case t.Sum:
+			t.Scope, t.Slots = engine.Slot, 1
+		case renewed[t] && words > transientWords(p):
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, words, e.phases})
 		case !t.Sampled():
 			t.Scope, t.Offset = engine.Weights, p.WeightWords
-			t.Cold = crowded && words > 4*kernel.L1Words
+			t.Cold = crowded && words > 4*p.ISA.L1Words
 			p.WeightWords += inLines(words)
 		case t.Kept:
-			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, interval{0, math.MaxInt}})
-		case (e.phase == nil || e.phase.Shard == 0) && words >= imageWords:
+			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, always(p)})
+		case shared && words >= imageWords:
 			t.Scope, images = engine.Whole, append(images, tenant{t, words, e.phases})
-		case e.phase == nil || e.phase.Shard == 0:
+		case shared:
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Samples * words, e.phases})
 		case e.stage == nil:
 			t.Scope, worker = engine.Shard, append(worker, tenant{t, e.phase.Shard * words, e.stages})
@@ -71,7 +56,7 @@ func allocate(p *plan.Program) {
 	p.WholeWords, p.WorkerWords = packShared(whole, images, p.Samples), pack(worker)
 	countSlots(p)
 	for _, t := range tensors {
-		if t.Slots > 0 {
+		if t.Sum {
 			t.Offset = p.WeightWords
 			p.WeightWords += t.Slots * t.SlotWords(p.ISA)
 		}
@@ -81,6 +66,7 @@ func allocate(p *plan.Program) {
 			p.Fills = append(p.Fills, engine.Fill{Offset: t.Offset, Words: t.words, Bits: t.Zero})
 		}
 	}
+	p.Allocated = true
 }
 
 // countSlots gives each sum a copy for each task that adds to it. It comes
@@ -89,7 +75,7 @@ func countSlots(p *plan.Program) {
 	for _, phase := range p.Phases {
 		for _, stage := range phase.Stages {
 			for _, op := range stage.Ops {
-				sums, tasks := slices.DeleteFunc(op.Writes(), func(t *plan.Tensor) bool { return t.Slots == 0 }), 0
+				sums, tasks := slices.DeleteFunc(op.Writes(), func(t *plan.Tensor) bool { return !t.Sum }), 0
 				if op.BySample {
 					tasks = ceilDiv(p.Samples, phase.Shard)
 				} else if len(sums) > 0 {
@@ -123,7 +109,7 @@ func packShared(others, images []tenant, samples int) (words int) {
 
 // inLines rounds up to an odd number of cache lines, so that arrays of one
 // size, read side by side, fall in different sets.
-func inLines(words int) int { return (ceilDiv(words, kernel.LineWords) | 1) * kernel.LineWords }
+func inLines(words int) int { return (ceilDiv(words, target.LineWords) | 1) * target.LineWords }
 
 func findExtents(p *plan.Program) ([]*plan.Tensor, map[*plan.Tensor]extent) {
 	var tensors []*plan.Tensor
@@ -167,26 +153,4 @@ func findExtents(p *plan.Program) ([]*plan.Tensor, map[*plan.Tensor]extent) {
 		}
 	}
 	return tensors, extents
-}
-
-// pack places the largest first, each at the lowest offset that is free for
-// its life. A halo must stay zero, so a tensor that has one shares memory only
-// with others of just its shape.
-func pack(tenants []tenant) (words int) {
-	slices.SortStableFunc(tenants, func(a, b tenant) int { return cmp.Compare(b.words, a.words) })
-	var placed []tenant // by offset
-	for _, t := range tenants {
-		t.words, t.Offset = inLines(t.words+kernel.LineWords/2), 0 // a vector may be read past the last position
-		for _, other := range placed {
-			plain := t.Halo == [2][2]int{} && other.Halo == t.Halo
-			twins := t.Halo == other.Halo && t.Size == other.Size && t.Layout == other.Layout &&
-				t.PerWord == other.PerWord && t.Zero == other.Zero && t.Offset == other.Offset
-			if (t.life.overlaps(other.life) || !plain && !twins) && t.Offset+t.words > other.Offset {
-				t.Offset = max(t.Offset, other.Offset+other.words)
-			}
-		}
-		at, _ := slices.BinarySearchFunc(placed, t.Offset, func(other tenant, offset int) int { return other.Offset - offset })
-		placed, words = slices.Insert(placed, at, t), max(words, t.Offset+t.words)
-	}
-	return words
 }

@@ -3,14 +3,11 @@ package train
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"sync/atomic"
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/source"
 	"kiln/runtime/engine"
-	"kiln/runtime/system/atomicfile"
 	"kiln/runtime/weights"
 )
 
@@ -24,8 +21,10 @@ type run struct {
 	job                            Job
 	trainPrograms, predictPrograms []*engine.Program
 	emit                           func(Event)
+	checkpointPath                 atomic.Pointer[string] // for other goroutines; nil until it is chosen
 	training, stop, reportDue      atomic.Bool
 
+	notes                []string // on the data
 	set, test            *data.Set
 	heldOut, testSamples []int32
 	order                order
@@ -51,8 +50,10 @@ type state struct {
 	Seconds   float64
 	Gradients gradientSizes
 	History   []Epoch
+	FirstLoss float64 // of the first step
 	BestLoss  float64
 	BestEpoch int
+	Format    int // in which the run began; 0 for format 1, which did not say
 }
 
 func (r *run) do(first []byte) error {
@@ -64,27 +65,36 @@ func (r *run) do(first []byte) error {
 	if err != nil {
 		return err
 	}
-	r.Identity = identify(&r.job, r.set, first)
+	if len(r.batch.outcomes) > r.trainPrograms[0].Samples {
+		return fmt.Errorf("%s: the data grew while kiln was reading it", r.job.Data)
+	}
+	r.Identity, r.Format = identify(&r.job, r.set, first), runFormat
 	large := len(first) > largeWeights
 	collect()
 	if r.trainer, err = engine.NewTrainer(r.trainPrograms, file.Tensors, engine.Options{}); err != nil {
 		return err
 	}
-	r.saver.path, r.saver.first = r.job.Checkpoint(), &snapshot{state: r.state, weights: file.Tensors}
+	r.saver.note, r.saver.first = r.note, &snapshot{state: r.state, weights: file.Tensors}
 	finished, err := r.resume()
+	if err == nil && r.Format < runFormat {
+		err = r.refitAsInFormat1()
+	}
 	if err != nil {
 		return err
+	}
+	for _, note := range r.notes {
+		r.note(note)
 	}
 	r.training.Store(true)
 	r.emit(Event{Start: r.start(file.Tensors)})
 	if finished != nil {
-		return r.conclude(finished.weights, Result{KeptEpoch: finished.KeptEpoch})
+		return r.retest(finished)
 	}
 	if large {
 		r.saver.forgetFirst(r.Steps > 0)
 	}
 	stopped, err := r.train()
-	if err = errors.Join(err, r.saver.settle()); err != nil {
+	if r.saver.settle(); err != nil {
 		return err
 	}
 	return r.finish(stopped)
@@ -93,15 +103,15 @@ func (r *run) do(first []byte) error {
 // readData opens the test set too, so that a fault in it does not wait for the end.
 func (r *run) readData() (err error) {
 	job := &r.job
-	if r.set, err = source.Training(job.Data, job.Options); err != nil {
+	if r.set, err = source.TrainingFrom(job.Data, job.Encoding, job.Options); err != nil {
 		return err
 	}
-	notes := r.set.Notes
 	training, heldOut := split(r.set.Len, r.set.Labels, job.Validation, job.Seed)
-	if job.Validation > 0 && heldOut == nil {
-		notes = append(notes, "there are too few samples to hold any out for validation")
-	}
 	encoding := r.set.Fit(training, job.Options)
+	r.notes = r.set.Notes
+	if job.Validation > 0 && heldOut == nil {
+		r.notes = append(r.notes, "there are too few samples to hold any out for validation")
+	}
 	if job.Test != "" {
 		if r.test, err = source.Test(job.Test, encoding, job.Options); err != nil {
 			return err
@@ -110,10 +120,7 @@ func (r *run) readData() (err error) {
 			return fmt.Errorf("%s: of the training and test targets, one is classes and the other is not", job.Test)
 		}
 		r.testSamples, _ = split(r.test.Len, nil, 0, 0)
-		notes = append(notes, r.test.Notes...)
-	}
-	for _, note := range notes {
-		r.emit(Event{Note: note})
+		r.notes = append(r.notes, r.test.Notes...)
 	}
 	if r.objective, err = newObjective(job, r.set, training); err != nil {
 		return err
@@ -127,10 +134,12 @@ func (r *run) readData() (err error) {
 
 // closeData ignores errors, because the sets were only read.
 func (r *run) closeData() {
-	_ = r.set.Close()
-	if r.test != nil {
-		_ = r.test.Close()
+	for _, set := range []*data.Set{r.set, r.test} {
+		if set != nil {
+			_ = set.Close()
+		}
 	}
+	r.set, r.test = nil, nil
 }
 
 func (r *run) start(first weights.Tensors) *Start {
@@ -145,47 +154,4 @@ func (r *run) start(first weights.Tensors) *Start {
 	return start
 }
 
-// finish writes the weights of a run that went well.
-func (r *run) finish(stopped string) error {
-	collect()
-	kept, result := r.best, Result{KeptEpoch: r.BestEpoch, Stopped: stopped}
-	if kept == nil {
-		kept, result.KeptEpoch = r.trainer.Weights(), r.Steps/r.batches
-		if firstNonFinite(kept) != "" {
-			return r.diverged(r.Steps)
-		}
-	}
-	if err := r.write(kept, receipt{identity: r.Identity, KeptEpoch: result.KeptEpoch}.metadata()); err != nil {
-		return err
-	}
-	return r.conclude(kept, result)
-}
-
-// write writes the output, after which the checkpoint has no use.
-func (r *run) write(tensors weights.Tensors, metadata map[string]string) error {
-	maps.Copy(metadata, r.job.Metadata)
-	if err := r.set.Encoding.Save(metadata); err != nil {
-		return err
-	}
-	if err := atomicfile.Stream(r.job.Output, &weights.File{Tensors: tensors, Metadata: metadata}); err != nil {
-		return err
-	}
-	if err := os.Remove(r.job.Checkpoint()); !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-func (r *run) conclude(kept weights.Tensors, result Result) (err error) {
-	if result.Validation, err = r.assess(kept, r.set, r.heldOut); err != nil {
-		return err
-	}
-	if result.Test, err = r.assess(kept, r.test, r.testSamples); err != nil {
-		return err
-	}
-	if result.Test != nil && !finite(result.Test.Loss) {
-		return fmt.Errorf("%s: the test loss is %v; the weights are in %s", r.job.Test, result.Test.Loss, r.job.Output)
-	}
-	r.emit(Event{Result: &result})
-	return nil
-}
+func (r *run) note(text string) { r.emit(Event{Note: text}) }

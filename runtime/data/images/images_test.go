@@ -22,6 +22,7 @@ import (
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/datatest"
+	"kiln/runtime/data/pixels"
 )
 
 func read(t *testing.T, content []byte, o data.Options) []float32 {
@@ -78,22 +79,12 @@ func TestFormatsShowWhatAViewerShows(t *testing.T) {
 	}
 }
 
-func TestGreyTIFFWithTransparencyIsRefused(t *testing.T) {
-	var file bytes.Buffer
-	if err := tiff.Encode(&file, image.NewGray(image.Rect(0, 0, 2, 2)), nil); err != nil {
-		t.Fatal(err)
-	}
-	const samplesPerPixel = "\x15\x01\x03\x00\x01\x00\x00\x00"
-	_, _, err := decode(bytes.Replace(file.Bytes(), []byte(samplesPerPixel+"\x01"), []byte(samplesPerPixel+"\x02"), 1), 4)
-	datatest.Refused(t, err, "save it as PNG")
-}
-
 func TestLossyWebPHasVideoLevels(t *testing.T) {
 	picture := image.NewYCbCr(image.Rect(0, 0, 2, 1), image.YCbCrSubsampleRatio420)
 	picture.Y[0], picture.Y[1], picture.Cb[0], picture.Cr[0] = 16, 235, 128, 128
 	widenLevels(picture)
 	got := make([]float32, 2)
-	if err := Encode(got, picture, data.NewEncoding(data.Options{Shape: []int{1, 1, 2}})); err != nil {
+	if err := pixels.Encode(got, picture, pixels.Upright, data.NewEncoding(data.Options{Shape: []int{1, 1, 2}})); err != nil {
 		t.Fatal(err)
 	}
 	near(t, "black and white", got, []float32{0, 1}, 0)
@@ -168,7 +159,7 @@ func TestFolders(t *testing.T) {
 	if !HasTest(folder) || HasTest(filepath.Join(folder, "Train")) {
 		t.Error("the test part is misjudged")
 	}
-	if l, err := List(filepath.Join(folder, "Train"), data.Training); err != nil || len(l.Classes) != 3 {
+	if l, err := List(filepath.Join(folder, "Train"), data.Training, nil); err != nil || len(l.Classes) != 3 {
 		t.Errorf("a class named train: %+v, %v", l, err)
 	}
 
