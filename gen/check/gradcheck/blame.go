@@ -1,9 +1,9 @@
 package gradcheck
 
 import (
-	"cmp"
 	"slices"
 
+	"kiln/gen/check/oracle"
 	"kiln/spec"
 )
 
@@ -14,7 +14,7 @@ import (
 func blame(net *spec.Network, report *Report, check func(*spec.Network) (*Report, error)) (*spec.Layer, error) {
 	suspects := suspectsOf(net, report)
 	for _, l := range suspects {
-		if l == net.Output() {
+		if l == net.Output() && len(net.TrainedOutputs()) == 1 {
 			return l, nil
 		}
 		part, err := check(upTo(net, l))
@@ -30,18 +30,18 @@ func blame(net *spec.Network, report *Report, check func(*spec.Network) (*Report
 
 // suspectsOf returns the last layer with a wrong gradient, and those after it as far as the next that is right.
 func suspectsOf(net *spec.Network, report *Report) []*spec.Layer {
-	last := net.Input().Layer
-	right := map[*spec.Layer]bool{}
+	var last *spec.Layer
+	right, reached := map[*spec.Layer]bool{}, oracle.Reached(net)
 	for _, row := range report.Rows {
 		if row.Verdict == Wrong {
-			last = cmp.Or(row.Layer, net.Input().Layer)
+			last = row.Layer
 		}
 		right[row.Layer] = right[row.Layer] || row.Verdict == Agrees
 	}
 	var suspects []*spec.Layer
 	open := map[*spec.Layer]bool{last: true}
 	for _, l := range net.Layers {
-		if l == last || slices.ContainsFunc(l.From, func(from *spec.Layer) bool { return open[from] }) {
+		if l == last || reached[l] && slices.ContainsFunc(l.From, func(from *spec.Layer) bool { return open[from] }) {
 			suspects, open[l] = append(suspects, l), l == last || !right[l]
 		}
 	}

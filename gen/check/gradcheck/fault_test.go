@@ -1,6 +1,7 @@
 package gradcheck
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +34,27 @@ var around = map[spec.Kind]string{
 	spec.Scale:         "scale: {name: x}",
 	spec.PReLU:         "prelu: {name: x}",
 	spec.Identity:      "gelu: {name: x}",
+
+	spec.ConvTranspose: "conv_transpose: {name: x, filters: 2, kernel: 3, stride: 2}",
+	spec.GroupNorm:     "groupnorm: {name: x, groups: 2}",
+	spec.Upsample:      "upsample: {name: x, scale: 2}",
+	spec.Resize:        "resize: {name: x, size: 3, mode: linear}",
+	spec.Div:           "exp, div: {name: x, from: [input, exp1]}",
+	spec.Max:           "max: {name: x, from: [first, input]}",
+	spec.Min:           "min: {name: x, from: [first, input]}",
+	spec.Where:         "compare: {from: [first, input], is: less}, where: {name: x, from: [compare1, first, input]}",
+	spec.Broadcast:     "broadcast: {name: x, shape: [2, 4, 4, 2]}",
+	spec.Transpose:     "transpose: {name: x, axes: [2, 0, 1]}",
+	spec.Slice:         "slice: {name: x, axis: 2, start: 1, step: 2}",
+	spec.Split:         "split: {name: x, parts: 2, part: 1}",
+	spec.Gather:        "gather: {name: x, axis: 1, indices: [3, 0, 3]}",
+	spec.Reduce:        "reduce: {name: x, by: max, axes: 1}",
+	spec.MatMul:        "matmul: {name: x, from: [first, input]}",
+	spec.Tensor:        "tensor: {name: x, shape: [2, 4]}, mul: {from: [first, x]}",
 }
+
+// withoutGradient are the kinds that have no backward pass.
+var withoutGradient = []spec.Kind{spec.Compare, spec.ArgMax, spec.OneHot}
 
 // TestPlantedFaultsAreCaughtAndNamed makes the real backward pass of each kind 1% wrong.
 // It is Check, but with every network that blame might ask for built into one program.
@@ -45,6 +66,9 @@ func TestPlantedFaultsAreCaughtAndNamed(t *testing.T) {
 	var builder harness.Builder
 	networks, built := map[spec.Kind]*spec.Network{}, map[string]int{}
 	for _, kind := range spec.Kinds() {
+		if slices.Contains(withoutGradient, kind) {
+			continue
+		}
 		if around[kind] == "" {
 			t.Fatalf("no network for %s", kind)
 		}

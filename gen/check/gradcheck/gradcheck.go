@@ -3,7 +3,6 @@
 package gradcheck
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -101,7 +100,7 @@ func trainable(net *spec.Network) *spec.Network {
 	if net.Train != nil {
 		train.Batch = min(net.Train.Batch, largestBatch)
 	}
-	copied.Loss, copied.Train = cmp.Or(net.Loss, spec.MSE), &train
+	copied.Train = &train
 	return &copied
 }
 
@@ -123,24 +122,29 @@ func compare(net *spec.Network, options Options, effort float64, run kernels) (*
 		if tensors == nil || attempt >= points {
 			tensors = randomspec.Weights(net, seed)
 		}
-		batch := pointOf(net, seed).Batch()
+		point := pointOf(net, seed)
 		result, err := run(trial.Job{
 			Mode: trial.Gradients, Options: engine.Options{ISA: options.ISA},
-			Weights: tensors, Batches: []trial.Batch{batch}, Seed: seed, Masks: Dropouts(net),
+			Weights: tensors, Batches: []trial.Batch{point.Batch()}, Seed: seed, Masks: Dropouts(net),
 		})
 		if err != nil {
 			return nil, err
 		}
 		got := result.Batches[0]
-		newReference(net, oracle.Widen(tensors), batch, Masks(got), effort).judge(pending, got.Gradients, int(attempt))
+		trial.SeparateInputs(point, got.Gradients)
+		newReference(net, oracle.Widen(tensors), point, Masks(got), effort).judge(pending, got.Gradients, int(attempt))
 		pending = slices.DeleteFunc(pending, func(r *Row) bool { return r.Verdict != Unchecked && r.Verdict != Rough })
 	}
 	return report, nil
 }
 
-// rowsOf lists the input and every tensor that has a gradient.
-func rowsOf(net *spec.Network) []*Row {
-	rows := []*Row{{Name: trial.Input, Size: samplesFor(net) * net.InputSize()}}
+// rowsOf lists every input and tensor that has a gradient.
+func rowsOf(net *spec.Network) (rows []*Row) {
+	for _, in := range net.Inputs {
+		if !in.Type.Whole() {
+			rows = append(rows, &Row{Layer: in.Layer, Name: gradientName(in), Size: samplesFor(net) * in.Shape.Size()})
+		}
+	}
 	for _, l := range net.Layers {
 		for _, p := range l.Parameters() {
 			if p.Trainable {
@@ -149,29 +153,6 @@ func rowsOf(net *spec.Network) []*Row {
 		}
 	}
 	return rows
-}
-
-// samplesFor returns the size of the batch: several samples, and fewer as they get dearer.
-func samplesFor(net *spec.Network) int {
-	samples := 2
-	switch work := cost(net.Layers); {
-	case work < 5e6:
-		samples = 5
-	case work < 2e8:
-		samples = 3
-	}
-	return min(samples, net.Train.Batch)
-}
-
-// pointOf returns a batch that the network's own normalisation brings to about unit size.
-func pointOf(net *spec.Network, seed uint64) trial.Point {
-	samples := samplesFor(net)
-	point := trial.Point{Seed: seed, Inputs: samples * net.InputSize(), Outputs: samples * net.Output().Shape.Size(), Std: 1}
-	if net.Input().Std != nil {
-		narrowest := slices.Index(net.Input().Std, slices.Min(net.Input().Std))
-		point.Mean, point.Std = net.Input().Mean[narrowest], net.Input().Std[narrowest]
-	}
-	return point
 }
 
 // Dropouts returns the names of the layers that have masks.

@@ -14,11 +14,7 @@ import (
 
 func network(t *testing.T, shape, layers string) *spec.Network {
 	t.Helper()
-	net, err := spec.Parse("net.yaml", []byte("input: {shape: "+shape+"}\nlayers: ["+layers+"]"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return net
+	return parse(t, "input: {shape: "+shape+"}\nlayers: ["+layers+"]")
 }
 
 func check(t *testing.T, net *spec.Network, options Options) *Report {
@@ -95,6 +91,10 @@ func TestNoFalseAlarmsOnRandomNetworks(t *testing.T) {
 		if report := imitate(t, randomspec.Network(seed), nil, func(map[string][]float32) {}); report.Err() != nil {
 			t.Errorf("%v", report)
 		}
+		// Some graphs have nothing to check.
+		if report := imitate(t, randomspec.Graph(seed), nil, func(map[string][]float32) {}); report.count(Wrong) > 0 {
+			t.Errorf("%v", report)
+		}
 	}
 }
 
@@ -122,5 +122,46 @@ func TestNothingToCheckDoesNotPass(t *testing.T) {
 	report := imitate(t, network(t, "[3]", "dense: {units: 2}, linear: {scale: 0}"), nil, func(map[string][]float32) {})
 	if err := report.Err(); err == nil || !strings.Contains(err.Error(), "proved nothing") {
 		t.Errorf("%v\n%v", report, err)
+	}
+}
+
+const ported = `
+inputs: {ids: {shape: [3], tokens: 7}, faint: {shape: [4], std: 1.0e+6}, x: {shape: [4, 3]}}
+layers:
+  - tensor: {name: table, shape: [4, 7]}
+  - gather: {from: [table, ids], axis: 1}
+  - add: {name: sum, from: [gather1, faint, x], activation: tanh}
+  - argmax: {name: best}
+  - scale: {name: side, from: x}
+outputs: {best: {type: int64}, sum: {}, side: {}}
+`
+
+func parse(t *testing.T, text string) *spec.Network {
+	t.Helper()
+	net, err := spec.Parse("net.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return net
+}
+
+func TestEachInputOfFloatsIsCheckedAtItsOwnScale(t *testing.T) {
+	net := parse(t, ported)
+	report := imitate(t, net, nil, func(gradients map[string][]float32) { gradients[trial.Input][net.InputSize()+3] *= 2 })
+	if len(report.Rows) != 5 || report.count(Agrees) != 4 || report.row("input faint").Verdict != Wrong {
+		t.Errorf("%v", report)
+	}
+	if report := imitate(t, parse(t, ported+"loss: mse"), nil, func(map[string][]float32) {}); report.Err() != nil || report.row("side.weight").Verdict != Unchecked {
+		t.Errorf("with a loss, only its output counts:\n%v", report)
+	}
+}
+
+func TestAFaultIsNamedBehindAnyOutput(t *testing.T) {
+	net := parse(t, ported)
+	if report := check(t, net, Options{}); report.Err() != nil || report.count(Agrees) != len(report.Rows) {
+		t.Errorf("%v", report)
+	}
+	if report := check(t, net, Options{Fault: "side"}); report.Culprit == nil || report.Culprit.Name != "side" {
+		t.Errorf("blamed %v\n%v", report.Culprit, report)
 	}
 }

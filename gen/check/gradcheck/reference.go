@@ -15,7 +15,7 @@ import (
 type reference struct {
 	net       *spec.Network
 	effort    float64
-	values    oracle.Tensors // the weights, and the input
+	values    oracle.Tensors // the weights, and the inputs
 	factors   []float64      // each output's weight in the sum whose gradient is taken
 	pass      *oracle.Pass
 	gradients oracle.Tensors
@@ -30,13 +30,17 @@ type movement struct{ distance, gain float64 }
 // noise is the error that one layer adds in float32, Winograd's included, relative to its values.
 const noise = 2e-6
 
-func newReference(net *spec.Network, tensors oracle.Tensors, batch trial.Batch, masks map[string][]float64, effort float64) *reference {
+func newReference(net *spec.Network, tensors oracle.Tensors, point trial.Point, masks map[string][]float64, effort float64) *reference {
+	batch := point.Batch()
+	input := oracle.Float64s(batch.Input)
 	r := &reference{net: net, effort: effort, values: tensors, factors: oracle.Float64s(batch.Gradient)}
-	r.values[trial.Input] = oracle.Float64s(batch.Input)
+	r.values[trial.Input] = input
+	trial.SeparateInputs(point, r.values)
 	run := func(noise float64) (*oracle.Pass, oracle.Tensors) {
-		pass := oracle.Forward(net, r.values, r.values[trial.Input], oracle.Options{Training: true, Masks: masks, Noise: noise})
+		pass := oracle.Forward(net, r.values, input, oracle.Options{Training: true, Masks: masks, Noise: noise})
 		gradients := pass.Backward(r.factors)
 		gradients.Parameters[trial.Input] = gradients.Input
+		trial.SeparateInputs(point, gradients.Parameters)
 		return pass, gradients.Parameters
 	}
 	r.pass, r.gradients = run(0)
@@ -76,8 +80,8 @@ func largest(values []float64) (index int, size float64) {
 
 // rerun returns the outputs that other values of a row's tensor give.
 func (r *reference) rerun(row *Row, values []float64) []float64 {
-	if row.Layer == nil {
-		return r.pass.WithInput(values).Logits()
+	if row.Layer.Kind == spec.Source {
+		return r.pass.WithInput(r.net.InputOf(row.Layer), values).Logits()
 	}
 	return r.pass.WithTensor(row.Layer, row.Role, values).Logits()
 }

@@ -22,7 +22,7 @@ const (
 
 // Row is the check of one tensor.
 type Row struct {
-	Layer *spec.Layer // nil for the input
+	Layer *spec.Layer // of the kind Source for an input
 	Role  spec.Role
 	Name  string
 
@@ -101,7 +101,7 @@ func (r *Report) String() string {
 
 func (r *Row) line() string {
 	place := r.Name + "\t\t"
-	if r.Layer != nil {
+	if r.Layer.Kind != spec.Source {
 		place = r.Layer.Name + "\t" + r.Layer.Word() + "\t" + string(r.Role)
 	}
 	figures := fmt.Sprintf("%.1e\t%.1e", r.Scale, r.Error)

@@ -60,7 +60,7 @@ func storedCases(net *spec.Network, tensors weights.Tensors) ([]trial.Case, erro
 	found := make([][]finding, len(rows))
 	for i := range cases {
 		cases[i].Point = pointOf(net, uint64(i))
-		r := newReference(net, oracle.Widen(tensors), cases[i].Point.Batch(), nil, 0)
+		r := newReference(net, oracle.Widen(tensors), cases[i].Point, nil, 0)
 		inParallel(len(rows), func(j int) { found[j] = append(found[j], r.expect(rows[j])) })
 	}
 	proves := false

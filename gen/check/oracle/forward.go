@@ -48,25 +48,20 @@ func Forward(net *spec.Network, weights Tensors, input []float64, options Option
 		Samples: len(input) / net.InputSize(), Sums: map[*spec.Layer][]float64{}, Values: map[*spec.Layer][]float64{},
 		net: net, weights: weights, options: options, noise: rand.New(rand.NewPCG(1, 1)),
 	}
-	p.feed(input)
+	for i, values := range SeparateInputs(net, input) {
+		p.Values[net.Inputs[i].Layer] = normalise(net.Inputs[i], values)
+	}
 	for _, l := range net.Layers {
 		p.run(l)
 	}
 	return p
 }
 
-func (p *Pass) feed(input []float64) {
-	for i, values := range separate(input, inputLayers(p.net)) {
-		in := p.net.Inputs[i]
-		p.Values[in.Layer] = normalise(in, values)
-	}
-}
-
-// WithInput returns the pass that another input of the same size gives.
-func (p *Pass) WithInput(input []float64) *Pass {
+// WithInput returns the pass that other values of one input give, for the whole batch.
+func (p *Pass) WithInput(in *spec.Input, values []float64) *Pass {
 	next := p.clone()
-	next.feed(input)
-	next.update(inputLayers(p.net)...)
+	next.Values[in.Layer] = normalise(in, values)
+	next.update(in.Layer)
 	return next
 }
 
@@ -88,11 +83,8 @@ func (p *Pass) clone() *Pass {
 }
 
 // update runs every layer that depends on one whose values have changed.
-func (p *Pass) update(sources ...*spec.Layer) {
-	changed := map[*spec.Layer]bool{}
-	for _, l := range sources {
-		changed[l] = true
-	}
+func (p *Pass) update(source *spec.Layer) {
+	changed := map[*spec.Layer]bool{source: true}
 	for _, l := range p.net.Layers {
 		if slices.ContainsFunc(l.From, func(from *spec.Layer) bool { return changed[from] }) {
 			p.run(l)

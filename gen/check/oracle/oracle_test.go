@@ -44,7 +44,12 @@ func TestBackwardMatchesDifferences(t *testing.T) {
 				t.Errorf("seed %d: %s: differences give %g, backward %g", seed, name, got, want)
 			}
 		}
-		check("input", input, gradients.Input, func(moved []float64) *oracle.Pass { return pass.WithInput(keepingWhole(net, input, moved)) })
+		inputs, inputGradients := oracle.SeparateInputs(net, input), oracle.SeparateInputs(net, gradients.Input)
+		for i, in := range net.Inputs {
+			if !in.Type.Whole() {
+				check(in.Name, inputs[i], inputGradients[i], func(moved []float64) *oracle.Pass { return pass.WithInput(in, moved) })
+			}
+		}
 		for _, l := range net.Layers {
 			for _, p := range l.Parameters() {
 				if p.Trainable {
@@ -53,19 +58,6 @@ func TestBackwardMatchesDifferences(t *testing.T) {
 			}
 		}
 	}
-}
-
-// keepingWhole takes the inputs of whole numbers back to what they were.
-func keepingWhole(net *spec.Network, original, moved []float64) []float64 {
-	for at := 0; at < len(moved); {
-		for _, in := range net.Inputs {
-			if in.Type.Whole() {
-				copy(moved[at:], original[at:][:in.Shape.Size()])
-			}
-			at += in.Shape.Size()
-		}
-	}
-	return moved
 }
 
 func TestLossOfExtremeLogits(t *testing.T) {

@@ -26,11 +26,13 @@ func separate(records []float64, layers []*spec.Layer) [][]float64 {
 	return ports
 }
 
-func inputLayers(net *spec.Network) (layers []*spec.Layer) {
+// SeparateInputs returns each input's values for a whole batch, from its records.
+func SeparateInputs(net *spec.Network, records []float64) [][]float64 {
+	var layers []*spec.Layer
 	for _, in := range net.Inputs {
 		layers = append(layers, in.Layer)
 	}
-	return layers
+	return separate(records, layers)
 }
 
 func outputLayers(outputs []*spec.Output) (layers []*spec.Layer) {

@@ -5,6 +5,7 @@ package explain
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -48,10 +49,10 @@ func Text(net *spec.Network, tensors weights.Tensors, sample Sample) ([]byte, er
 }
 
 func explainable(net *spec.Network) error {
-	operations := 0
+	operations, reached := 0, oracle.Reached(net)
 	for _, layer := range net.Layers {
-		if operations += layer.Operations(); layer.Activation.Name == spec.Step {
-			return fmt.Errorf("%s: step is flat wherever it has a slope at all, so no gradient passes through it; try sigmoid", layer.Position)
+		if operations += max(layer.Operations(), layer.Shape.Size()); layer.Activation.Stepped() && reached[layer] {
+			return fmt.Errorf("%s: %s is flat wherever it has a slope at all, so no gradient passes through it; try sigmoid", layer.Position, layer.Activation.Name)
 		}
 	}
 	file := net.Output().Position.File
@@ -67,11 +68,13 @@ func explainable(net *spec.Network) error {
 // forward prints each layer's values and the loss, and returns the loss's derivative.
 func (e *explainer) forward(pass *oracle.Pass) []float64 {
 	e.say("Forward")
-	e.say("\ninput")
-	e.table(e.inputShape(), column{"value", e.input})
-	if e.net.Input().Mean != nil {
-		e.say("\ninput, normalised")
-		e.table(e.net.Input().Shape, column{"value", pass.Values[e.net.Input().Layer]})
+	for in, values := range byInput(e.net, e.input) {
+		e.say("\n%s", in.Name)
+		e.table(in.CallShape(), column{"value", values})
+		if in.Mean != nil {
+			e.say("\n%s, normalised", in.Name)
+			e.table(in.Shape, column{"value", pass.Values[in.Layer]})
+		}
 	}
 	for _, layer := range e.net.Layers {
 		e.heading(layer)
@@ -83,8 +86,10 @@ func (e *explainer) forward(pass *oracle.Pass) []float64 {
 	}
 	loss, gradient := pass.Loss(e.targets)
 	target := fmt.Sprint(e.targets.Values[:min(len(e.targets.Values), mostRows)])
-	if e.targets.Classes != nil {
-		target = fmt.Sprint("class ", e.targets.Classes[0])
+	if classes := e.targets.Classes; len(classes) == 1 {
+		target = fmt.Sprint("class ", classes[0])
+	} else if classes != nil {
+		target = fmt.Sprint("classes ", classes[:min(len(classes), mostRows)])
 	}
 	e.say("\ntarget %s, so the loss (%s) is E = %.6g", target, e.net.Loss, loss)
 	return gradient
@@ -94,9 +99,12 @@ func (e *explainer) backward(pass *oracle.Pass, lossGradient []float64) {
 	e.say("\nBackward")
 	e.say("\nA delta is dE/d(sum). A weight's gradient is its unit's delta times the input that")
 	e.say("it weighs. A finite difference is (E(value + h) - E(value - h)) / 2h, with h = %g.", step)
-	gradients := pass.Backward(lossGradient)
+	gradients, reached := pass.Backward(lossGradient), oracle.Reached(e.net)
 	for _, layer := range slices.Backward(e.net.Layers) {
-		e.heading(layer)
+		if e.heading(layer); !reached[layer] {
+			e.say("No gradient reaches this layer.")
+			continue
+		}
 		columns := []column{{"delta", gradients.Deltas[layer]}}
 		if layer == e.net.Output() && e.net.LossAbsorbsActivation() {
 			e.say("The loss includes this layer's %s, and gives the deltas directly.", layer.Activation.Name)
@@ -110,17 +118,13 @@ func (e *explainer) backward(pass *oracle.Pass, lossGradient []float64) {
 			}
 		}
 	}
-	e.say("\ninput")
-	e.compare("", e.inputShape(), e.input, gradients.Input)
-}
-
-// inputShape is in the order that callers use.
-func (e *explainer) inputShape() spec.Shape {
-	shape := e.net.Input().Shape
-	if e.net.Input().ChannelsLast {
-		return slices.Concat(shape[1:], shape[:1])
+	inputGradients := maps.Collect(byInput(e.net, gradients.Input))
+	for in, values := range byInput(e.net, e.input) {
+		if !in.Type.Whole() {
+			e.say("\n%s", in.Name)
+			e.compare("", in.CallShape(), values, inputGradients[in])
+		}
 	}
-	return shape
 }
 
 // compare sets gradients beside what nudging each value does to the loss.

@@ -59,15 +59,41 @@ func TestEveryGradientOfAGraphMeetsItsFiniteDifference(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		gaps := regexp.MustCompile(`(?m) (\de[-+]\d+)$`).FindAllStringSubmatch(string(text), -1)
-		if want := 3*mostRows + 3*2 + 3; len(gaps) != want {
-			t.Errorf("%d comparisons, want %d:\n%s", len(gaps), want, text)
+		expectSmallGaps(t, text, 3*mostRows+3*2+3)
+	}
+}
+
+func expectSmallGaps(t *testing.T, text []byte, count int) {
+	t.Helper()
+	gaps := regexp.MustCompile(`(?m) (\de[-+]\d+)$`).FindAllStringSubmatch(string(text), -1)
+	if len(gaps) != count {
+		t.Errorf("%d comparisons, want %d:\n%s", len(gaps), count, text)
+	}
+	for _, gap := range gaps {
+		if size, _ := strconv.ParseFloat(gap[1], 64); size > 1e-7 {
+			t.Errorf("a gap of %g in\n%s", size, text)
 		}
-		for _, gap := range gaps {
-			if size, _ := strconv.ParseFloat(gap[1], 64); size > 1e-7 {
-				t.Errorf("target %q: a gap of %g", target, size)
-			}
+	}
+}
+
+const tagger = `
+inputs: {ids: {shape: [3], tokens: 4}, x: {shape: [2]}}
+layers:
+  - tensor: {shape: [2, 4]}
+  - gather: {from: [tensor1, ids], axis: 1}
+  - add: {name: tags, from: [gather1, x]}
+  - scale: {name: rounded, activation: round}
+outputs: [tags, rounded]
+loss: cross_entropy`
+
+func TestSeveralInputsAndAClassAtEachPosition(t *testing.T) {
+	net := parse(t, tagger)
+	for _, sample := range []Sample{{}, {"3, 3, 0, 0.5, -1", "1"}} {
+		text, err := Text(net, parameters.Fresh(net, 1), sample)
+		if err != nil || !strings.Contains(string(text), "target classes [") || !strings.Contains(string(text), "No gradient reaches") {
+			t.Fatalf("%v\n%s", err, text)
 		}
+		expectSmallGaps(t, text, 8+2)
 	}
 }
 
@@ -79,6 +105,9 @@ func TestRefusals(t *testing.T) {
 	}{
 		{neuron, Sample{Input: "1,2"}, "the input has 2 numbers, and the network needs 1"},
 		{neuron, Sample{Target: "nan"}, `the target holds "nan"`},
+		{tagger, Sample{Input: "0, 1, 4, 0, 0"}, `holds 4, but the tokens of "ids" are 0 to 3`},
+		{tagger, Sample{Input: "0, 1, 0.5, 0, 0"}, `"ids" takes whole numbers`},
+		{tagger, Sample{Target: "2"}, "the classes are 0 to 1"},
 		{graph, Sample{Target: "3"}, "the classes are 0 to 2"},
 		{strings.Replace(neuron, "sigmoid", "step", 1), Sample{}, "no gradient passes"},
 		{strings.Replace(neuron, "loss: squared_error", "", 1), Sample{}, "no loss"},

@@ -2,24 +2,26 @@ package explain
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"kiln/gen/check/oracle"
+	"kiln/gen/check/randomspec"
 	"kiln/runtime/model"
 	"kiln/spec"
 )
 
 // Sample is as the user typed it. What is empty is made up.
 type Sample struct {
-	Input  string // numbers between commas
+	Input  string // numbers between commas: those of each input in turn
 	Target string // likewise, or a class's name or index
 }
 
 func (s Sample) resolve(net *spec.Network) (input []float64, targets oracle.Targets, err error) {
-	if input, err = s.input(net.InputSize()); err != nil {
+	if input, err = s.input(net); err != nil {
 		return nil, targets, fmt.Errorf("the input %w", err)
 	}
 	if targets, err = s.targets(net); err != nil {
@@ -28,20 +30,62 @@ func (s Sample) resolve(net *spec.Network) (input []float64, targets oracle.Targ
 	return input, targets, nil
 }
 
-func (s Sample) input(size int) ([]float64, error) {
-	if s.Input != "" {
-		return numbers(s.Input, size)
+// byInput yields each input's part of a record.
+func byInput(net *spec.Network, record []float64) iter.Seq2[*spec.Input, []float64] {
+	return func(yield func(*spec.Input, []float64) bool) {
+		start := 0
+		for _, in := range net.Inputs {
+			if !yield(in, record[start:][:in.Shape.Size()]) {
+				return
+			}
+			start += in.Shape.Size()
+		}
 	}
-	probe, input := make([]float32, size), make([]float64, size)
-	model.Probe(0, probe)
-	for i, x := range probe {
-		input[i] = math.Ceil(100*float64(x)) / 100 // few digits, for working by hand
-	}
-	return input, nil
 }
 
+func (s Sample) input(net *spec.Network) ([]float64, error) {
+	if s.Input == "" {
+		return madeUp(net), nil
+	}
+	record, err := numbers(s.Input, net.InputSize())
+	if err != nil {
+		return nil, err
+	}
+	for in, values := range byInput(net, record) {
+		for _, x := range values {
+			if in.Type.Whole() && x != math.Floor(x) {
+				return nil, fmt.Errorf("holds %g, but %q takes whole numbers", x, in.Name)
+			}
+			if in.Tokens > 0 && (x < 0 || x >= float64(in.Tokens)) {
+				return nil, fmt.Errorf("holds %g, but the tokens of %q are 0 to %d", x, in.Name, in.Tokens-1)
+			}
+		}
+	}
+	return record, nil
+}
+
+func madeUp(net *spec.Network) []float64 {
+	probe := make([]float32, net.InputSize())
+	model.Probe(0, probe)
+	record := oracle.Float64s(probe)
+	for in, values := range byInput(net, record) {
+		_, most := randomspec.WholeRange(net, in)
+		for i, x := range values {
+			if values[i] = math.Ceil(100*x) / 100; in.Type.Whole() { // few digits, for working by hand
+				values[i] = float64(i % (most + 1))
+			}
+		}
+	}
+	return record
+}
+
+// targets gives one class to every position, if the loss is taken at each.
 func (s Sample) targets(net *spec.Network) (oracle.Targets, error) {
 	outputs := net.Output().Shape.Size()
+	classes := outputs
+	if net.Loss == spec.CrossEntropy {
+		classes = net.Output().Shape[0]
+	}
 	class := slices.Index(net.Classes, s.Target)
 	index, notIndex := strconv.Atoi(s.Target)
 	switch {
@@ -49,16 +93,16 @@ func (s Sample) targets(net *spec.Network) (oracle.Targets, error) {
 		return oracle.Targets{Values: []float64{1}}, nil
 	case s.Target == "":
 		class = 0
-	case class >= 0:
+	case class >= 0 && class < max(classes, 2):
 	case outputs == 1 || notIndex != nil:
 		values, err := numbers(s.Target, outputs)
 		return oracle.Targets{Values: values}, err
-	case index < 0 || index >= outputs:
-		return oracle.Targets{}, fmt.Errorf("is class %d, but the classes are 0 to %d", index, outputs-1)
+	case index < 0 || index >= classes:
+		return oracle.Targets{}, fmt.Errorf("is class %d, but the classes are 0 to %d", index, classes-1)
 	default:
 		class = index
 	}
-	return oracle.Targets{Classes: []int{class}}, nil
+	return oracle.Targets{Classes: slices.Repeat([]int{class}, outputs/classes)}, nil
 }
 
 func numbers(text string, count int) ([]float64, error) {

@@ -15,9 +15,9 @@ import (
 func Table(net *spec.Network) string {
 	rows := [][]string{{"layer", "kind", "from", "shape", "parameters", "operations"}}
 	for _, in := range net.Inputs {
-		rows = append(rows, []string{in.Name, "", "", in.Shape.String(), "", ""})
+		rows = append(rows, []string{in.Name, InputKind(in), "", in.Shape.String(), "", ""})
 	}
-	previous := net.Input().Layer
+	previous := net.Inputs[len(net.Inputs)-1].Layer
 	parameters, frozen, operations := 0, 0, 0
 	for _, l := range net.Layers {
 		rows = append(rows, []string{l.Name, describe(l), sources(l, previous), l.Shape.String(), Count(l.ParameterCount()), Count(l.Operations())})
@@ -28,20 +28,51 @@ func Table(net *spec.Network) string {
 	}
 	rows = append(rows, []string{"total", "", "", "", Count(parameters), Count(operations)})
 	text := net.Name + "\n\n" + Align(rows, 4)
+	if NamesOutputs(net) {
+		text += "\n" + outputs(net)
+	}
 	if frozen > 0 {
 		text += fmt.Sprintf("\n%s parameters are frozen, and %s are trained.\n", Count(frozen), Count(parameters-frozen))
 	}
 	return text
 }
 
+// NamesOutputs reports whether there is more to say of the outputs than that the last layer gives them.
+func NamesOutputs(net *spec.Network) bool {
+	o := net.Outputs[0]
+	return len(net.Outputs) > 1 || o.Name != spec.OutputOf(o.Layer).Name || o.Type.Whole()
+}
+
+func outputs(net *spec.Network) string {
+	rows := [][]string{{"output", "from", "shape", "type"}}
+	for _, o := range net.Outputs {
+		rows = append(rows, []string{o.Name, o.Layer.Name, o.Layer.Shape.String(), string(o.Type)})
+	}
+	return Align(rows, 4)
+}
+
+// InputKind says what an input holds, unless that is floats.
+func InputKind(in *spec.Input) string {
+	switch {
+	case in.Tokens > 0:
+		return fmt.Sprintf("%s, %s tokens", in.Type, Count(in.Tokens))
+	case in.Type.Whole():
+		return string(in.Type)
+	}
+	return ""
+}
+
 func describe(l *spec.Layer) string {
 	text := l.Word()
-	if l.Kind == spec.Conv || l.Kind == spec.MaxPool || l.Kind == spec.AvgPool {
+	if l.Kind == spec.Conv || l.Kind == spec.ConvTranspose || l.Kind == spec.MaxPool || l.Kind == spec.AvgPool {
 		var kernel []string
 		for _, axis := range l.Window[3-len(l.Shape):] {
 			kernel = append(kernel, strconv.Itoa(axis.Kernel))
 		}
 		text += " " + strings.Join(kernel, "x")
+	}
+	if detail := Detail(l); detail != "" {
+		text += " " + detail
 	}
 	if l.Kind != spec.Identity && l.Activation.Name != "" {
 		text += ", " + l.Activation.Name
@@ -50,6 +81,31 @@ func describe(l *spec.Layer) string {
 		text += ", frozen"
 	}
 	return text
+}
+
+// Detail says what a layer does, where its word, its window and its shape leave that open.
+func Detail(l *spec.Layer) string {
+	switch {
+	case l.Kind == spec.Upsample || l.Kind == spec.Resize:
+		return string(l.Sampling.Mode)
+	case l.Kind == spec.Compare:
+		return string(l.Comparison)
+	case l.Kind == spec.Transpose:
+		return spec.Shape(l.Axes).String()
+	case l.Kind == spec.Reduce:
+		return fmt.Sprint(l.Reduction, " over ", spec.Shape(l.Axes))
+	case l.Range.Step > 1:
+		return fmt.Sprintf("%d:%d:%d on axis %d", l.Range.Start, l.Range.Stop, l.Range.Step, l.Axis)
+	case l.Range.Step == 1:
+		return fmt.Sprintf("%d:%d on axis %d", l.Range.Start, l.Range.Stop, l.Axis)
+	case l.Kind == spec.Pad && l.Border != spec.Zeros:
+		return string(l.Border)
+	case l.Kind == spec.Identity && l.Activation.Axis > 0:
+		return fmt.Sprint("on axis ", l.Activation.Axis)
+	case l.Axis > 0:
+		return fmt.Sprint("on axis ", l.Axis)
+	}
+	return ""
 }
 
 // sources names what a layer reads, unless that is just the layer before.

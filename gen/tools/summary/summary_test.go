@@ -39,3 +39,32 @@ total                                            2,000       3,000
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestPortsAndAxes(t *testing.T) {
+	net, err := spec.Parse("net.yaml", []byte(`
+inputs: {ids: {shape: [5], tokens: 1000}, x: {shape: [4]}}
+layers: [tensor: {shape: [4, 1000]}, gather: {from: [tensor1, ids], axis: 1}, reduce: {by: mean, axes: 1}, add: {from: [reduce1, x]}, argmax]
+outputs: {scores: add1, best: {from: argmax1, type: int64}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `net
+
+layer    kind                  from          shape      parameters  operations
+ids      int64, 1,000 tokens                 [5]
+x                                            [4]
+tensor1  tensor                              [4, 1000]       4,000           0
+gather1  gather on axis 1      tensor1, ids  [4, 5]              0           0
+reduce1  reduce mean over [1]                [4]                 0          20
+add1     add                   reduce1, x    [4]                 0           4
+argmax1  argmax                              [1]                 0           4
+total                                                        4,000          28
+
+output  from     shape  type
+scores  add1     [4]    float32
+best    argmax1  [1]    int64
+`
+	if got := Table(net); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -32,6 +32,7 @@ func Verify(programs []*engine.Program, tensors weights.Tensors, isa string, cas
 		if err != nil {
 			return err
 		}
+		SeparateInputs(c.Point, result.Batches[0].Gradients)
 		for _, e := range c.Expected {
 			if !slices.Contains(names, e.Tensor) {
 				names = append(names, e.Tensor)

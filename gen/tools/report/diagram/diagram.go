@@ -1,5 +1,5 @@
-// Package diagram draws a network as SVG: a row for each layer, in the order
-// of execution, with the connections that skip rows in lanes at the side.
+// Package diagram draws a network as SVG: a row for each input, layer and named output, in
+// order, with the connections that skip rows in lanes at the side.
 package diagram
 
 import (
@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"kiln/gen/tools/summary"
 	"kiln/spec"
 )
 
@@ -47,22 +48,32 @@ type row struct {
 	Shape                spec.Shape
 	Parameters           int
 	Glyph                []sheet
+
+	layer *spec.Layer // nil for an output
+	from  []*spec.Layer
 }
 
 // SVG returns a drawing that follows the viewer's light or dark theme.
 func SVG(net *spec.Network) ([]byte, error) {
 	d := drawing{Name: net.Name, BoxWidth: minBox, BoxHeight: boxHeight}
-	d.addRow(row{Style: "input", Name: "input", Shape: net.Input().Shape})
+	for _, in := range net.Inputs {
+		d.addRow(row{Style: "input", Name: in.Name, Caption: summary.InputKind(in), Shape: in.Shape, layer: in.Layer})
+	}
 	for _, layer := range net.Layers {
-		r := row{Style: "plain", Name: layer.Name, Caption: caption(layer), Shape: layer.Shape, Parameters: layer.ParameterCount()}
+		r := row{Style: "plain", Name: layer.Name, Caption: caption(layer), Shape: layer.Shape, Parameters: layer.ParameterCount(), layer: layer, from: layer.From}
 		if r.Parameters > 0 && !layer.Frozen {
 			r.Style = "learns"
 		}
 		d.addRow(r)
 	}
-	d.connect(readers(net))
+	if summary.NamesOutputs(net) {
+		for _, o := range net.Outputs {
+			d.addRow(row{Style: "input", Name: o.Name, Caption: "output · " + string(o.Type), Shape: o.Layer.Shape, from: []*spec.Layer{o.Layer}})
+		}
+	}
+	d.connect(readers(d.Rows))
 	d.GlyphCentre, d.NotesLeft = d.BoxWidth+margin+glyphWidth/2, d.BoxWidth+2*margin+glyphWidth
-	d.Width, d.Height = d.Left+d.NotesLeft+notesWidth, top(len(net.Layers))+boxHeight+margin
+	d.Width, d.Height = d.Left+d.NotesLeft+notesWidth, top(len(d.Rows)-1)+boxHeight+margin
 
 	var out bytes.Buffer
 	err := template.Must(template.New("diagram").Parse(source)).Execute(&out, d)
@@ -78,13 +89,12 @@ func (d *drawing) addRow(r row) {
 }
 
 // readers lists, for each row, the later rows that read it, in order.
-func readers(net *spec.Network) [][]int {
-	rows := map[*spec.Layer]int{net.Input().Layer: 0}
-	all := make([][]int, len(net.Layers)+1)
-	for i, layer := range net.Layers {
-		rows[layer] = i + 1
-		for _, from := range layer.From {
-			all[rows[from]] = slices.Compact(append(all[rows[from]], i+1))
+func readers(rows []row) [][]int {
+	all, rowOf := make([][]int, len(rows)), map[*spec.Layer]int{}
+	for i, r := range rows {
+		rowOf[r.layer] = i
+		for _, from := range r.from {
+			all[rowOf[from]] = slices.Compact(append(all[rowOf[from]], i))
 		}
 	}
 	return all
@@ -119,7 +129,7 @@ func (d *drawing) connect(readers [][]int) {
 
 func caption(l *spec.Layer) string {
 	parts := []string{l.Word()}
-	axes := l.Window[min(3-len(l.Shape), 2):]
+	axes := l.Window[max(3-len(l.Shape), 0):]
 	perAxis := func(format string, plain int, of func(spec.Axis) int) {
 		var sizes []string
 		for _, axis := range axes {
@@ -133,6 +143,9 @@ func caption(l *spec.Layer) string {
 		perAxis("%s", 0, func(a spec.Axis) int { return a.Kernel })
 		perAxis("stride %s", 1, func(a spec.Axis) int { return a.Stride })
 		perAxis("dilation %s", 1, func(a spec.Axis) int { return a.Dilation })
+	}
+	if detail := summary.Detail(l); detail != "" {
+		parts = append(parts, detail)
 	}
 	if l.Groups > 1 {
 		parts = append(parts, fmt.Sprintf("%d groups", l.Groups))

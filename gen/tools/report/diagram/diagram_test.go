@@ -5,8 +5,44 @@ import (
 	"slices"
 	"testing"
 
+	"kiln/gen/check/randomspec"
 	"kiln/spec"
 )
+
+type parts struct {
+	Edges []struct{} `xml:"path"`
+	Texts []string   `xml:"g>text"`
+}
+
+func draw(t *testing.T, net *spec.Network) (drawn parts) {
+	t.Helper()
+	text, err := SVG(net)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := xml.Unmarshal(text, &drawn); err != nil {
+		t.Fatal(err)
+	}
+	return drawn
+}
+
+func TestEveryPortOfAGraphIsDrawnAndJoined(t *testing.T) {
+	for seed := range uint64(30) {
+		net := randomspec.Graph(seed)
+		drawn, edges := draw(t, net), len(net.Outputs)
+		for _, l := range net.Layers {
+			for i, from := range l.From {
+				if slices.Index(l.From, from) == i {
+					edges++
+				}
+			}
+		}
+		last := []string{net.Inputs[len(net.Inputs)-1].Name, net.Outputs[len(net.Outputs)-1].Name}
+		if len(drawn.Edges) != edges || !slices.Contains(drawn.Texts, last[0]) || !slices.Contains(drawn.Texts, last[1]) {
+			t.Errorf("seed %d: %d edges and %q; want %d, and %q among them", seed, len(drawn.Edges), drawn.Texts, edges, last)
+		}
+	}
+}
 
 func TestADiagramHasEveryLayerAndEdgeAndKeepsNamesAsText(t *testing.T) {
 	const name = `</text><script>alert("x")</script>&`
@@ -21,17 +57,7 @@ layers:
 	if err != nil {
 		t.Fatal(err)
 	}
-	text, err := SVG(net)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var drawn struct {
-		Edges []struct{} `xml:"path"`
-		Texts []string   `xml:"g>text"`
-	}
-	if err := xml.Unmarshal(text, &drawn); err != nil {
-		t.Fatal(err)
-	}
+	drawn := draw(t, net)
 	if len(drawn.Edges) != 4 {
 		t.Errorf("%d edges, want 4", len(drawn.Edges))
 	}
