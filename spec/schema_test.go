@@ -36,6 +36,7 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 	for _, layer := range []string{
 		"dense", "dens: {units: 1}", "dense: {units: 0}", "dense: {units: 1, unit: 1}", "dense: {units: $n}", "relu: {activation: rlu}",
 		"dropout: {rate: 1}", "relu\ntrain: {optimizer: lion}", "b\nblocks: {b: {layers: [dense: {units: many}]}}",
+		"reduce: {by: sum}", "softmax: {axis: 6}", "relu\ninputs: {a: {shape: [2]}}", "relu\noutputs: {y: {type: text}}", "relu\noutputs: relu1",
 	} {
 		if src := chain("[2]", layer); validate([]byte(src)) == nil || len(faults(t, src)) == 0 {
 			t.Errorf("the schema accepts %q", layer)

@@ -38,8 +38,9 @@ func broadcastShapes(d *draft) Shape {
 	shape := d.Inputs[0]
 	for i, other := range d.Inputs {
 		if shape = shape.Broadcast(other); shape == nil {
+			earlier := slices.IndexFunc(d.Inputs, func(s Shape) bool { return s.Broadcast(other) == nil })
 			return d.fail("from", "%s needs inputs of one shape, or with size 1 where they differ, but %s; a conv or dense layer on one branch can make them match",
-				d.Kind, d.contrast(i))
+				d.Kind, d.contrast(earlier, i))
 		}
 	}
 	return shape
@@ -61,9 +62,9 @@ func concatShape(d *draft) Shape {
 		if len(shape) == len(first) && slices.Equal(shape.With(d.Axis, first[d.Axis]), first) {
 			total += shape[d.Axis]
 		} else if d.Axis == 0 {
-			return d.fail("from", "concat needs inputs that differ only in channels, but %s; padding: same keeps a branch's size", d.contrast(i))
+			return d.fail("from", "concat needs inputs that differ only in channels, but %s; padding: same keeps a branch's size", d.contrast(0, i))
 		} else {
-			return d.fail("from", "concat needs inputs that differ only on axis %d, but %s", d.Axis, d.contrast(i))
+			return d.fail("from", "concat needs inputs that differ only on axis %d, but %s", d.Axis, d.contrast(0, i))
 		}
 	}
 	return first.With(d.Axis, total)
@@ -177,11 +178,11 @@ func matMulShape(d *draft) Shape {
 			return append(outer, a[rows], b[rows+1])
 		}
 	}
-	return d.fail("from", "matmul needs inputs [..., M, K] and [..., K, N] with as many axes, but %s", d.contrast(1))
+	return d.fail("from", "matmul needs inputs [..., M, K] and [..., K, N] with as many axes, but %s", d.contrast(0, 1))
 }
 
-// contrast describes the first input and another.
-func (d *draft) contrast(other int) string {
+// contrast describes two of the inputs.
+func (d *draft) contrast(one, other int) string {
 	describe := func(i int) string { return quote(d.From[i].Name) + " is " + d.Inputs[i].String() }
-	return describe(0) + " and " + describe(other)
+	return describe(one) + " and " + describe(other)
 }

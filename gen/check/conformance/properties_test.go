@@ -25,7 +25,7 @@ var (
 	seeds       = flag.String("seeds", "1-11", "the random networks to test: a seed, or first-last")
 	graphSeeds  = flag.String("graph-seeds", "1-12", "likewise, of the networks with any layers, ranks, inputs and outputs")
 	narrowSeeds = flag.String("narrow-seeds", "1-7", "likewise, in int8 and bf16")
-	specs       = flag.String("specs", "../../../testdata/blocks/tour.yaml,testdata/*.yaml", "patterns of the spec files to test, between commas")
+	specs       = flag.String("specs", "../../../testdata/blocks/tour.yaml,../../../testdata/blocks/axes.yaml,testdata/*.yaml", "patterns of the spec files to test, between commas")
 )
 
 func seedsOf(t *testing.T, span string) (all []uint64) {
