@@ -5,7 +5,10 @@ import "slices"
 // Clone returns a network whose layers and outputs can be changed alone.
 func (n *Network) Clone() *Network {
 	clone, copies := *n, map[*Layer]*Layer{}
-	clone.Layers, clone.Outputs = nil, nil
+	clone.Layers, clone.Outputs, clone.OtherSizes = nil, nil, nil
+	for _, size := range n.OtherSizes {
+		clone.OtherSizes = append(clone.OtherSizes, size.Clone())
+	}
 	for _, in := range n.Inputs {
 		copies[in.Layer] = in.Layer
 	}
@@ -33,6 +36,6 @@ func (n *Network) EndingIn(end *Layer) *Network {
 	}
 	part := *n
 	part.Layers = slices.DeleteFunc(slices.Clone(n.Layers), func(l *Layer) bool { return !needed[l] })
-	part.Outputs = []*Output{OutputOf(end)}
+	part.Outputs, part.OtherSizes = []*Output{OutputOf(end)}, nil
 	return &part
 }

@@ -19,7 +19,19 @@ import (
 // Inputs must be filled in after a layer that changes the rank, other than dense, flatten, reshape
 // and the global pools. Where it is, uneven padding that amounts to same is written so.
 func Format(n *Network) []byte {
-	root := writeOptions(fileOptions, &file{Network: *n})
+	var roots []*yaml.Node
+	for _, size := range n.Sizes() {
+		roots = append(roots, writeOptions(fileOptions, &file{Network: *size}))
+	}
+	if slices.ContainsFunc(roots, func(root *yaml.Node) bool { return !sameOutline(roots[0], root) }) {
+		// Only outputs can be a default at one size alone, and the root cannot be per_size.
+		options := slices.Clone(fileOptions)
+		options[slices.IndexFunc(options, func(o option[file]) bool { return o.key == outputsOption.key })].explicit = true
+		for i, size := range n.Sizes() {
+			roots[i] = writeOptions(options, &file{Network: *size})
+		}
+	}
+	root := mergeSizes(roots)
 	for i := 1; i < len(root.Content); i += 2 {
 		if root.Content[i-1].Value != "layers" {
 			arrange(root.Content[i])

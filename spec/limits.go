@@ -20,6 +20,9 @@ const (
 	maxEpochs     = 100_000_000
 )
 
+// MaxSizes is the most values that per_size lists.
+const MaxSizes = 16
+
 // volume is the shape's Size, for shapes that may be large enough to overflow it.
 func (s Shape) volume() float64 {
 	volume := 1.0

@@ -12,6 +12,9 @@ type Network struct {
 	Loss    Loss     // empty if the network only predicts
 	Train   *Train   // nil if the network only predicts
 	Data    Data
+
+	// OtherSizes are the same network for inputs of other shapes. They have the same ports, and share tensors by name.
+	OtherSizes []*Network
 }
 
 // Shape is the size of each axis of one sample, the channels first: [C, H, W], [C, L], [N] and so on.

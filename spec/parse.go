@@ -31,7 +31,7 @@ func Parse(filename string, src []byte) (*Network, error) {
 	p := &parser{file: filename}
 	var network *Network
 	if root := p.document(src); root != nil {
-		network = readNetwork(value{node: root, label: "the spec", parser: p})
+		network = p.readSizes(root)
 	}
 	if len(p.errors) > 0 {
 		slices.SortStableFunc(p.errors, func(a, b Error) int {
@@ -39,8 +39,8 @@ func Parse(filename string, src []byte) (*Network, error) {
 		})
 		return nil, p.errors
 	}
-	if network.Name == "" {
-		network.Name = strings.TrimSuffix(filepath.Base(filename), filepath.Ext(filename))
+	for _, size := range network.Sizes() {
+		size.Name = cmp.Or(size.Name, strings.TrimSuffix(filepath.Base(filename), filepath.Ext(filename)))
 	}
 	return network, nil
 }
@@ -53,6 +53,9 @@ type parser struct {
 	uses    []*scope // the blocks being expanded, outermost first
 	spent   int
 	stopped bool // a limit was passed: nothing more is read or reported
+
+	size, sizes int        // which is being read, and of how many
+	perSize     *yaml.Node // the first, if there is one
 }
 
 func (p *parser) position(node *yaml.Node) Position { return Position{p.file, node.Line, node.Column} }

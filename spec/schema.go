@@ -34,6 +34,7 @@ func Schema() []byte {
 		"title":   "kiln network",
 		"definitions": schema{
 			"activation": activationSyntax.schema,
+			"perSize":    schema{"type": "object", "required": []string{perSizeKey}, "maxProperties": 1, "additionalProperties": schema{"type": "array"}},
 			"layer":      layerSchema(func(s schema) schema { return s }),
 			"blockLayer": layerSchema(func(s schema) schema { return anyOf(s, reference("computed")) }),
 			"computed": anyOf(schema{"type": "string", "pattern": `\$`},
@@ -55,7 +56,7 @@ func objectSchema[T any](options []option[T]) schema {
 	properties := schema{}
 	var required []string
 	for _, o := range options {
-		properties[o.key] = o.schema.with("description", o.doc)
+		properties[o.key] = anyOf(o.schema, reference("perSize")).with("description", o.doc)
 		if o.required {
 			required = append(required, o.key)
 		}

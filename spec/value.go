@@ -55,13 +55,10 @@ func (v value) isScalar(tag string) bool {
 	return v.node.Kind == yaml.ScalarNode && v.node.ShortTag() == tag
 }
 
-// child wraps a node found under v, looking through an alias.
+// child wraps a node found under v, looking through an alias and per_size.
 func (v value) child(node *yaml.Node, label string) value {
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
-	v.node, v.label = node, label
-	if !v.parser.spend(node, 1) {
+	v.node, v.label = v.parser.choose(node), label
+	if !v.parser.spend(v.node, 1) {
 		v.node = unknown
 	}
 	return v

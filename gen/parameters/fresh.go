@@ -22,7 +22,7 @@ const TensorDeviation = 0.02
 // values depend on the seed and on its own layer alone.
 func Fresh(net *spec.Network, seed uint64) weights.Tensors {
 	tensors := weights.Tensors{}
-	for _, layer := range net.Layers {
+	for _, layer := range net.AllLayers() {
 		drawLayer(tensors, net, layer, seed)
 	}
 	return tensors

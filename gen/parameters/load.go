@@ -10,7 +10,7 @@ import (
 // Shapes returns the shape of every tensor that the network needs.
 func Shapes(net *spec.Network) map[string][]int {
 	shapes := map[string][]int{}
-	for _, p := range net.Parameters() {
+	for _, p := range net.AllParameters() {
 		shapes[p.Name] = p.Shape
 	}
 	return shapes
@@ -57,7 +57,7 @@ func Check(net *spec.Network, tensors weights.Tensors) error {
 	if err := tensors.Match(Shapes(net)); err != nil {
 		return err
 	}
-	for _, layer := range net.Layers {
+	for _, layer := range net.AllLayers() {
 		for _, p := range layer.Parameters() {
 			if !tensors[p.Name].Finite() {
 				return fmt.Errorf("%q holds a NaN or an infinity", p.Name)

@@ -6,35 +6,35 @@ import (
 	"kiln/spec"
 )
 
-// tap is a cell of the input along one axis, and its share in a cell of the result.
-type tap struct {
-	cell   int
-	weight float64
+// Tap is a cell of the input along one axis, and its share in a cell of the result.
+type Tap struct {
+	Cell   int
+	Weight float64
 }
 
 func resize(c call, add term) {
 	_, height, width := c.Inputs[0].CHW()
-	rows, columns := [][]tap{{{0, 1}}}, taps(c.Layer, len(c.Shape)-1)
+	rows, columns := [][]Tap{{{0, 1}}}, Taps(c.Layer, len(c.Shape)-1)
 	if len(c.Shape) == 3 {
-		rows = taps(c.Layer, 1)
+		rows = Taps(c.Layer, 1)
 	}
 	for to := range c.results() {
 		plane := to / pixels(c.Shape)
 		for _, y := range rows[to/len(columns)%len(rows)] {
 			for _, x := range columns[to%len(columns)] {
-				add(to, 0, (plane*height+y.cell)*width+x.cell, y.weight*x.weight)
+				add(to, 0, (plane*height+y.Cell)*width+x.Cell, y.Weight*x.Weight)
 			}
 		}
 	}
 }
 
-// taps returns what each cell of the result is made from, along one axis.
-func taps(l *spec.Layer, axis int) [][]tap {
-	all := make([][]tap, l.Shape[axis])
+// Taps returns what each cell of the result is made from, along one axis.
+func Taps(l *spec.Layer, axis int) [][]Tap {
+	all := make([][]Tap, l.Shape[axis])
 	for j := range all {
 		at := place(l, axis, float64(j))
 		read := func(cell, weight float64) {
-			all[j] = append(all[j], tap{min(max(int(cell), 0), l.Inputs[0][axis]-1), weight})
+			all[j] = append(all[j], Tap{min(max(int(cell), 0), l.Inputs[0][axis]-1), weight})
 		}
 		switch before := math.Floor(at); {
 		case l.Sampling.Mode == spec.Lerp:
