@@ -18,7 +18,7 @@ const (
 
 // Mark makes those layers int8 that tensors hold quantised, and the others not.
 func Mark(net *spec.Network, tensors weights.Tensors) {
-	for _, layer := range net.Layers {
+	for _, layer := range net.AllLayers() {
 		_, scaled := tensors[layer.ParameterName(spec.WeightScale)]
 		layer.Int8 = scaled && layer.Quantisable()
 	}

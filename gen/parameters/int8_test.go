@@ -56,3 +56,12 @@ func TestUnusableQuantisedWeightsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestEverySizeReadsQuantisedWeightsAsSuch(t *testing.T) {
+	net := parse(t, "{per_size: [[2, 3], [2, 5]]}", "conv: {filters: 2, kernel: 1}", "")
+	tensors := Fresh(net, 0)
+	Quantise(tensors, net.Layers[0], 1)
+	if Mark(net, tensors); !net.Layers[0].Int8 || !net.OtherSizes[0].Layers[0].Int8 {
+		t.Error("a size would take whole steps for weights")
+	}
+}

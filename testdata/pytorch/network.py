@@ -4,12 +4,11 @@ import functools
 import math
 from collections.abc import Callable
 
+import graph
 import torch
 import torch.nn.functional as F
-from torch import Tensor, nn
-
-import graph
 import torch_network
+from torch import Tensor, nn
 
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = torch_network.ACTIVATIONS | {
     "elu": F.elu, "selu": F.selu, "softplus": F.softplus, "softsign": F.softsign, "mish": F.mish,

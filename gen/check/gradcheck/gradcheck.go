@@ -100,7 +100,7 @@ func trainable(net *spec.Network) *spec.Network {
 	if net.Train != nil {
 		train.Batch = min(net.Train.Batch, largestBatch)
 	}
-	copied.Train = &train
+	copied.Train, copied.OtherSizes = &train, nil
 	return &copied
 }
 

@@ -31,6 +31,9 @@ func Table(net *spec.Network) string {
 	if NamesOutputs(net) {
 		text += "\n" + outputs(net)
 	}
+	for _, size := range net.OtherSizes {
+		text += otherSize(size)
+	}
 	if frozen > 0 {
 		text += fmt.Sprintf("\n%s parameters are frozen, and %s are trained.\n", Count(frozen), Count(parameters-frozen))
 	}
@@ -49,6 +52,14 @@ func outputs(net *spec.Network) string {
 		rows = append(rows, []string{o.Name, o.Layer.Name, o.Layer.Shape.String(), string(o.Type)})
 	}
 	return Align(rows, 4)
+}
+
+func otherSize(net *spec.Network) string {
+	var inputs []string
+	for _, in := range net.Inputs {
+		inputs = append(inputs, in.Name+" "+in.Shape.String())
+	}
+	return fmt.Sprintf("\nIt also takes %s, in %s operations.\n", strings.Join(inputs, " with "), Count(net.Operations()))
 }
 
 // InputKind says what an input holds, unless that is floats.

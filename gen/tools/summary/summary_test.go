@@ -68,3 +68,13 @@ best    argmax1  [1]    int64
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestOtherSizesAreListed(t *testing.T) {
+	net, err := spec.Parse("net.yaml", []byte("input: {shape: {per_size: [[2, 3], [2, 500]]}}\nlayers: [relu]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := Table(net); !strings.HasSuffix(got, "\nIt also takes input [2, 500], in 1,000 operations.\n") {
+		t.Errorf("got\n%s", got)
+	}
+}
