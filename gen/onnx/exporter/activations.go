@@ -12,6 +12,7 @@ var operators = map[string]string{
 	spec.ReLU: "Relu", spec.Sigmoid: "Sigmoid", spec.Tanh: "Tanh", spec.HardSwish: "HardSwish",
 	spec.Softplus: "Softplus", spec.Softsign: "Softsign",
 	spec.Abs: "Abs", spec.Exp: "Exp", spec.Log: "Log", spec.Sqrt: "Sqrt", spec.Reciprocal: "Reciprocal",
+	spec.Erf: "Erf", spec.Floor: "Floor", spec.Round: "Round",
 }
 
 func (g *graph) activation(a spec.Activation, x string) string {
@@ -37,13 +38,13 @@ func (g *graph) activation(a spec.Activation, x string) string {
 	case spec.HardSigmoid:
 		return g.node("HardSigmoid", in, float("alpha", a.Alpha), float("beta", a.Beta))
 	case spec.Softmax:
-		return g.node("Softmax", in, integer("axis", 1))
+		return g.node("Softmax", in, integer("axis", a.Axis+1))
 	case spec.LogSoftmax:
-		return g.node("LogSoftmax", in, integer("axis", 1))
+		return g.node("LogSoftmax", in, integer("axis", a.Axis+1))
 	case spec.Linear:
 		return plus(times(x, a.Alpha), a.Beta)
 	case spec.Step:
-		return g.node("Cast", []string{g.apply("GreaterOrEqual", x, g.number(0))}, integer("to", int(onnxpb.Element_FLOAT)))
+		return g.cast(g.apply("GreaterOrEqual", x, g.number(0)), onnxpb.Element_FLOAT)
 	case spec.SiLU:
 		return g.apply("Mul", x, g.apply("Sigmoid", x))
 	case spec.Mish:

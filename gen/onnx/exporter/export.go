@@ -20,24 +20,24 @@ import (
 // Opset 17 is the first with LayerNormalization, and runtimes since 2022 read it.
 const opset, irVersion = 17, 8
 
-// Model returns an ONNX file that computes what the network's Forward does,
-// for any number of samples. The weights must fit the network.
+// Model returns an ONNX file that computes what the network's Run does.
+// The weights must fit the network.
 func Model(network *spec.Network, file *weights.File) ([]byte, error) {
 	metadata, err := metadataOf(network, file)
 	if err != nil {
 		return nil, err
 	}
-	g := newGraph(network.Name, file.Tensors)
-	results := map[*spec.Layer]string{network.Input().Layer: g.input(*network.Input(), file.Metadata[onnxpb.InputShapeKey])}
-	for _, l := range network.Layers {
-		inputs := make([]string, len(l.From))
-		for i, from := range l.From {
-			inputs[i] = results[from]
-		}
-		g.scope = l.Name
-		results[l] = g.activation(l.Activation, g.layer(l, inputs))
+	if err := checkNames(network); err != nil {
+		return nil, err
 	}
-	g.output(results[network.Output()], network.Output().Shape)
+	network = withImportedShape(network, file.Metadata[onnxpb.InputShapeKey])
+	g := newGraph(network, file.Tensors)
+	for i, x := range g.sizes(network.Sizes()) {
+		name := network.Outputs[i].Name
+		if !slices.ContainsFunc(network.Inputs, func(in *spec.Input) bool { return in.Name == name }) {
+			g.publish(x, name)
+		}
+	}
 
 	model := &onnxpb.Model{IrVersion: irVersion, Producer: "kiln", Graph: g.Graph, Opsets: []*onnxpb.Opset{{Version: opset}}}
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
@@ -66,43 +66,37 @@ func metadataOf(network *spec.Network, file *weights.File) (map[string]string, e
 	return metadata, err
 }
 
-// input declares the model's input, and returns it with its channels first and normalised.
-func (g *graph) input(input spec.Input, importedShape string) string {
-	passed := input.Shape
-	if input.ChannelsLast {
-		passed = slices.Concat(passed[1:], passed[:1])
+// network writes the layers of one size, and returns its outputs.
+func (g *graph) network(network *spec.Network) (outputs []string) {
+	for _, in := range network.Inputs {
+		g.scope = in.Name
+		g.results[in.Layer] = g.input(in)
 	}
-	x, declared := inputName, passed
-	// The spec may have been given another size since the import.
-	if original := (spec.Shape{}); json.Unmarshal([]byte(importedShape), &original) == nil &&
-		len(original) > 0 && slices.Min(original) > 0 && original.Size() == passed.Size() {
-		x, declared = g.reshape(x, passed), original
+	g.sample = g.results[network.Input().Layer]
+	for _, l := range network.Layers {
+		g.scope, g.shared[l] = l.Name, true
+		inputs := make([]string, len(l.From))
+		for i, from := range l.From {
+			inputs[i], g.shared[l] = g.results[from], g.shared[l] && g.shared[from]
+		}
+		g.results[l] = g.activation(l.Activation, g.layer(l, inputs))
 	}
-	g.Inputs = []*onnxpb.Value{batched(inputName, declared)}
-	if rank := len(passed); input.ChannelsLast && rank > 1 {
-		x = g.node("Transpose", []string{x}, ints("perm", []int{0, rank, 1, 2}[:rank+1]...))
+	for _, o := range network.Outputs {
+		g.scope = o.Name
+		outputs = append(outputs, g.output(o))
 	}
-	if input.Mean != nil {
-		x = g.apply("Sub", x, g.floats("mean", byChannel(input.Shape), input.Mean...))
-		x = g.apply("Div", x, g.floats("std", byChannel(input.Shape), input.Std...))
-	}
-	return x
+	return outputs
 }
 
-func (g *graph) output(x string, shape spec.Shape) {
-	if len(g.Nodes) == 0 || g.Nodes[len(g.Nodes)-1].Outputs[0] != x {
-		g.apply("Identity", x)
+// checkNames refuses an output that has an input's name, unless it is that input.
+func checkNames(network *spec.Network) error {
+	for _, o := range network.Outputs {
+		for _, in := range network.Inputs {
+			unchanged := o.Layer == in.Layer && in.Mean == nil && !in.ChannelsLast && o.Type == in.Type && slices.Equal(o.CallDims(), in.CallDims())
+			if o.Name == in.Name && !unchanged {
+				return fmt.Errorf("an input and an output are both named %q, which ONNX does not allow; rename one", o.Name)
+			}
+		}
 	}
-	g.Nodes[len(g.Nodes)-1].Outputs[0] = outputName
-	g.Outputs = []*onnxpb.Value{batched(outputName, shape)}
-}
-
-func batched(name string, shape spec.Shape) *onnxpb.Value {
-	dims := []*onnxpb.Dimension{{Name: "batch"}}
-	for _, size := range shape {
-		dims = append(dims, &onnxpb.Dimension{Size: int64(size)})
-	}
-	return &onnxpb.Value{Name: name, Type: &onnxpb.Type{
-		Tensor: &onnxpb.TensorType{Element: onnxpb.Element_FLOAT, Shape: &onnxpb.Shape{Dims: dims}},
-	}}
+	return nil
 }

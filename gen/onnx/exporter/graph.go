@@ -11,27 +11,35 @@ import (
 	"kiln/spec"
 )
 
-const inputName, outputName = "input", "output"
-
 // graph adds nodes and constants under names of their own, which its methods return.
 type graph struct {
 	*onnxpb.Graph
 	tensors weights.Tensors
 	scope   string // the layer being written
 	taken   map[string]bool
+	stored  map[string]string // the constant that holds each parameter
+
+	results map[*spec.Layer]string // each with the batch as its first axis
+	shared  map[*spec.Layer]bool   // it depends on no input, and its batch is 1
+	sample  string                 // a value that shows the size of the batch
 }
 
-func newGraph(name string, tensors weights.Tensors) *graph {
-	g := &graph{&onnxpb.Graph{Name: name}, tensors, inputName, map[string]bool{}}
-	for name := range tensors {
-		g.taken[name] = true
+func newGraph(network *spec.Network, tensors weights.Tensors) *graph {
+	g := &graph{
+		Graph: &onnxpb.Graph{Name: network.Name}, tensors: tensors, taken: map[string]bool{}, stored: map[string]string{},
+		results: map[*spec.Layer]string{}, shared: map[*spec.Layer]bool{},
+	}
+	g.Inputs, g.Outputs = declarePorts(network)
+	for _, port := range slices.Concat(g.Inputs, g.Outputs) {
+		g.taken[port.Name] = true
 	}
 	return g
 }
 
 // fresh names something in the current layer, as PyTorch's exporter would.
-func (g *graph) fresh(word string) string {
-	stem := "/" + g.scope + "/" + word
+func (g *graph) fresh(word string) string { return g.claim("/" + g.scope + "/" + word) }
+
+func (g *graph) claim(stem string) string {
 	name := stem
 	for i := 1; g.taken[name]; i++ {
 		name = stem + "_" + strconv.Itoa(i)
@@ -49,7 +57,23 @@ func (g *graph) node(op string, inputs []string, attributes ...*onnxpb.Attribute
 func (g *graph) apply(op string, inputs ...string) string { return g.node(op, inputs) }
 
 func (g *graph) reshape(x string, shape spec.Shape) string {
-	return g.apply("Reshape", x, g.integers("shape", append([]int{0}, shape...)))
+	return g.reshapeAll(x, append([]int{0}, shape...)...)
+}
+
+// reshapeAll takes the size of the first axis too.
+func (g *graph) reshapeAll(x string, shape ...int) string {
+	return g.apply("Reshape", x, g.integers("shape", shape))
+}
+
+func (g *graph) transpose(x string, order ...int) string {
+	if slices.IsSorted(order) {
+		return x
+	}
+	return g.node("Transpose", []string{x}, ints("perm", order...))
+}
+
+func (g *graph) cast(x string, to onnxpb.Element) string {
+	return g.node("Cast", []string{x}, integer("to", int(to)))
 }
 
 func (g *graph) store(name string, shape []int, values []float32) string {
@@ -60,11 +84,20 @@ func (g *graph) store(name string, shape []int, values []float32) string {
 // parameters stores a layer's tensors, in PyTorch's order, which is ONNX's too.
 func (g *graph) parameters(l *spec.Layer) (names []string) {
 	for _, p := range l.Parameters() {
-		shape := p.Shape
-		if l.Kind == spec.Scale || l.Kind == spec.PReLU {
+		shape, values := p.Shape, g.tensors[p.Name].Data
+		switch {
+		case l.Kind == spec.Scale || l.Kind == spec.PReLU || l.Kind == spec.GroupNorm:
 			shape = byChannel(l.Shape)
+		case l.Kind == spec.Tensor:
+			shape = append(spec.Shape{1}, shape...)
+		case l.Connections != nil && p.Role == spec.Weight:
+			values = connected(l, values)
 		}
-		names = append(names, g.store(p.Name, shape, g.tensors[p.Name].Data))
+		key := p.Name + shape.String()
+		if g.stored[key] == "" {
+			g.stored[key] = g.store(g.claim(p.Name), shape, values)
+		}
+		names = append(names, g.stored[key])
 	}
 	return names
 }

@@ -48,9 +48,36 @@ func windowAttributes(axes []spec.Axis) []*onnxpb.Attribute {
 	return attributes
 }
 
+func (g *graph) pads(axes []spec.Axis) string {
+	return g.integers("pads", slices.Concat([]int{0, 0}, each(axes, before), []int{0, 0}, each(axes, after)))
+}
+
 func (g *graph) pad(x string, axes []spec.Axis, value float64) string {
-	pads := slices.Concat([]int{0, 0}, each(axes, before), []int{0, 0}, each(axes, after))
-	return g.apply("Pad", x, g.integers("pads", pads), g.number(value))
+	return g.apply("Pad", x, g.pads(axes), g.number(value))
+}
+
+func (g *graph) convTranspose(l *spec.Layer, x string) string {
+	axes, extra := slices.Clone(l.Window[3-len(l.Shape):]), slices.Clone(l.OutputPadding[3-len(l.Shape):])
+	// ONNX Runtime misreads an output padding of a stride or more, so zeros after the input give that.
+	zeros := make([]spec.Axis, len(axes))
+	for i, axis := range axes {
+		zeros[i].After, extra[i] = extra[i]/axis.Stride, extra[i]%axis.Stride
+	}
+	if slices.Max(each(zeros, after)) > 0 {
+		x = g.pad(x, zeros, 0)
+	}
+	return g.node("ConvTranspose", append([]string{x}, g.parameters(l)...),
+		append(windowAttributes(axes), integer("group", l.Groups), ints("output_padding", extra...))...)
+}
+
+func (g *graph) globalPool(l *spec.Layer, x string) string {
+	if len(l.Inputs[0]) > 3 { // ONNX Runtime pools along few axes
+		x = g.reshape(x, spec.Shape{l.Shape[0], l.Inputs[0][1:].Size()})
+	}
+	if l.Kind == spec.GlobalMaxPool {
+		return g.apply("Flatten", g.apply("GlobalMaxPool", x))
+	}
+	return g.apply("Flatten", g.apply("GlobalAveragePool", x))
 }
 
 func (g *graph) maxPool(l *spec.Layer, x string) string {

@@ -7,11 +7,6 @@ package onnxpb
 // ClassesKey names the metadata entry that lists the classes, in JSON.
 const ClassesKey = "classes"
 
-// InputShapeKey names the entry in an imported model's weights that holds the
-// original shape of a sample, in JSON, where the spec's differs from it.
+// InputShapeKey names the entry in which imports recorded a sample's original
+// shape, in JSON, before ports had dims.
 const InputShapeKey = "onnx.input_shape"
-
-// IsFloat reports whether e is a floating-point type.
-func (e Element) IsFloat() bool {
-	return e == Element_FLOAT || e == Element_DOUBLE || e == Element_FLOAT16 || e == Element_BFLOAT16
-}

@@ -116,6 +116,7 @@ const (
 	Attribute_FLOAT  Attribute_Kind = 1
 	Attribute_INT    Attribute_Kind = 2
 	Attribute_STRING Attribute_Kind = 3
+	Attribute_GRAPH  Attribute_Kind = 5
 	Attribute_INTS   Attribute_Kind = 7
 )
 
@@ -126,6 +127,7 @@ var (
 		1: "FLOAT",
 		2: "INT",
 		3: "STRING",
+		5: "GRAPH",
 		7: "INTS",
 	}
 	Attribute_Kind_value = map[string]int32{
@@ -133,6 +135,7 @@ var (
 		"FLOAT":  1,
 		"INT":    2,
 		"STRING": 3,
+		"GRAPH":  5,
 		"INTS":   7,
 	}
 )
@@ -353,12 +356,14 @@ func (x *Entry) GetValue() string {
 }
 
 type Graph struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Nodes         []*Node                `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
-	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Initializers  []*Tensor              `protobuf:"bytes,5,rep,name=initializers,proto3" json:"initializers,omitempty"`
-	Inputs        []*Value               `protobuf:"bytes,11,rep,name=inputs,proto3" json:"inputs,omitempty"`
-	Outputs       []*Value               `protobuf:"bytes,12,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Nodes        []*Node                `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Name         string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Initializers []*Tensor              `protobuf:"bytes,5,rep,name=initializers,proto3" json:"initializers,omitempty"`
+	Inputs       []*Value               `protobuf:"bytes,11,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	Outputs      []*Value               `protobuf:"bytes,12,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	// The types and shapes of other values, if the exporter noted them.
+	Notes         []*Value `protobuf:"bytes,13,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -424,6 +429,13 @@ func (x *Graph) GetInputs() []*Value {
 func (x *Graph) GetOutputs() []*Value {
 	if x != nil {
 		return x.Outputs
+	}
+	return nil
+}
+
+func (x *Graph) GetNotes() []*Value {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1249,13 +1261,14 @@ const file_onnx_proto_rawDesc = "" +
 	"\aversion\x18\x02 \x01(\x03R\aversion\"/\n" +
 	"\x05Entry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value\"\xcf\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"\xf7\x01\n" +
 	"\x05Graph\x12%\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x0f.kiln.onnx.NodeR\x05nodes\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x125\n" +
 	"\finitializers\x18\x05 \x03(\v2\x11.kiln.onnx.TensorR\finitializers\x12(\n" +
 	"\x06inputs\x18\v \x03(\v2\x10.kiln.onnx.ValueR\x06inputs\x12*\n" +
-	"\aoutputs\x18\f \x03(\v2\x10.kiln.onnx.ValueR\aoutputs\"\x87\x02\n" +
+	"\aoutputs\x18\f \x03(\v2\x10.kiln.onnx.ValueR\aoutputs\x12&\n" +
+	"\x05notes\x18\r \x03(\v2\x10.kiln.onnx.ValueR\x05notes\"\x87\x02\n" +
 	"\bFunction\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06inputs\x18\x04 \x03(\tR\x06inputs\x12\x18\n" +
@@ -1275,7 +1288,7 @@ const file_onnx_proto_rawDesc = "" +
 	"attributes\x18\x05 \x03(\v2\x14.kiln.onnx.AttributeR\n" +
 	"attributes\x12\x16\n" +
 	"\x06domain\x18\a \x01(\tR\x06domain\x12\x1a\n" +
-	"\boverload\x18\b \x01(\tR\boverload\"\xf0\x02\n" +
+	"\boverload\x18\b \x01(\tR\boverload\"\xfb\x02\n" +
 	"\tAttribute\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x11\n" +
 	"\x01f\x18\x02 \x01(\x02H\x00R\x01f\x88\x01\x01\x12\x11\n" +
@@ -1287,13 +1300,14 @@ const file_onnx_proto_rawDesc = "" +
 	"\x04ints\x18\b \x03(\x03R\x04ints\x12\x18\n" +
 	"\astrings\x18\t \x03(\fR\astrings\x12-\n" +
 	"\x04kind\x18\x14 \x01(\x0e2\x19.kiln.onnx.Attribute.KindR\x04kind\x12\x1c\n" +
-	"\treference\x18\x15 \x01(\tR\treference\";\n" +
+	"\treference\x18\x15 \x01(\tR\treference\"F\n" +
 	"\x04Kind\x12\t\n" +
 	"\x05UNSET\x10\x00\x12\t\n" +
 	"\x05FLOAT\x10\x01\x12\a\n" +
 	"\x03INT\x10\x02\x12\n" +
 	"\n" +
-	"\x06STRING\x10\x03\x12\b\n" +
+	"\x06STRING\x10\x03\x12\t\n" +
+	"\x05GRAPH\x10\x05\x12\b\n" +
 	"\x04INTS\x10\aB\x04\n" +
 	"\x02_fB\x04\n" +
 	"\x02_i\"\xd5\x02\n" +
@@ -1397,29 +1411,30 @@ var file_onnx_proto_depIdxs = []int32{
 	9,  // 5: kiln.onnx.Graph.initializers:type_name -> kiln.onnx.Tensor
 	10, // 6: kiln.onnx.Graph.inputs:type_name -> kiln.onnx.Value
 	10, // 7: kiln.onnx.Graph.outputs:type_name -> kiln.onnx.Value
-	7,  // 8: kiln.onnx.Function.nodes:type_name -> kiln.onnx.Node
-	3,  // 9: kiln.onnx.Function.opsets:type_name -> kiln.onnx.Opset
-	8,  // 10: kiln.onnx.Function.defaults:type_name -> kiln.onnx.Attribute
-	8,  // 11: kiln.onnx.Node.attributes:type_name -> kiln.onnx.Attribute
-	9,  // 12: kiln.onnx.Attribute.t:type_name -> kiln.onnx.Tensor
-	5,  // 13: kiln.onnx.Attribute.g:type_name -> kiln.onnx.Graph
-	1,  // 14: kiln.onnx.Attribute.kind:type_name -> kiln.onnx.Attribute.Kind
-	0,  // 15: kiln.onnx.Tensor.element:type_name -> kiln.onnx.Element
-	4,  // 16: kiln.onnx.Tensor.external:type_name -> kiln.onnx.Entry
-	11, // 17: kiln.onnx.Value.type:type_name -> kiln.onnx.Type
-	12, // 18: kiln.onnx.Type.tensor:type_name -> kiln.onnx.TensorType
-	13, // 19: kiln.onnx.Type.sequence:type_name -> kiln.onnx.SequenceType
-	14, // 20: kiln.onnx.Type.map:type_name -> kiln.onnx.MapType
-	0,  // 21: kiln.onnx.TensorType.element:type_name -> kiln.onnx.Element
-	15, // 22: kiln.onnx.TensorType.shape:type_name -> kiln.onnx.Shape
-	11, // 23: kiln.onnx.SequenceType.item:type_name -> kiln.onnx.Type
-	11, // 24: kiln.onnx.MapType.value:type_name -> kiln.onnx.Type
-	16, // 25: kiln.onnx.Shape.dims:type_name -> kiln.onnx.Dimension
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	10, // 8: kiln.onnx.Graph.notes:type_name -> kiln.onnx.Value
+	7,  // 9: kiln.onnx.Function.nodes:type_name -> kiln.onnx.Node
+	3,  // 10: kiln.onnx.Function.opsets:type_name -> kiln.onnx.Opset
+	8,  // 11: kiln.onnx.Function.defaults:type_name -> kiln.onnx.Attribute
+	8,  // 12: kiln.onnx.Node.attributes:type_name -> kiln.onnx.Attribute
+	9,  // 13: kiln.onnx.Attribute.t:type_name -> kiln.onnx.Tensor
+	5,  // 14: kiln.onnx.Attribute.g:type_name -> kiln.onnx.Graph
+	1,  // 15: kiln.onnx.Attribute.kind:type_name -> kiln.onnx.Attribute.Kind
+	0,  // 16: kiln.onnx.Tensor.element:type_name -> kiln.onnx.Element
+	4,  // 17: kiln.onnx.Tensor.external:type_name -> kiln.onnx.Entry
+	11, // 18: kiln.onnx.Value.type:type_name -> kiln.onnx.Type
+	12, // 19: kiln.onnx.Type.tensor:type_name -> kiln.onnx.TensorType
+	13, // 20: kiln.onnx.Type.sequence:type_name -> kiln.onnx.SequenceType
+	14, // 21: kiln.onnx.Type.map:type_name -> kiln.onnx.MapType
+	0,  // 22: kiln.onnx.TensorType.element:type_name -> kiln.onnx.Element
+	15, // 23: kiln.onnx.TensorType.shape:type_name -> kiln.onnx.Shape
+	11, // 24: kiln.onnx.SequenceType.item:type_name -> kiln.onnx.Type
+	11, // 25: kiln.onnx.MapType.value:type_name -> kiln.onnx.Type
+	16, // 26: kiln.onnx.Shape.dims:type_name -> kiln.onnx.Dimension
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_onnx_proto_init() }

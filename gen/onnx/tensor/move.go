@@ -144,3 +144,20 @@ func (t Tensor) strided(shape, steps []int) Tensor {
 	}
 	return Tensor{Shape: shape, Data: data, Element: t.Element}
 }
+
+// Bordered lists the places that an axis reads once it is padded in the mode edge, wrap or reflect.
+func Bordered(length, before, after int, mode string) []int {
+	around := func(place, period int) int { return (place%period + period) % period }
+	places := make([]int, Size([]int{before + length + after}))
+	for i := range places {
+		switch place, period := i-before, max(1, 2*length-2); mode {
+		case "wrap":
+			places[i] = around(place, length)
+		case "reflect":
+			places[i] = min(around(place, period), around(-place, period))
+		default:
+			places[i] = min(max(place, 0), length-1)
+		}
+	}
+	return places
+}
