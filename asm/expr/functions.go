@@ -39,8 +39,10 @@ func (x *Expr) Exp() *Expr {
 // times 2 to the whole number in rounded.
 func scaledExp(rest *Expr, unit float64, rounded *Expr) *Expr {
 	coefficients := []float64{1, 0.999999707, 0.499991483, 0.166676376, 0.0418980991, 0.00829028369}
-	for power := range coefficients {
-		coefficients[power] *= math.Pow(unit, float64(power))
+	power := 1.0
+	for i := range coefficients {
+		coefficients[i] *= power
+		power *= unit
 	}
 	return rest.polynomial(coefficients...).Mul(rounded.Apply(vec.ShiftLeft, mantissaBits))
 }

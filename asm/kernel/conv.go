@@ -85,7 +85,7 @@ func (c Conv) Cycles(set target.Set, microbatch int) (total float64) {
 		p := c.product(y, x)
 		p.paired = paired
 		_, cycles := p.bestTile(set, [4]int{microbatch, y.Count, x.Count, c.Filters})
-		total += cycles * c.density(set) * float64(max(y.Repeat, 1)*max(x.Repeat, 1))
+		total += float64(cycles * c.density(set) * float64(max(y.Repeat, 1)*max(x.Repeat, 1)))
 	})
 	return total / float64(microbatch)
 }

@@ -41,7 +41,8 @@ func (d DenseGradient) Split(_ target.Set, _ int) Schedule {
 
 // Cycles implements Core.
 func (d DenseGradient) Cycles(set target.Set, _ int) float64 {
-	return float64(d.Size[1]*d.Size[2]*d.Size[3]) * (0.7*float64(set.Vectors(d.Filters)) + 2*float64(ceilDiv(d.Filters, d.Share)))
+	products, reductions := float64(0.7*float64(set.Vectors(d.Filters))), float64(2*ceilDiv(d.Filters, d.Share))
+	return float64(d.Size[1]*d.Size[2]*d.Size[3]) * (products + reductions)
 }
 
 func (d DenseGradient) generate(g *generator) {

@@ -99,7 +99,7 @@ func (p product) cycles(set target.Set, t tile, size [4]int) float64 {
 			if ragged>>3 == 1 {
 				piece.stacking = t.stacking
 			}
-			total += float64(count)*p.tileCycles(set, piece) + codePenalty
+			total += float64(float64(count)*p.tileCycles(set, piece)) + codePenalty
 		}
 	}
 	return total
@@ -127,7 +127,7 @@ func (p product) tileCycles(set target.Set, t tile) float64 {
 		if t.vectors == 1 {
 			loads = 0
 		}
-		arithmetic, loads, epilogue = sums-float64(t.rowCount())+multiplyAdds+shuffles, loads+multiplyAdds+shuffles, unstacking/2
+		arithmetic, loads, epilogue = sums-float64(t.rowCount())+multiplyAdds+shuffles, loads+multiplyAdds+shuffles, float64(unstacking/2)
 	}
 	loads += float64(t.vectors)
 	streaming := 0.0
@@ -142,9 +142,10 @@ func (p product) tileCycles(set target.Set, t tile) float64 {
 		latency = set.BF16Latency
 	}
 	// Loads and streaming never overlap the arithmetic perfectly.
-	step := max(arithmetic/set.MultiplyAddsPerCycle, loads/set.LoadsPerCycle, streaming, latency) + 0.1*loads + 0.1*streaming + 0.25*p.linesOfA(set, t)
-	const setup, perSum = 12, 1
-	return float64(p.depthCount())*step + setup + perSum*sums + epilogue
+	bound := max(arithmetic/set.MultiplyAddsPerCycle, loads/set.LoadsPerCycle, streaming, latency)
+	step := bound + float64(0.1*loads) + float64(0.1*streaming) + float64(0.25*p.linesOfA(set, t))
+	const setup = 12
+	return float64(float64(p.depthCount())*step) + setup + sums + epilogue
 }
 
 // linesOfA returns the cache lines of a that a tile moves on to, per depth.
@@ -162,7 +163,7 @@ func (p product) linesOfA(set target.Set, t tile) float64 {
 		lines *= float64(t.vectors*set.Lanes) / target.LineWords
 	}
 	const nearerRowsFirst = 0.001 // settles ties
-	return lines*float64(stride)/target.LineWords + nearerRowsFirst*float64(2*t.rows[0]+t.rows[1])
+	return float64(lines*float64(stride)/target.LineWords) + float64(nearerRowsFirst*float64(2*t.rows[0]+t.rows[1]))
 }
 
 // loadsOfA returns the distinct values of a that a tile needs, per depth.

@@ -41,9 +41,9 @@ func (t Tiling) block(r region, limit int) [4]int {
 
 // transformCycles estimates the transform of one vector of one tile.
 func (t Tiling) transformCycles() float64 {
-	cycles := 1.6 * float64(t.points())
+	cycles := float64(1.6 * float64(t.points()))
 	if t.Points()[0] > 1 && t.Points()[1] > 1 {
-		cycles += 0.12 * float64(t.points()*(t.Points()[0]+t.Points()[1]))
+		cycles += float64(0.12 * float64(t.points()*(t.Points()[0]+t.Points()[1])))
 	}
 	return cycles + 4
 }
@@ -89,7 +89,7 @@ func (t Tiling) inputLayout(set target.Set, y, x Axis, channels int) transformed
 // inputVectors returns how many vectors are transformed for each tile of a subgrid.
 func (t Tiling) inputVectors(set target.Set, y, x Axis, channels int) float64 {
 	if t.Planar {
-		return float64(len(y.Pieces(t.Taps[0]))*channels*set.Vectors(rowWords(set, x))) / planarColumns
+		return float64(float64(len(y.Pieces(t.Taps[0]))*channels*set.Vectors(rowWords(set, x))) / planarColumns)
 	}
 	return float64(t.pieces(y, x).count() * set.Vectors(channels))
 }

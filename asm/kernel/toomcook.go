@@ -1,7 +1,5 @@
 package kernel
 
-import "math"
-
 // matrix is a linear map, by rows.
 type matrix [][]float64
 
@@ -62,7 +60,7 @@ func newToomCook(outputs, taps int) toomCook {
 func timesRoot(p []float64, root float64) []float64 {
 	product := make([]float64, len(p)+1)
 	for i, c := range p {
-		product[i] -= root * c
+		product[i] -= float64(root * c)
 		product[i+1] += c
 	}
 	return product
@@ -75,8 +73,10 @@ func powers(points []float64, i, n int, scale float64) []float64 {
 		row[n-1] = 1
 		return row
 	}
+	power := 1.0
 	for k := range row {
-		row[k] = scale * math.Pow(points[i], float64(k))
+		row[k] = scale * power
+		power *= points[i]
 	}
 	return row
 }

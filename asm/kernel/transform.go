@@ -52,7 +52,7 @@ func near(a, b float64) bool { return math.Abs(a-b) < 1e-12 }
 // for the points p and -p are. kept is the first position that keeps its sign.
 func mirrored(a, b []float64, kept int) bool {
 	for k := range a {
-		if !near(b[k], a[k]*float64(1-(k+kept)%2*2)) {
+		if !near(b[k], float64(a[k]*float64(1-(k+kept)%2*2))) {
 			return false
 		}
 	}

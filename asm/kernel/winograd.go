@@ -83,10 +83,11 @@ func (w Winograd) Cycles(set target.Set, microbatch int) (total float64) {
 		if w.inRegisters(set, tiles) {
 			cycles = 0.8 * float64(w.Tiling.points()*tiles*w.Channels*set.Vectors(w.Filters))
 		} else if w.Raw {
-			cycles = cycles*float64(w.Channels)/float64(p.depth[2]) + w.Tiling.transformCycles()*float64(w.Channels*set.Vectors(w.Filters))
+			cycles = cycles*float64(w.Channels)/float64(p.depth[2]) + float64(w.Tiling.transformCycles()*float64(w.Channels*set.Vectors(w.Filters)))
 		}
-		cycles = cycles/float64(tiles) + w.Tiling.transformCycles()*(w.Tiling.inputVectors(set, y, x, w.Channels)+float64(set.Vectors(w.Filters)))
-		total += cycles * float64(w.Tiling.count(image))
+		vectors := w.Tiling.inputVectors(set, y, x, w.Channels) + float64(set.Vectors(w.Filters))
+		cycles = cycles/float64(tiles) + float64(w.Tiling.transformCycles()*vectors)
+		total += float64(cycles * float64(w.Tiling.count(image)))
 	})
 	return total / float64(microbatch)
 }

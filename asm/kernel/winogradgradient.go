@@ -66,8 +66,8 @@ func (w WinogradGradient) Cycles(set target.Set, samples int) float64 {
 	}
 	_, cycles := w.product(set, pass, channels, filters).bestTile(set, [4]int{len(pieces[0]), len(pieces[1]), channels, min(filters, w.Filters)})
 	vectors := w.Tiling.inputVectors(set, w.Axes[0][0], w.Axes[1][0], channels) + float64(set.Vectors(filters))
-	cycles = cycles*float64(w.Tiling.products(pieces))/float64(pass*pieces.count()) + w.Tiling.transformCycles()*vectors
-	cycles = cycles*float64(tiles) + 2*w.Tiling.transformCycles()*float64(pieces.count()*channels*set.Vectors(filters))
+	cycles = cycles*float64(w.Tiling.products(pieces))/float64(pass*pieces.count()) + float64(w.Tiling.transformCycles()*vectors)
+	cycles = float64(cycles*float64(tiles)) + float64(2*w.Tiling.transformCycles()*float64(pieces.count()*channels*set.Vectors(filters)))
 	return cycles * float64(ceilDiv(w.Channels, channels)*ceilDiv(w.Filters, filters)) / float64(samples)
 }
 

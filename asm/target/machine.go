@@ -6,6 +6,9 @@ const LineWords = 16
 // Machine is the processor that costs are estimated for. It is never the one
 // that kiln runs on, so that one spec always gives the same code. Sizes are in
 // 4-byte words, and times in cycles.
+//
+// Estimates must round alike on every host too. Go may fuse x*y + z on some, so
+// they are written float64(x*y) + z, which it may not.
 type Machine struct {
 	// How much of each cache a kernel may count on.
 	L1Words, L2Words, L3Words int

@@ -45,7 +45,7 @@ func formCycles(p *plan.Program, rate float64, form []*plan.Op) (total float64) 
 	op := form[len(form)-1]
 	for _, conversion := range form[:len(form)-1] {
 		if conversion.Sampled() {
-			total += cycles(p.ISA, conversion, 1) / 2 // it is likely to fuse
+			total += float64(cycles(p.ISA, conversion, 1) / 2) // it is likely to fuse
 		} else if p.Mode != plan.Predict { // new weights are converted at every step
 			total += 2 * float64(plan.Count(conversion.Space)) / rate / float64(p.Samples)
 		}
@@ -53,11 +53,11 @@ func formCycles(p *plan.Program, rate float64, form []*plan.Op) (total float64) 
 	words := op.WeightUse(p.ISA).Words
 	at := func(microbatch int) float64 {
 		compute, fetch := cycles(p.ISA, op, microbatch), float64(words)/rate/float64(microbatch)
-		return max(compute, fetch) + min(compute, fetch)/4
+		return max(compute, fetch) + float64(min(compute, fetch)/4)
 	}
 	microbatch := wantedMicrobatch(p.ISA, op)
 	if p.Mode == plan.Predict { // one plan serves single samples and batches
-		return total + (at(1)+at(microbatch))/2
+		return total + float64((at(1)+at(microbatch))/2)
 	}
 	return total + at(min(microbatch, p.Samples))
 }

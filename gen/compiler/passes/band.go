@@ -60,7 +60,7 @@ func inBands(p *plan.Program, chain []*plan.Op) (ops []*plan.Op, saved float64) 
 	height, largest := chain[len(chain)-1].Space[1], 0
 	for _, op := range chain[1:] {
 		words := op.Inputs[0].Words(p.ISA)
-		largest, saved = max(largest, words), saved+p.ISA.SpillCyclesPerWord*float64(words)
+		largest, saved = max(largest, words), saved+float64(p.ISA.SpillCyclesPerWord*float64(words))
 	}
 	computed := make([]int, len(chain))
 	size := ceilDiv(height, min(maxBands, ceilDiv(largest, p.ISA.L2Words*2/3)))
@@ -72,7 +72,7 @@ func inBands(p *plan.Program, chain []*plan.Op) (ops []*plan.Op, saved float64) 
 		ops = append(ops, piece...)
 	}
 	for i, op := range chain {
-		saved -= cycles(p.ISA, op, 1) * (float64(computed[i])/float64(op.Space[1]) - 1)
+		saved -= float64(cycles(p.ISA, op, 1) * (float64(computed[i])/float64(op.Space[1]) - 1))
 	}
 	return ops, saved
 }

@@ -37,9 +37,10 @@ func wantedMicrobatch(set target.Set, op *plan.Op) int {
 func cycles(set target.Set, op *plan.Op, microbatch int) float64 {
 	vectors := float64(plan.Count(op.Space) / op.Space[3] * set.Vectors(op.Space[3]))
 	if op.Host != nil {
-		return 20 + vectors*float64(set.Lanes)/2
+		return 20 + float64(vectors*float64(set.Lanes)/2)
 	}
-	epilogue := vectors * (float64(len(expr.Nodes(op.Values()...)))/4 + float64(len(op.Operands())+len(op.Stores)))
+	arithmetic, accesses := len(expr.Nodes(op.Values()...)), len(op.Operands())+len(op.Stores)
+	epilogue := float64(vectors * float64(arithmetic+4*accesses) / 4) // four operations take as long as one access
 	if op.SumsSamples() {
 		epilogue /= float64(microbatch)
 	}
