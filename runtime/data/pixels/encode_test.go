@@ -168,7 +168,8 @@ func TestEncodeDoesNotAllocate(t *testing.T) {
 
 func BenchmarkEncode1080p(b *testing.B) {
 	pictures := frames(image.Rect(0, 0, 1920, 1080))
-	for _, name := range []string{"YCbCr420", "YCbCr444", "RGBA", "NRGBA", "Gray"} {
+	pictures["transparent"] = veiled(pictures["NRGBA"].Bounds())
+	for _, name := range []string{"YCbCr420", "YCbCr444", "RGBA", "NRGBA", "transparent", "Gray"} {
 		for _, side := range []int{224, 640} {
 			for _, resize := range []data.Resize{data.Stretch, data.Crop, data.Pad} {
 				b.Run(fmt.Sprint(name, "/", side, "/", resize), func(b *testing.B) {

@@ -20,7 +20,7 @@ type filter struct {
 // group is the weights of neighbouring pixels, of which the last may be 0.
 type group struct {
 	first   uint32
-	weights [groupSize]uint16
+	weights [groupSize]uint32
 	last    bool // of its scaled pixel's groups
 }
 
@@ -42,7 +42,7 @@ func (f *filter) weigh(i int) {
 	for block := low; block < high; block++ {
 		total += f.height(i, block)
 	}
-	count, given := 0, uint16(0)
+	count, given := 0, uint32(0)
 	for block := low; block < high; block++ {
 		height, start := f.height(i, block), f.edge(block)
 		pixels := int64(f.edge(block+1) - start)
@@ -51,7 +51,7 @@ func (f *filter) weigh(i int) {
 				f.groups = append(f.groups, group{first: uint32(start) + uint32(k)})
 			}
 			share := float64(before*pixels+height*(k+1)) / float64(total*pixels)
-			due := uint16(math.Round(share * (1 << weightBits)))
+			due := uint32(math.Round(share * (1 << weightBits)))
 			f.groups[len(f.groups)-1].weights[count%groupSize] = due - given
 			count, given = count+1, due
 		}
@@ -65,7 +65,8 @@ func (f *filter) apply(dst, src []packed) {
 	groups, x, sum := f.groups, 0, half
 	for i := range groups {
 		g := &groups[i]
-		p, w := (*[groupSize]packed)(src[g.first:uint64(g.first)+groupSize]), &g.weights
+		first, end := int(g.first), int(g.first)+groupSize
+		p, w := src[first:end:end], &g.weights
 		sum += p[0]*packed(w[0]) + p[1]*packed(w[1]) + p[2]*packed(w[2]) + p[3]*packed(w[3]) + p[4]*packed(w[4]) + p[5]*packed(w[5])
 		if g.last {
 			dst[x] = sum >> weightBits & white

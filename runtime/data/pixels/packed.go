@@ -12,12 +12,15 @@ const (
 	half  packed = ones << (weightBits - 1) // of a level, in a weighted sum
 )
 
-func pack(red, green, blue byte) packed {
-	return packed(red) | packed(green)<<laneBits | packed(blue)<<(2*laneBits)
+// spread packs the lowest three bytes of a word, which are red, green and blue.
+// It makes three copies of them, placed so that each has one byte in its lane.
+func spread(word uint64) packed {
+	rgb := word & 0xffffff
+	return (rgb>>16 | rgb*(1<<(laneBits-8)|1<<(2*laneBits))) & white
 }
 
 func unpack(p packed) (red, green, blue byte) {
-	return byte(p), byte(p >> laneBits), byte(p >> (2 * laneBits))
+	return byte(p >> (2 * laneBits)), byte(p >> laneBits), byte(p)
 }
 
 // finished turns a weighted sum into a pixel as image/color rounds: to 16 bits, of which the upper 8 are kept.

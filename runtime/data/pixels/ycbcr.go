@@ -17,7 +17,7 @@ var terms = func() *struct{ y, cb, cr [256]packed } {
 	t := new(struct{ y, cb, cr [256]packed })
 	term := func(v, red, green, blue int) packed {
 		lane := func(factor int) packed { return packed(int64(v) * int64(factor) >> (16 - fractionBits)) }
-		return lane(red) + lane(green)<<laneBits + lane(blue)<<(2*laneBits)
+		return lane(red)<<(2*laneBits) + lane(green)<<laneBits + lane(blue)
 	}
 	for v := range 256 {
 		t.y[v] = inRange + term(v, 0x10101, 0x10101, 0x10101)
