@@ -53,6 +53,7 @@ type Encoding struct {
 
 	ByteRange []float64 `json:"byte_range,omitempty"` // what 0 and 255 become; nil means 0 and 1
 	Seen      *Numbers  `json:"seen,omitempty"`       // in training's pictures or arrays; nil in format 1
+	Flattened []int     `json:"flattened,omitempty"`  // the shape that training's samples had, if a flat input took several axes
 
 	Table        *Table        `json:"table,omitempty"`
 	InputScaling *InputScaling `json:"input_scaling,omitempty"` // nil if there is no record
@@ -66,6 +67,9 @@ type InputScaling struct {
 
 // NewEncoding returns the encoding of a network that has not been trained.
 func NewEncoding(o Options) *Encoding {
+	if o.ByteRange == nil && o.ScalesBytes {
+		o.ByteRange = []float64{0, White8}
+	}
 	return &Encoding{
 		Version: version, Shape: o.Shape, ChannelsLast: o.ChannelsLast,
 		Classes: o.Classes, Resize: o.Resize, Invert: o.Invert, BGR: o.BGR, ByteRange: o.ByteRange,
@@ -77,9 +81,6 @@ func NewEncoding(o Options) *Encoding {
 func Load(metadata map[string]string, o Options) (*Encoding, error) {
 	text, found := metadata[MetadataKey]
 	if !found {
-		if o.ByteRange == nil && o.ScalesBytes {
-			o.ByteRange = []float64{0, White8}
-		}
 		return NewEncoding(o), nil
 	}
 	e, err := decode(text, o)
@@ -146,8 +147,10 @@ func (e *Encoding) check(o Options) error {
 		return fmt.Errorf("there is no class %d", e.Majority)
 	case e.Targets != nil && len(e.Targets) != o.Outputs:
 		return fmt.Errorf("%d targets for %d outputs", len(e.Targets), o.Outputs)
-	case e.Picture != nil && (len(e.Picture) != 3 || slices.Min(e.Picture) < 1 || slices.Max(e.Picture) > e.Size() || Size(e.Picture) != e.Size()):
+	case e.Picture != nil && (len(e.Picture) != 3 || !e.isFilledBy(e.Picture)):
 		return fmt.Errorf("pictures of %v for an input of %v", e.Picture, e.Shape)
+	case e.Flattened != nil && !e.isFilledBy(e.Flattened):
+		return fmt.Errorf("samples of %v for an input of %v", e.Flattened, e.Shape)
 	case e.ByteRange != nil && len(e.ByteRange) != 2:
 		return fmt.Errorf("%v is not a range", e.ByteRange)
 	case (e.Kind == Tables) != (e.Table != nil):
@@ -156,6 +159,10 @@ func (e *Encoding) check(o Options) error {
 		return e.Table.check(e.Size())
 	}
 	return nil
+}
+
+func (e *Encoding) isFilledBy(shape []int) bool {
+	return len(shape) > 0 && slices.Min(shape) >= 1 && slices.Max(shape) <= e.Size() && Size(shape) == e.Size()
 }
 
 // Save puts the encoding in a weights file's metadata.

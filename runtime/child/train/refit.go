@@ -9,6 +9,7 @@ const runFormat = 2
 // checkpoint holds no encoding, and its weights fit only the one that they were trained with.
 func (r *run) refitAsInFormat1() error {
 	first := data.NewEncoding(r.job.Options)
+	first.ByteRange = nil // format 1 divided bytes by 255 whatever the spec's std
 	first.Version, first.InputScaling = data.FirstVersion, r.job.Encoding.InputScaling
 	r.closeData()
 	r.job.Encoding = first

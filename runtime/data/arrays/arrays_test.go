@@ -111,6 +111,10 @@ func TestTargets(t *testing.T) {
 			datatest.Npy(t, "<i4", []int{2}, []int32{1, -1}),
 			with(func(o *data.Options) { o.Classes = []string{"-1", "0", "1"} }), []int32{2, 0}, nil,
 		},
+		"names that could pass for indices": {
+			datatest.Npy(t, "<i4", []int{2}, []int32{2, 1}),
+			with(func(o *data.Options) { o.Classes = []string{"1", "2", "3"} }), []int32{1, 0}, nil,
+		},
 		"counts": {
 			datatest.Npy(t, "|u1", []int{2}, []uint8{200, 7}),
 			with(func(o *data.Options) { o.Outputs, o.Loss = 1, "mse" }), nil, []float32{200, 7},
@@ -122,6 +126,15 @@ func TestTargets(t *testing.T) {
 		} else if !slices.Equal(set.Labels, c.labels) || !slices.Equal(set.Targets, c.targets) {
 			t.Errorf("%s: labels %v and targets %v", name, set.Labels, set.Targets)
 		}
+	}
+}
+
+func TestARowOfTargetsMustSingleOutAClass(t *testing.T) {
+	x, o := datatest.Npy(t, "<f4", []int{1, 2}, make([]float32, 2)), classifier
+	o.Task = data.Classify
+	for _, row := range [][]float32{{0, 0, 0}, {0, 1, 1}, {1, 0, float32(math.NaN())}} {
+		_, err := open(t, datatest.Pair(t, x, datatest.Npy(t, "<f4", []int{1, 3}, row)), o)
+		datatest.Refused(t, err, "sample 0 do not single out")
 	}
 }
 

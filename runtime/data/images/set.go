@@ -43,7 +43,7 @@ func Open(folder string, part data.Part, e *data.Encoding, o data.Options) (*dat
 
 // settleGeometry lets the first picture say what a flat input holds.
 func settleGeometry(e *data.Encoding, first string) error {
-	if e.TakesImages() {
+	if e.TakesImages() || e.Flattened != nil {
 		return nil
 	}
 	picture, turn, err := Load(first)

@@ -54,14 +54,24 @@ func newFrame(picture image.Image, turn Orientation, e *data.Encoding) (frame, e
 	return f, nil
 }
 
-// Geometry returns the picture that the network takes. A flat input about
-// which nothing more is known takes one of the given size, if that has as many values.
+// Geometry returns the picture that the network takes. A flat input takes one like training's
+// arrays or, if nothing more is known, one of the given size that has as many values.
 func Geometry(e *data.Encoding, size image.Point) (data.Geometry, error) {
 	if e.TakesImages() {
 		return e.Geometry(), nil
 	}
 	if e.Kind == data.Tables {
 		return data.Geometry{}, errors.New("the network was trained on a table, not on pictures")
+	}
+	switch shape := e.Flattened; {
+	case len(shape) == 2:
+		return data.Geometry{Channels: 1, Height: shape[0], Width: shape[1]}, nil
+	case len(shape) == 3 && shape[0] == 3:
+		return data.Geometry{Channels: 3, Height: shape[1], Width: shape[2]}, nil
+	case len(shape) == 3 && shape[2] == 3:
+		return data.Geometry{Channels: 3, Height: shape[0], Width: shape[1], ChannelsLast: true}, nil
+	case shape != nil:
+		return data.Geometry{}, fmt.Errorf("the network was trained on arrays of %v, which are not pictures", shape)
 	}
 	if pixels := size.X * size.Y; len(e.Shape) == 1 && (e.Size() == pixels || e.Size() == 3*pixels) {
 		return data.Geometry{Channels: e.Size() / pixels, Height: size.Y, Width: size.X}, nil

@@ -128,3 +128,23 @@ func TestSixteenBitsAreKept(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlatInputKeepsTheOrderOfTrainingsAxes(t *testing.T) {
+	o, values := data.Options{Shape: []int{12}, Outputs: 2}, []byte{255, 0, 0, 0, 255, 0, 0, 0, 255, 51, 51, 51}
+	x, y := datatest.Npy(t, "|u1", []int{1, 2, 2, 3}, values), datatest.Npy(t, "<i8", []int{1}, []int64{0})
+	set, err := source.Training(datatest.Pair(t, x, y), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = set.Close() }()
+	picture := datatest.PNG(t, datatest.Paint(2, 2, func(x, y int) color.Color {
+		rgb := values[6*y+3*x:]
+		return color.RGBA{rgb[0], rgb[1], rgb[2], 255}
+	}))
+	e := set.Fit(nil, o)
+	if got, err := inputOf(picture, e); err != nil || !slices.Equal(got, datatest.Samples(set)) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	_, err = inputOf(datatest.Npy(t, "|u1", []int{1, 3, 2, 2}, values), e)
+	datatest.Refused(t, err, "another order")
+}
