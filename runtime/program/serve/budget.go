@@ -33,7 +33,7 @@ type budget struct {
 	sweeping bool
 }
 
-// modestUpload is the most that a request holds and is still modest, while it arrives.
+// modestUpload is the most that a connection, or a request that is still arriving, holds and is modest.
 const modestUpload = 96 << 10
 
 var errBusy = statusError{http.StatusServiceUnavailable, errors.New("the server is too busy; try again")}
@@ -107,7 +107,7 @@ func (a *account) ask(bytes int64) *claim {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	total := a.held + bytes
-	wish := claim{account: a, bytes: bytes, total: total, modest: a.connection || total <= modestUpload || a.arrived && total <= b.modest}
+	wish := claim{account: a, bytes: bytes, total: total, modest: total <= modestUpload || a.arrived && total <= b.modest}
 	if b.grant(&wish, len(b.queue) == 0, a == b.senior) {
 		return nil
 	}

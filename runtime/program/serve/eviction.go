@@ -89,8 +89,10 @@ func (b *budget) sweepSoon() {
 
 // sweep evicts as many slow clients as the waiting claims need, the largest first.
 func (b *budget) sweep(now time.Time) {
-	// Idle connections, and uploads that the server itself keeps waiting, make way only for modest claims.
+	// Idle connections, and uploads that the server itself keeps waiting, make
+	// way only when they reach into the room that is kept for modest claims.
 	var slow, blameless []*account
+	var blamelessBytes int64
 	used := b.used // once the evicted have left
 	for a := range b.accounts {
 		switch {
@@ -101,8 +103,12 @@ func (b *budget) sweep(now time.Time) {
 		case a.evicted:
 			used -= a.held
 		case !a.lags(now):
-		case a.connection || a.queued:
-			blameless = append(blameless, a)
+		case a.connection && a.held > modestUpload: // in the middle of long headers
+			slow = append(slow, a)
+		case a.connection:
+			blameless, blamelessBytes = append(blameless, a), blamelessBytes+a.held
+		case a.queued:
+			blameless, blamelessBytes = append(blameless, a), blamelessBytes+a.held+connectionBytes
 		default:
 			slow = append(slow, a)
 		}
@@ -126,7 +132,7 @@ func (b *budget) sweep(now time.Time) {
 			continue
 		}
 		used += c.bytes
-		if slow = makeRoom(c, slow); c.modest {
+		if slow = makeRoom(c, slow); c.modest && blamelessBytes > b.bulk {
 			blameless = makeRoom(c, blameless)
 		}
 	}
