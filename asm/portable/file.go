@@ -13,9 +13,9 @@ type File struct {
 	body bytes.Buffer
 }
 
-// Add lowers a kernel.
+// Add lowers a kernel. Like assembly, it is hidden from the race detector, which would make it a hundred times slower.
 func (file *File) Add(name, doc string, p *vec.Program) {
-	fmt.Fprintf(&file.body, "\n// %s\nfunc %s(%s) {\n", doc, name, p.Parameters())
+	fmt.Fprintf(&file.body, "\n// %s\n//\n//go:norace\n//go:nocheckptr\nfunc %s(%s) {\n", doc, name, p.Parameters())
 	f := function{out: &file.body, program: p, stepping: p.Pointers(), defined: make([]bool, p.Values), integer: map[vec.Value]bool{}, anchors: map[int]int{}}
 	f.lower()
 	file.body.WriteString("}\n")

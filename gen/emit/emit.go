@@ -44,7 +44,7 @@ type view struct {
 	Network  model.Network
 	About    model.Description
 	Encoding *data.Encoding
-	Answers  []model.Answer
+	Answers  model.Answers
 	Hash     string
 	Rows     bool   // the package has a Row type
 	Weights  string // the file to embed; empty if weights are given at run time
@@ -83,6 +83,7 @@ func (m Model) newView(name, importPath string, embedWeights bool) (*view, error
 	options.Mode, options.Package, options.Engine = compiler.Predict, path.Base(kernelsDir), toolchain.Engine
 	kernels, err := compiler.Sources(m.Net, options)
 	group.Wait()
+	v.Answers.Hash = v.Hash
 	for name, source := range kernels {
 		v.files[path.Join(kernelsDir, name)] = source
 	}

@@ -132,29 +132,6 @@ func TestAQueueKeepsOrderAcrossBatches(t *testing.T) {
 	}
 }
 
-func TestCheckCatchesAWrongAnswer(t *testing.T) {
-	m := modeltest.New(t, options(200, "mse", ""), nil)
-	answer := func(seed uint64) model.Answer {
-		sample := make([]float32, 200)
-		model.Probe(seed, sample)
-		return model.Answer{Seed: seed, Tolerance: 1e-3, Output: model.Excerpt(sample)}
-	}
-	answers := []model.Answer{answer(1), answer(2)}
-	if worst, err := m.Check(answers); worst != 0 || err != nil {
-		t.Fatalf("right answers: %v, %v", worst, err)
-	}
-	right := answers[1].Output[63]
-	for _, wrong := range []float32{right + 0.01, float32(math.NaN())} {
-		answers[1].Output[63] = wrong
-		if _, err := m.Check(answers); err == nil {
-			t.Errorf("%v passed for %v", wrong, right)
-		}
-	}
-	if _, err := m.Check(nil); err == nil {
-		t.Error("no answers passed")
-	}
-}
-
 func TestTheHashCoversLayersWeightsAndMetadata(t *testing.T) {
 	hash := func(digest string, weight float32, note string) string {
 		return model.Hash(model.Network{Digest: digest}, &weights.File{

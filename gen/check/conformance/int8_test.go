@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -114,15 +113,16 @@ func (remote) Close() {}
 func knownAnswers(net *spec.Network, tensors weights.Tensors, bf16 bool) func(*testing.T, kernels) {
 	answers, answersErr := describe.Answers(net, tensors, bf16)
 	return func(t *testing.T, k kernels) {
-		m, err := model.Wrap(remote{k, t, tensors}, describe.Network(net, tensors), &weights.File{})
-		if err := errors.Join(answersErr, err); err != nil {
-			t.Fatal(err)
+		if answersErr != nil {
+			t.Fatal(answersErr)
 		}
-		worst, err := m.Check(answers)
-		if err != nil {
-			t.Error(err)
+		for name, trial := range map[string]model.Trial{"its own": answers.Own, "made-up": answers.MadeUp} {
+			worst, err := trial.Check(remote{k, t, trial.Tensors(tensors)}, 17)
+			if err != nil {
+				t.Errorf("with %s weights, %v", name, err)
+			}
+			t.Logf("with %s weights, the self-test uses %.2f of its tolerance", name, worst)
 		}
-		t.Logf("the self-test is off by %.1e, of %.1e", worst, max(answers[0].Tolerance, answers[0].BF16Tolerance))
 	}
 }
 

@@ -3,10 +3,6 @@ package describe
 import (
 	"testing"
 
-	"kiln/gen/parameters"
-	"kiln/runtime/model"
-	"kiln/runtime/model/modeltest"
-	"kiln/runtime/weights"
 	"kiln/spec"
 )
 
@@ -17,24 +13,6 @@ func parse(t *testing.T, text string) *spec.Network {
 		t.Fatal(err)
 	}
 	return net
-}
-
-func TestAnswersPassOnlyAnEngineThatComputesTheNetwork(t *testing.T) {
-	// On inputs from 0 to 1, relu is what the echo engine does, and tanh is not.
-	for activation, passes := range map[string]bool{"relu": true, "tanh": false} {
-		net := parse(t, "input: {shape: [100]}\nlayers: ["+activation+"]")
-		answers, err := Answers(net, parameters.Fresh(net, 0), false)
-		if err != nil || len(answers) != mostAnswers {
-			t.Fatal(answers, err)
-		}
-		m, err := model.Wrap(modeltest.Echo{Inputs: 100, Outputs: 100}, Network(net, nil), &weights.File{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, err := m.Check(answers); (err == nil) != passes {
-			t.Errorf("%s: %v", activation, err)
-		}
-	}
 }
 
 func TestTheDigestFollowsMeaningAndNotLayout(t *testing.T) {

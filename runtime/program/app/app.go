@@ -19,8 +19,8 @@ import (
 // Bundle is what the generator builds into a binary.
 type Bundle struct {
 	Network model.Network
-	Weights []byte         // a safetensors file
-	Answers []model.Answer // for those weights
+	Weights []byte        // a safetensors file
+	Answers model.Answers // for those weights
 }
 
 type commands struct {

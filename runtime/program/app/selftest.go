@@ -18,9 +18,13 @@ func (selftestCommand) Run(s *session) error {
 		return err
 	}
 	m.Close()
+	outcomes, err := model.SelfTest(s.Network, file, s.Answers)
+	if err != nil {
+		return err
+	}
 	var rows [][]string
-	for _, outcome := range model.SelfTest(s.Network, file, s.Answers) {
-		row := []string{outcome.ISA, "ok", fmt.Sprintf("largest error %.1e", outcome.Worst)}
+	for _, outcome := range outcomes {
+		row := []string{outcome.ISA, "ok", fmt.Sprintf("largest error %.1f%% of what is allowed", 100*outcome.Worst)}
 		if outcome.Err != nil {
 			row, err = []string{outcome.ISA, "FAIL", outcome.Err.Error()}, errors.New("the self-test failed")
 		}
