@@ -71,8 +71,15 @@ func grey(share float64) colour { return color.Gray{Y: uint8(255 * share)} }
 
 // drawSample shows 0 as black and 1 as white, unless the values go further.
 func (s *study) drawSample(sample []float32) image.Image {
-	span := chart.SpanOf(sample)
-	return plane(sample, s.model.Encoding().Geometry(), chart.Span{Low: min(span.Low, 0), High: max(span.High, 1)}, grey, mostPixels)
+	span, e := chart.SpanOf(sample), s.model.Encoding()
+	img := plane(sample, e.Geometry(), chart.Span{Low: min(span.Low, 0), High: max(span.High, 1)}, grey, mostPixels)
+	if !e.BGR {
+		return img
+	}
+	return paint(img.Bounds().Dx(), img.Bounds().Dy(), func(x, y int) colour {
+		blue, green, red, alpha := img.At(x, y).RGBA()
+		return color.RGBA64{uint16(red), uint16(green), uint16(blue), uint16(alpha)}
+	})
 }
 
 // mosaic sets tiles of one size in rows, a pixel apart.

@@ -37,18 +37,24 @@ func namedLikeParts(folders []*folder) string {
 }
 
 func (l *layout) filledLikeParts(folders []*folder, part *folder) string {
-	first := map[string]*folder{} // by the names of the folders in it
+	beside := data.NewNameIndex(namesOf(part.inside))
+	flat := slices.IndexFunc(folders, func(f *folder) bool { return f.inside == nil })
+	holders := map[string]*folder{} // the first to hold a folder of each name
 	for _, f := range folders {
-		inner := l.unwrap(f)
-		names := namesOf(inner.inside)
-		switch key := strings.ToLower(strings.Join(names, "/")); {
-		case len(names) < 2:
-		case inner.shared(part) >= 2:
+		inner, repeats := l.unwrap(f), map[*folder]int{}
+		if inner.countIn(beside) >= 2 {
 			return fmt.Sprintf("%q holds folders named like those beside it, so it seems a copy or a part, not a class", f.name)
-		case first[key] != nil:
-			return fmt.Sprintf("%q and %q both hold %s, so it is unclear which are the classes", first[key].name, f.name, data.List(names))
-		default:
-			first[key] = f
+		}
+		for _, name := range namesOf(inner.inside) {
+			holder := cmp.Or(holders[strings.ToLower(name)], f)
+			holders[strings.ToLower(name)] = holder
+			if repeats[holder]++; holder != f && repeats[holder] == 2 {
+				return fmt.Sprintf("%q and %q both hold folders such as %q, so it is unclear which are the classes", holder.name, f.name, name)
+			}
+		}
+		if flat >= 0 && len(inner.inside) >= 2 && !inner.hasOwnPictures() {
+			return fmt.Sprintf("%q holds pictures and %q only folders (%s), so it is unclear which are the classes",
+				folders[flat].name, f.name, data.List(namesOf(inner.inside)))
 		}
 	}
 	return ""

@@ -163,15 +163,17 @@ func (f tiffFile) mend(picture image.Image) image.Image {
 			}
 		}
 	case *image.RGBA:
-		if fourth == unspecified {
+		switch fourth {
+		case unspecified:
 			makeOpaque(p.Pix, 1)
-		} else if fourth == straight {
+		case straight:
 			return (*image.NRGBA)(p)
 		}
 	case *image.RGBA64:
-		if fourth == unspecified {
+		switch fourth {
+		case unspecified:
 			makeOpaque(p.Pix, 2)
-		} else if fourth == straight {
+		case straight:
 			return (*image.NRGBA64)(p)
 		}
 	}

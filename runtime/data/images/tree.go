@@ -48,7 +48,10 @@ func (f *folder) hasOwnPictures() bool { return slices.ContainsFunc(f.files, IsP
 
 // shared counts the folders in f that are named like one in other.
 func (f *folder) shared(other *folder) int {
-	index, count := data.NewNameIndex(namesOf(other.inside)), 0
+	return f.countIn(data.NewNameIndex(namesOf(other.inside)))
+}
+
+func (f *folder) countIn(index *data.NameIndex) (count int) {
 	for _, inner := range f.inside {
 		if _, found := index.Find(inner.name); found {
 			count++
