@@ -51,7 +51,7 @@ var dataOptions = []option[Data]{
 	field("header", "tables: whether a row names the columns; worked out from the file if left out",
 		pointer(boolean), func(d *Data) **bool { return &d.Header }),
 	field("decimal", "tables: the decimal mark; worked out from the file if left out", oneOf(".", ","), func(d *Data) *string { return &d.Decimal }),
-	field("scale", "tables: whether numbers are given mean 0 and deviation 1 over the training rows; true if left out",
+	field("scale", "tables: whether numbers are centred and scaled over the training rows; true if left out, unless --init gives foreign weights",
 		pointer(boolean), func(d *Data) **bool { return &d.Scale }),
 	field("scale_target", "whether quantities are learned scaled likewise; if left out, only a scaled table's, with no final activation",
 		pointer(boolean), func(d *Data) **bool { return &d.ScaleTarget }),

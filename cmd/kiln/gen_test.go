@@ -47,6 +47,7 @@ func main() {
 	defer b.Close()
 	fmt.Println(pictures.InputSize, a.Classes(), len(must(a.ClassifyImage(image.NewGray(image.Rect(0, 0, 30, 20)))).Top(2)))
 	fmt.Println(must(b.ClassifyRow(sides.Row{X: 2, Y: -1})).Label, must(b.ClassifyReader(strings.NewReader("y,x\n2,-1\n")))[0].Label)
+	fmt.Println(must(b.ClassifyRow(sides.Row{X: 2000})).Unusual, must(b.ClassifyReader(strings.NewReader("y,x\n2000,1\n")))[0].Unusual)
 }
 `
 
@@ -68,7 +69,7 @@ func TestTwoGeneratedPackagesInOneProgram(t *testing.T) {
 	w.run(gen)
 	w.run(gen + " --check")
 
-	w.run("go run .", "64 [a\"b c`d e] 2\nbelow above\n")
+	w.run("go run .", "64 [a\"b c`d e] 2\nbelow above\n[x] [y]\n")
 	w.run("go vet ./...")
 	w.run("go test -vet=off ./sides ./internal/pictures")
 	for dir, unwanted := range map[string][]string{"sides": {"image"}, "internal/pictures": {"/tables"}} {

@@ -35,7 +35,10 @@ func Inherit(metadata map[string]string, o Options, newHead bool) (*Encoding, er
 			return nil, err
 		}
 	}
-	return e, e.adopt(o)
+	if err := e.adopt(o); err != nil {
+		return nil, fmt.Errorf("%w; change the spec to match, or give its last layer a new name to draw a new head", err)
+	}
+	return e, nil
 }
 
 // answersOtherwise reports whether the spec asks another question of the head than it was trained on.

@@ -15,7 +15,7 @@ const (
 	// tailKnee is where a heavy tail is compressed, in spreads from the centre.
 	tailKnee = 3
 	// A tail is heavy if it makes the deviation this many times that of the bulk.
-	heavyRatio = 4
+	heavyRatio = 10
 	// Fewer values than this have no bulk to tell a tail from.
 	leastBulk = 8
 	// medianSample is how many values are enough to find a median.

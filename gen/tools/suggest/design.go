@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -59,8 +60,8 @@ func rowDesign(p *problem) design {
 	if p.samples >= 10000 {
 		dropout, d.batch, d.mostEpochs = 0.1, 128, 30
 	}
-	// So few inputs leave little to learn by rote, and dropout would only blur the fit.
-	if p.input.Shape[0] <= 3 {
+	// So few columns leave little to learn by rote, and dropout would only blur the fit.
+	if cmp.Or(p.columns, p.input.Shape[0]) <= 3 {
 		dropout, d.about = 0, "Two hidden layers."
 		d.rate, d.decay, d.leastSteps = 0.01, 0.01, 5000
 	}

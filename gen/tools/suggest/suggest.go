@@ -77,6 +77,7 @@ type problem struct {
 	summary string
 	samples int
 	input   spec.Input
+	columns int // of a table, that the input is made from
 	loss    spec.Loss
 	classes []string // if the loss is cross entropy
 	values  int      // otherwise, how many are predicted

@@ -47,6 +47,10 @@ func studyTable(r Request, base *spec.Network) (*problem, error) {
 	width := 0
 	for i, c := range choices {
 		switch c.Kind {
+		case data.Category:
+			if alike := survey.Inputs[i].Spellings(); alike != nil {
+				p.notes = append(p.notes, fmt.Sprintf("column %q has %s, which are kept apart", c.Name, data.List(alike)))
+			}
 		case data.Number, data.NumberOrMissing:
 			if base == nil && survey.Inputs[i].IsRunning() {
 				p.notes = append(p.notes, fmt.Sprintf("column %q counts up by one, and is used; if it only numbers the rows, remove it from the spec", c.Name))
@@ -56,7 +60,7 @@ func studyTable(r Request, base *spec.Network) (*problem, error) {
 			c.Why = "set aside: " + c.Why
 		}
 		p.data = append(p.data, line{fmt.Sprintf("  %s: %s", spec.Quote(c.Name), c.KindInSpec()), c.Why})
-		width += c.Width()
+		width, p.columns = width+c.Width(), p.columns+min(c.Width(), 1)
 	}
 	if width == 0 {
 		return nil, fmt.Errorf("%s: no column can be an input: %s", r.Path, data.List(p.notes))

@@ -60,6 +60,7 @@ func (t *Trainer) initialise(net *spec.Network, path string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	t.startFrom(net, start.Tensors)
+	t.job.Foreign = !t.job.Encoding.Trained()
 	t.notes = append(t.notes, describeStart(path, start))
 	for key, value := range file.Metadata {
 		if strings.HasPrefix(key, "onnx.") { // what export needs of an imported model

@@ -13,6 +13,7 @@ type Job struct {
 	Output     string
 	Options    data.Options
 	Encoding   *data.Encoding    // as the first weights know it, or a new one
+	Foreign    bool              // the first weights were given, but kiln did not train them
 	Metadata   map[string]string // to carry into the weights
 	Spec       string            // a digest, by which a changed spec is noticed
 	BF16       bool              // likewise, a changed precision

@@ -103,11 +103,11 @@ func (r *run) do(first []byte) error {
 // readData opens the test set too, so that a fault in it does not wait for the end.
 func (r *run) readData() (err error) {
 	job := &r.job
-	if r.set, err = source.TrainingFrom(job.Data, job.Encoding, job.Options); err != nil {
+	if r.set, err = source.TrainingFrom(job.Data, job.Encoding, job.fitting()); err != nil {
 		return err
 	}
 	training, heldOut := split(r.set.Len, r.set.Labels, job.Validation, job.Seed)
-	encoding := r.set.Fit(training, job.Options)
+	encoding := r.set.Fit(training, job.fitting())
 	r.notes = r.set.Notes
 	if job.Validation > 0 && heldOut == nil {
 		r.notes = append(r.notes, "there are too few samples to hold any out for validation")

@@ -154,6 +154,9 @@ func (n notation) plainForm(cell string) string {
 	return oneLine(norm.NFKC.String(cell))
 }
 
+// looseKey returns one form for all the spellings of a category.
+func (n notation) looseKey(cell string) string { return data.CategoryKey(n.plainForm(cell)) }
+
 // nameKey returns a column's name as names are compared: by letters and digits alone.
 func nameKey(name string) string {
 	return strings.Map(func(r rune) rune {

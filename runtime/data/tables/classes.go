@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"kiln/runtime/data"
 )
 
@@ -27,6 +29,16 @@ func (p *Profile) Classes(how Labels) ([]Value, error) {
 		}
 	}
 	return classesOf(values, how == Exact, how == Loose), nil
+}
+
+// Spellings returns the commonest of the column's values that is written in several ways, or nil.
+func (p *Profile) Spellings() []string {
+	for _, group := range groupBy(p.Values(), p.notation.looseKey) {
+		if len(group) > 1 {
+			return textsOf(group)
+		}
+	}
+	return nil
 }
 
 // classesOf names a merged class by its commonest spelling. Spellings of yes, and of no, always merge.
@@ -55,7 +67,7 @@ func sameValue(text string) string {
 	if key := data.CategoryKey(text); key == "y" || key == "n" {
 		return key
 	}
-	return data.Meaning(text)
+	return data.Meaning(norm.NFKC.String(text))
 }
 
 func isYesOrNo(key string) bool {
@@ -91,8 +103,8 @@ func areCodes(spellings []string) bool {
 	if isNumber(spellings[0]) {
 		return slices.ContainsFunc(spellings, isPadded) || !strings.HasSuffix(data.Meaning(spellings[0]), ".")
 	}
-	key := data.CategoryKey(spellings[0])
-	return len(key) <= 2 || strings.Trim(key, key[:1]) == "" || slices.ContainsFunc(spellings, hasInnerCapital)
+	letters := []rune(data.CategoryKey(spellings[0]))
+	return len(letters) <= 2 || len(slices.Compact(letters)) == 1 || slices.ContainsFunc(spellings, hasInnerCapital)
 }
 
 // hasInnerCapital reports whether a capital follows a small letter, as in AaBb.

@@ -148,7 +148,7 @@ func (s *samples) chooseValues(values []Value, slots int, shares bool) []string 
 	if !shares {
 		first = textsOf(values)
 	} else {
-		for _, group := range groupBy(values, func(text string) string { return data.CategoryKey(s.notation.plainForm(text)) }) {
+		for _, group := range groupBy(values, s.notation.looseKey) {
 			first, further = append(first, group[0].Text), append(further, textsOf(group[1:])...)
 		}
 	}

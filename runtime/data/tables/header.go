@@ -140,11 +140,9 @@ func (l *layout) isUnits(index int) bool {
 	return numbers == 0 && words > 0 && !isRule(l.rows[index]) && !l.recurs(index)
 }
 
-// isRule reports whether a row is nothing but lines of dashes, too long to be missing values.
+// isRule reports whether a row is nothing but dashes.
 func isRule(row []string) bool {
-	return !slices.ContainsFunc(row, func(cell string) bool {
-		return cell != "" && (isMissingNumber(cell) || strings.Trim(cell, "-–—=:") != "")
-	})
+	return strings.Trim(strings.Join(row, ""), "-–—=:") == ""
 }
 
 // recurs reports whether most of a row's cells occur again below it, as a

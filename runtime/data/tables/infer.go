@@ -23,9 +23,9 @@ var (
 		`\d\d?[- ]` + month + `[- ,]+\d{2,4}|` + month + ` \d\d?,? \d{4}|\d\d?:\d\d(:\d\d)?)([ T.,].*|[AP]M)?$`)
 	measurePattern = lazy.Regexp(`^[-+]?[\d.,]+ ?[^\d\s.,-][^\d\s]{0,7}\d?$`)
 	identifierName = lazy.Regexp(`(?i:(^|[^\pL])(id|uuid|guid)$|^(id[^\pL].*|unnamed: \d+)$)|[a-z](Id|ID)$`)
-	counterName    = lazy.Regexp(`(?i)(^|[^\pL])(index|idx|row|line|record|no|nr|num|number|seq|serial|instant|obs|observation|case|sample|key)\.?$|^(n|i|#|№|s\W?no?\.?|row\W?n\pL*|rownames|column1)$`)
+	counterName    = lazy.Regexp(`(?i)^(row|line|record|entry|item|sample|case|order|serial|seq|sequence|obs|observation|instant|key)?[^\pL]*(index|idx|no|nr|num|number|names?|#|№)?\.?$|^s[lr]?[^\pL]*no\.?$`)
 	dateName       = lazy.Regexp(`(?i)(^|[^\pL])(date|datetime|timestamp)([^\pL]|$)`)
-	periodName     = lazy.Regexp(`(?i)^(time|day|yr|mnth|season)$|(^|[^\pL])(year|quarter|month|week|period)$`)
+	periodName     = lazy.Regexp(`(?i)^(time|day|yr)$|(^|[^\pL])(year|quarter|month|week|period)$`)
 	rateName       = lazy.Regexp(`(?i)(^|[^\pL])per[^\pL]|/`)
 	postcodeName   = lazy.Regexp(`(?i)(^|[^\pL])(zip|(zip|post|postal)[^\pL]?code)$`)
 )
@@ -128,6 +128,7 @@ func (p *Profile) uselessBecause(values []Value) string {
 	codes, many := p.IsCodes(), distinct > fewValues
 	varied := many && (2*distinct > present || p.overflow && !p.IsNumeric())
 	whole := p.Numbers.Count > p.texts && !p.Numbers.Fractions
+	unique := present > 0 && values[0].Count == 1 // as far as they were counted
 	switch {
 	case present == 0:
 		return "empty"
@@ -135,11 +136,11 @@ func (p *Profile) uselessBecause(values []Value) string {
 		return "the same in every row"
 	case 2*p.texts > present && 10*p.dates >= 9*judged, whole && p.Numbers.Low > 10000 && dateName().MatchString(p.Name):
 		return "a date or time"
-	case !p.Numbers.Fractions && (p.unnamed && distinct == present || identifierName().MatchString(p.Name) && (distinct == present || many && (whole || varied))):
+	case !p.Numbers.Fractions && (p.unnamed && unique || identifierName().MatchString(p.Name) && (distinct == present || many && (whole || varied))):
 		return "an identifier"
 	// Doses and years count up too, so it takes a name to tell that this only numbers the rows.
-	case whole && (p.unnamed || counterName().MatchString(p.Name)) && (p.Numbers.isRunning() || distinct == present && 2*p.Numbers.steps >= present):
-		return "a running number"
+	case whole && (p.isNamedAsCounter() && (unique || p.Numbers.isRunning()) || p.Name == positionalName(0) && p.Numbers.isRunning()):
+		return "a row number"
 	case codes && varied:
 		return "codes that seldom repeat"
 	case codes || p.IsNumeric() || p.HasStrayText():
@@ -154,6 +155,10 @@ func (p *Profile) uselessBecause(values []Value) string {
 		return "an identifier, or text that seldom repeats"
 	}
 	return ""
+}
+
+func (p *Profile) isNamedAsCounter() bool {
+	return p.unnamed || !isNumber(p.Name) && counterName().MatchString(p.Name)
 }
 
 func (p *Profile) asNumber() Choice {

@@ -50,6 +50,8 @@ type walk struct {
 func (w *walk) take(r record) error {
 	switch {
 	case r.fault != nil:
+	case r.line == w.dashes:
+		r.fault = errors.New("these dashes could be part of the header, or missing values; remove the row, or empty its cells")
 	case filled(r.cells) == 0:
 		if w.keepsEmptyRows {
 			w.empty = append(w.empty, int32(r.line))

@@ -33,6 +33,7 @@ type scanner struct {
 	notation notation // see readNumbersIn
 
 	headingEnd int // the line of the last record above the data
+	dashes     int // the line below the header, if it could be a rule or missing values
 	next       records
 	rows       int
 	line       int
@@ -116,6 +117,8 @@ func (s *scanner) readHeading() error {
 	if isHeader {
 		switch first++; {
 		case first >= len(l.rows)-1:
+		case isRule(l.rows[first]) && s.keepsEmptyRows && slices.ContainsFunc(l.rows[first], isDash):
+			s.dashes = l.lines[first]
 		case isRule(l.rows[first]):
 			first++
 		case s.after == nil && l.isUnits(first): // after training, its cells are errors anyway
@@ -127,6 +130,8 @@ func (s *scanner) readHeading() error {
 	}
 	return s.name(width)
 }
+
+func isDash(cell string) bool { return cell != "" && isMissingNumber(cell) }
 
 // name gives every column a name of its own.
 func (s *scanner) name(width int) error {

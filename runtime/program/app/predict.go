@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -40,7 +39,16 @@ func (c *predictCommand) Run(s *session) error {
 	}
 	ctx, stopReading := context.WithCancel(context.Background())
 	defer stopReading()
-	stream := m.NewStream(func(r model.Reply) error { return c.print(s, r) })
+	var failure error // the latest, which ends the run; those before it are printed as they pass
+	stream := m.NewStream(func(r model.Reply) error {
+		if r.Err != nil {
+			if failure != nil {
+				s.warn(failure)
+			}
+			failure = r.Err
+		}
+		return c.print(s, r)
+	})
 	reader := &reader{m.Encoding(), data.Limits{AllowDrift: c.AllowDrift}, s.stdin}
 	for in := range reader.readAhead(ctx, c.Paths, cmp.Or(s.flags.Threads, runtime.GOMAXPROCS(0))) {
 		for sample := range in {
@@ -49,17 +57,12 @@ func (c *predictCommand) Run(s *session) error {
 			}
 		}
 	}
-	if err := stream.Flush(); err != nil || stream.Failures == 0 {
-		return err
-	}
-	return fmt.Errorf("%d of %d got no prediction", stream.Failures, stream.Samples)
+	err = stream.Flush()
+	return errors.Join(failure, err)
 }
 
 // print gives a sample its line, even if it failed.
 func (c *predictCommand) print(s *session, r model.Reply) error {
-	if r.Err != nil {
-		s.warn(r.Err)
-	}
 	record := r.Record(c.Top)
 	if c.JSON {
 		record.Source = r.Name

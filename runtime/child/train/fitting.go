@@ -2,6 +2,16 @@ package train
 
 import "kiln/runtime/data"
 
+// fitting returns the options for the training data. Unless the spec says otherwise, foreign
+// weights get a table's numbers as they are, as they do in prediction.
+func (j *Job) fitting() data.Options {
+	o := j.Options
+	if j.Foreign && o.Scale == nil {
+		o.Scale = new(false)
+	}
+	return o
+}
+
 // runFormat marks the runs whose data is fitted in today's way.
 const runFormat = 2
 
@@ -12,6 +22,6 @@ func (r *run) refitAsInFormat1() error {
 	first.ByteRange = nil // format 1 divided bytes by 255 whatever the spec's std
 	first.Version, first.InputScaling = data.FirstVersion, r.job.Encoding.InputScaling
 	r.closeData()
-	r.job.Encoding = first
+	r.job.Encoding, r.job.Foreign = first, false
 	return r.readData()
 }
