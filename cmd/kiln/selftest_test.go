@@ -67,5 +67,7 @@ func TestAGeneratedPackageCatchesFaultsBehindASaturatedSigmoid(t *testing.T) {
 	w.run("go test -vet=off ./blind")
 
 	w.write("blind/embedded.safetensors", w.read("fresh"))
-	w.fail("go test -vet=off -run KnownAnswers ./blind", "damaged")
+	if output, _, err := w.try("go test -vet=off -run KnownAnswers ./blind"); err == nil || !strings.Contains(output, "damaged") {
+		t.Errorf("with other weights: %v\n%s", err, output)
+	}
 }
