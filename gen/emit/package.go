@@ -68,7 +68,10 @@ func withRuntime(files toolchain.Files, importPath string) (toolchain.Files, err
 			source = append([]byte(marker+". DO NOT EDIT.\n\n"), source...)
 		}
 		if path.Ext(name) == ".go" {
-			if source, err = redirect(source, path.Join(importPath, runtimeDir)); err != nil {
+			if source, err = withLanguage(source); err == nil {
+				source, err = redirect(source, path.Join(importPath, runtimeDir))
+			}
+			if err != nil {
 				return nil, fmt.Errorf("generating %s: %w", name, err)
 			}
 		}

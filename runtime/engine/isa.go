@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -32,10 +33,17 @@ func kernelSets() (names []string, present map[string]bool) {
 		"avx512bf16": avx512 && x86.HasAVX512VNNI && x86.HasAVX512BF16,
 		"avx512vnni": avx512 && x86.HasAVX512VNNI,
 		"avx512":     avx512,
-		"avxvnni":    avx2 && x86.HasAVXVNNI,
+		"avxvnni":    avx2 && hasAVXVNNI(),
 		"avx2":       avx2,
 		"generic":    true,
 	}
+}
+
+// hasAVXVNNI looks its field up by name, because a user's module may hold
+// golang.org/x/sys at a version before v0.30, which lacks it.
+func hasAVXVNNI() bool {
+	field := reflect.ValueOf(&cpu.X86).Elem().FieldByName("HasAVXVNNI")
+	return field.IsValid() && field.Bool()
 }
 
 // Fallback names the kernel set that another adds to, and that stands in for
