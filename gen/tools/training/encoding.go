@@ -15,7 +15,7 @@ func (t *Trainer) inherit(net *spec.Network, metadata map[string]string, newHead
 		return err
 	}
 	now := &data.InputScaling{Mean: net.Input.Mean, Std: net.Input.Std}
-	if then := e.InputScaling; then != nil && !(slices.Equal(then.Mean, now.Mean) && slices.Equal(then.Std, now.Std)) {
+	if then := e.InputScaling; then != nil && (!slices.Equal(then.Mean, now.Mean) || !slices.Equal(then.Std, now.Std)) {
 		return fmt.Errorf("the weights were trained with %s under input, but the spec has %s", describeScaling(then), describeScaling(now))
 	}
 	e.InputScaling, t.job.Encoding = now, e
