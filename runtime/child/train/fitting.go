@@ -1,6 +1,12 @@
 package train
 
-import "kiln/runtime/data"
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"kiln/runtime/data"
+)
 
 // fitting returns the options for the training data. Unless the spec says otherwise, foreign
 // weights get a table's numbers as they are, as they do in prediction.
@@ -10,6 +16,15 @@ func (j *Job) fitting() data.Options {
 		o.Scale = new(false)
 	}
 	return o
+}
+
+// inherited returns a digest of the encoding that the first weights came with, or "" if they are fresh.
+func (j *Job) inherited() string {
+	if !j.Foreign && !j.Encoding.Trained() {
+		return ""
+	}
+	text, _ := json.Marshal(j.Encoding) // it came as JSON
+	return fmt.Sprintf("%.16x", sha256.Sum256(text))
 }
 
 // runFormat marks the runs whose data is fitted in today's way.

@@ -30,3 +30,16 @@ func TestHowATableIsFittedDependsOnHowTheRunBegan(t *testing.T) {
 		r.closeData()
 	}
 }
+
+func TestTheInheritedEncodingIsPartOfARun(t *testing.T) {
+	from := func(classes ...string) identity {
+		return identify(&Job{Encoding: &data.Encoding{Kind: data.Arrays, Classes: classes}}, new(data.Set), nil)
+	}
+	now, format1 := from("a", "b"), from("b", "a")
+	if got := now.changes(format1); got != "the --init weights have changed" {
+		t.Errorf("another order of classes: %q", got)
+	}
+	if format1.Inherited = ""; now.changes(format1) != "" || now.changes(from("a", "b")) != "" {
+		t.Error("the same run cannot be resumed")
+	}
+}

@@ -19,11 +19,12 @@ type identity struct {
 	Spec, Data, First string
 	Seed              uint64
 	Epochs            int
-	BF16              bool `json:",omitempty"`
+	BF16              bool   `json:",omitempty"`
+	Inherited         string `json:",omitempty"` // the encoding that came with --init; format 1 took none
 }
 
 func identify(job *Job, set *data.Set, first []byte) identity {
-	return identity{job.Spec, set.Fingerprint, fmt.Sprintf("%.16x", sha256.Sum256(first)), job.Seed, job.Schedule.Epochs, job.BF16}
+	return identity{job.Spec, set.Fingerprint, fmt.Sprintf("%.16x", sha256.Sum256(first)), job.Seed, job.Schedule.Epochs, job.BF16, job.inherited()}
 }
 
 // digest is short enough for a file's name.
@@ -46,7 +47,8 @@ func (now identity) changes(then identity) string {
 	add(now.Epochs != then.Epochs, "there were %d epochs", then.Epochs)
 	add(now.BF16 && !then.BF16, "the precision was float32")
 	add(then.BF16 && !now.BF16, "the precision was bf16")
-	add(now.First != then.First && now.Spec == then.Spec && now.Seed == then.Seed, "the --init weights have changed")
+	otherStart := now.First != then.First || then.Inherited != "" && now.Inherited != then.Inherited
+	add(otherStart && now.Spec == then.Spec && now.Seed == then.Seed, "the --init weights have changed")
 	return strings.Join(changes, ", and ")
 }
 
