@@ -24,7 +24,10 @@ func Meaning(net *spec.Network, tensors weights.Tensors) spec.Meaning {
 // keep logits between 0 and 1 by chance, so only a sum of 1 counts as their doing.
 func FinalMeaning(net *spec.Network, tensors weights.Tensors) spec.Meaning {
 	meaning := Meaning(net, tensors)
-	if !meaning.SumsToOne() && headOf(net, widening(tensors), func(*spec.Layer) bool { return true }).meaning() == spec.Distribution {
+	if shape := net.Output().Shape; meaning.SumsToOne() || shape.Size() > shape[0] { // weights do not make a whole map sum to 1
+		return meaning
+	}
+	if headOf(net, widening(tensors), func(*spec.Layer) bool { return true }).meaning() == spec.Distribution {
 		return spec.Distribution
 	}
 	return meaning
