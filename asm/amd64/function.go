@@ -27,25 +27,31 @@ type function struct {
 	counters                 map[int]*variable // by the position of the loop
 	partCounter, samplesDone operand.Op
 	open                     []int
-	inScratch                int  // the pointer that the scratch register holds, or -1
-	bypassed                 bool // some stores went past the cache, and are not yet in order with later ones
+	section                  int32 // of the straight code being written, or noSection
+	inScratch                int   // the pointer that the scratch register holds, or -1
+	bypassed                 bool  // some stores went past the cache, and are not yet in order with later ones
 }
 
 func (f *function) vectorBytes() int { return wordBytes * f.set.Lanes }
+
+// vectorRegisters holds the registers of each number of lanes, since avo finds one by a search.
+var vectorRegisters = func() (all [17][32]operand.Op) {
+	for i := range reg.Index(32) {
+		all[8][i], all[16][i] = reg.Vector.Lookup(i, reg.S256), reg.Vector.Lookup(i, reg.S512)
+	}
+	return all
+}()
 
 func (f *function) vector(v vec.Value) operand.Op {
 	if v == 0 {
 		return nil
 	}
-	size := reg.S256
-	if f.set.Lanes == 16 {
-		size = reg.S512
-	}
-	return reg.Vector.Lookup(reg.Index(f.register[v]), size)
+	return vectorRegisters[f.set.Lanes][f.register[v]]
 }
 
 func (f *function) lower() {
 	f.partCounter, f.samplesDone, f.inScratch = f.AllocLocal(8), f.AllocLocal(8), -1
+	f.section = noSection
 	f.placeIntegers()
 	callersMode := f.AllocLocal(8)
 	f.VSTMXCSR(callersMode)
@@ -59,8 +65,10 @@ func (f *function) lower() {
 		f.MOVQ(scratch, f.pointers[arg].home)
 	}
 	for _, in := range f.code {
+		f.markSection(in)
 		f.instruction(in)
 	}
+	f.Comment()
 	if f.bypassed {
 		f.SFENCE()
 	}
@@ -68,4 +76,18 @@ func (f *function) lower() {
 	f.VXORPS(reg.X15, reg.X15, reg.X15) // Go keeps zero there
 	f.VZEROUPPER()
 	f.RET()
+}
+
+const noSection = -1
+
+// markSection writes the comments by which the listing finds straight code.
+func (f *function) markSection(in *instr) {
+	switch {
+	case in.Op == vec.Begin || in.Op == vec.End:
+		f.section = noSection
+		f.Comment()
+	case in.Section != f.section:
+		f.section = in.Section
+		f.Comment(f.program.Sections[in.Section])
+	}
 }

@@ -144,7 +144,7 @@ func (a *allocation) spill(victims map[vec.Value]bool) {
 		for k, arg := range in.registers() {
 			if victims[arg] {
 				rewritten.Args[k] = a.newValue()
-				code = append(code, &instr{Instr: &vec.Instr{Op: vec.Load, Dst: rewritten.Args[k]}, slot: slot[arg]})
+				code = append(code, &instr{Instr: &vec.Instr{Op: vec.Load, Section: in.Section, Dst: rewritten.Args[k]}, slot: slot[arg]})
 			}
 		}
 		code = append(code, in)
@@ -157,7 +157,7 @@ func (a *allocation) spill(victims map[vec.Value]bool) {
 				slot[v], busyUntil[free] = firstSlot+free, end[v]
 			}
 			rewritten.Dst = a.newValue()
-			code = append(code, &instr{Instr: &vec.Instr{Op: vec.Store, Args: [4]vec.Value{rewritten.Dst}}, slot: slot[v]})
+			code = append(code, &instr{Instr: &vec.Instr{Op: vec.Store, Section: in.Section, Args: [4]vec.Value{rewritten.Dst}}, slot: slot[v]})
 		}
 		in.Instr = &rewritten
 	}

@@ -147,7 +147,7 @@ type program struct {
 }
 
 func (p *program) addCases(t *testing.T, set target.Set) (cases []testCase) {
-	assembly, plain := amd64.NewFile(set.Name), &portable.File{}
+	assembly, plain := &amd64.File{}, portable.NewFile(set.Name)
 	for _, f := range familiesOf(set) {
 		count, add := f.portable, plain.Add
 		if set.Assembly {
@@ -173,12 +173,12 @@ func (p *program) addCases(t *testing.T, set target.Set) (cases []testCase) {
 			cases = append(cases, c)
 		}
 	}
-	sources := plain.Sources("main", toolchain.Engine+"/scalar")
+	sources, err := plain.Sources("main", toolchain.Engine+"/scalar")
 	if set.Assembly {
-		var err error
-		if sources, err = assembly.Sources("main"); err != nil {
-			t.Fatal(err)
-		}
+		sources, err = assembly.Sources("main")
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 	if p.files == nil {
 		p.files = toolchain.Files{}

@@ -108,13 +108,13 @@ func spills(p *problem) {
 
 func TestTheSpillCaseSpills(t *testing.T) {
 	for _, set := range []target.Set{target.AVX2, target.AVX512} {
-		p, file := testCase{family: family{pose: spills}, set: set}.problem(0), amd64.NewFile("test")
+		p, file := testCase{family: family{pose: spills}, set: set}.problem(0), &amd64.File{}
 		file.Add("spills", "", kernel.Generate(set, p.kernels[0], p.schedule).Program)
 		sources, err := file.Sources("main")
 		if err != nil {
 			t.Fatal(err)
 		}
-		for what, pattern := range map[string]string{"vector": `LEAQ +\d+\(SP\), R13`, "pointer": `MOVQ +\d+\(SP\), AX\s+V`} {
+		for what, pattern := range map[string]string{"vector": `LEAQ +\d+\(SP\), R13`, "pointer": `MOVQ \S+, AX[\s\\]+V`} {
 			if !regexp.MustCompile(pattern).Match(sources["_amd64.s"]) {
 				t.Errorf("%s spills no %s", set.Name, what)
 			}

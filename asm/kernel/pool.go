@@ -78,7 +78,9 @@ func (p Pooling) windows(g *generator, channels int, body func(poolWindow), afte
 			g.Loop(y.count, func(row vec.Index) {
 				for _, x := range p.runs(p.Axes[1]) {
 					r[1], r[2] = span{row.Plus(y.first), 1}, span{vec.At(x.first), x.count}
-					g.blocks(r, size, func(out region) { body(p.window(g, g.cells(out), y.taps, x.taps)) })
+					g.blocks(r, size, func(out region) {
+						g.Section("pool window", func() { body(p.window(g, g.cells(out), y.taps, x.taps)) })
+					})
 				}
 			})
 		}

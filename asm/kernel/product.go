@@ -73,7 +73,9 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 				streams = p.upcoming(block, ahead(block, panel, size, lead))
 			}
 			g.Prefetching(streams, g.schedule.Microbatch, func() {
-				block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(block region) { finish(g.multiplyTile(t, p, panel, block)) })
+				block.cut(g.Tiles, 3, t.vectors*g.Lanes, func(block region) {
+					g.Section("finish tile", func() { finish(g.multiplyTile(t, p, panel, block)) })
+				})
 			})
 		})
 	})
@@ -87,16 +89,21 @@ func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell 
 	} else {
 		t.stacking, last = stacking{}, region{}
 	}
-	cells, stacked := g.cells(plain), g.startStacked(t.stacking, last)
-	for i := range cells {
-		cells[i].value = g.Const(0)
-	}
-	g.throughDepth(p, t.unroll(g.Set, p, len(cells)+len(stacked.sums)), func(depth region) {
-		if p.stream > 0 {
-			g.prefetchShare(p, t, panel, block, depth)
+	cells, stacked := g.cells(plain), stackedSums{}
+	g.Section("clear sums", func() {
+		stacked = g.startStacked(t.stacking, last)
+		for i := range cells {
+			cells[i].value = g.Const(0)
 		}
-		g.accumulate(p, t.group, cells, depth)
-		stacked.accumulate(p, depth)
+	})
+	g.throughDepth(p, t.unroll(g.Set, p, len(cells)+len(stacked.sums)), func(depth region) {
+		g.Section("multiply", func() {
+			if p.stream > 0 {
+				g.prefetchShare(p, t, panel, block, depth)
+			}
+			g.accumulate(p, t.group, cells, depth)
+			stacked.accumulate(p, depth)
+		})
 	})
 	for i := range cells { // if the epilogue needs to spill, let it be these copies
 		cells[i].value = g.Do(vec.Move, cells[i].value)

@@ -109,13 +109,15 @@ func (g *generator) transformTiles(to transformed, t Tiling, y, x matrix, block 
 	g.eachTile(t, block, func(tile region, number vec.Index) {
 		from := tile.origin()
 		home := to.base.Add(number, to.tile).Add(from[3].Add(block[3].first, -1), 1)
-		g.transform(y, x, tile[1].size+extra[0], tile[2].size+extra[1],
-			func(i, j int) vec.Value { return g.Load(g.at(image, from.plus(point{1: vec.At(i), 2: vec.At(j)}))) },
-			func(i int, row []vec.Value) {
-				for j, v := range row {
-					g.Store(home.Plus((i*len(row)+j)*to.point), v)
-				}
-			})
+		g.Section("transform tile", func() {
+			g.transform(y, x, tile[1].size+extra[0], tile[2].size+extra[1],
+				func(i, j int) vec.Value { return g.Load(g.at(image, from.plus(point{1: vec.At(i), 2: vec.At(j)}))) },
+				func(i int, row []vec.Value) {
+					for j, v := range row {
+						g.Store(home.Plus((i*len(row)+j)*to.point), v)
+					}
+				})
+		})
 	})
 }
 

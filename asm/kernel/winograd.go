@@ -160,7 +160,9 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 				m.multiplyTransformed(t)
 			}
 		})
-		g.eachTile(w.Tiling, panel, func(tile region, number vec.Index) { m.transformOutput(y, x, tile, number) })
+		g.eachTile(w.Tiling, panel, func(tile region, number vec.Index) {
+			g.Section("transform back and finish", func() { m.transformOutput(y, x, tile, number) })
+		})
 	})
 }
 

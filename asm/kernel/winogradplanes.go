@@ -35,9 +35,11 @@ func (g *generator) transformPlanes(offset int, t Tiling, in View, y, x Axis, bl
 			g.Tiles((block[2].size-1)*x.Stride+(x.Taps-1)*x.Dilation+1, g.Lanes, func(column vec.Index, lanes int) {
 				from := g.at(image, point{block[0].first, block[1].first, column.Add(block[2].first, x.Stride), channel.Add(block[3].first, 1)})
 				home := to.base.Plus(number*to.channels[0]).Add(channel, to.channels[2]).Add(column, 1)
-				g.transform(rows.input, columns.input, block[1].size+y.Taps-1, 1,
-					func(i, _ int) vec.Value { return g.LoadFirst(from.Plus(i*image.Stride[1]), lanes) },
-					func(i int, row []vec.Value) { g.Store(home.Plus(i*to.point), row[0]) })
+				g.Section("transform planes", func() {
+					g.transform(rows.input, columns.input, block[1].size+y.Taps-1, 1,
+						func(i, _ int) vec.Value { return g.LoadFirst(from.Plus(i*image.Stride[1]), lanes) },
+						func(i int, row []vec.Value) { g.Store(home.Plus(i*to.point), row[0]) })
+				})
 			})
 		})
 	}

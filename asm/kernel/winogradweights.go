@@ -56,13 +56,15 @@ func (g *generator) transformWeights(r region, y, x matrix, taps [2]int, from fu
 	r.cut(g.Tiles, 3, g.Lanes, func(r region) {
 		r.cut(g.Tiles, 2, 1, func(r region) {
 			at := func(i, j int) point { return point{vec.At(i), vec.At(j), r[2].first, r[3].first} }
-			g.transform(y, x, taps[0], taps[1],
-				func(i, j int) vec.Value { return g.Load(from(at(i, j))) },
-				func(i int, row []vec.Value) {
-					for j, v := range row {
-						to(cell{at: at(i, j), lanes: g.Lanes, value: v})
-					}
-				})
+			g.Section("transform weights", func() {
+				g.transform(y, x, taps[0], taps[1],
+					func(i, j int) vec.Value { return g.Load(from(at(i, j))) },
+					func(i int, row []vec.Value) {
+						for j, v := range row {
+							to(cell{at: at(i, j), lanes: g.Lanes, value: v})
+						}
+					})
+			})
 		})
 	})
 }

@@ -19,6 +19,8 @@ type Program struct {
 	Parts  int // independent pieces of work; a call does one
 	Values int // one more than the highest Value
 	Code   []Instr
+	// Sections says what each section of the code is for. The first is all that has no section of its own.
+	Sections []string
 }
 
 // Builder writes a Program.
@@ -26,13 +28,14 @@ type Builder struct {
 	target.Set
 	program  Program
 	buffers  []any
+	section  int32
 	depth    int
 	counting bool // parts are counted, and not written
 }
 
 // NewBuilder starts a kernel for an instruction set.
 func NewBuilder(set target.Set) *Builder {
-	return &Builder{Set: set, program: Program{ISA: set, Values: 1}}
+	return &Builder{Set: set, program: Program{ISA: set, Values: 1, Sections: []string{"compute"}}}
 }
 
 // CountParts returns how many parts a kernel has, without running their bodies.
@@ -60,7 +63,19 @@ func (b *Builder) Pointer(buffer any) Address {
 	return Address{Arg: slices.Index(b.buffers, buffer)}
 }
 
-func (b *Builder) emit(in Instr) { b.program.Code = append(b.program.Code, in) }
+// Section names the code that body writes. It changes nothing that runs: the back
+// ends show the name, and look for repeats of a section's straight code.
+func (b *Builder) Section(purpose string, body func()) {
+	outer := b.section
+	b.section, b.program.Sections = int32(len(b.program.Sections)), append(b.program.Sections, purpose)
+	body()
+	b.section = outer
+}
+
+func (b *Builder) emit(in Instr) {
+	in.Section = b.section
+	b.program.Code = append(b.program.Code, in)
+}
 
 func (b *Builder) define(in Instr) Value {
 	in.Dst = Value(b.program.Values)

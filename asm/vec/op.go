@@ -78,6 +78,7 @@ type Value int32
 // Instr is one instruction.
 type Instr struct {
 	Op      Op
+	Section int32 // in the program's Sections
 	Dst     Value
 	Args    [4]Value
 	Imm     int

@@ -149,11 +149,13 @@ func lines(streams []Stream) (all []Stream) {
 }
 
 func (b *Builder) interleaveStraight(code []Instr, lines []Stream) {
-	done := 0
+	done, outer := 0, b.section
 	for i, in := range code {
+		b.section = in.Section
 		for ; done*len(code) < (i+1)*len(lines); done++ {
 			b.PrefetchFirst(lines[done])
 		}
 		b.emit(in)
 	}
+	b.section = outer
 }

@@ -25,13 +25,13 @@ type kernels struct {
 func newKernels(set target.Set, prefix string, names namer, pkg Package) *kernels {
 	k := &kernels{prefix: prefix, names: names, known: map[[sha256.Size]byte]string{}}
 	if set.Assembly {
-		file := amd64.NewFile(k.prefix)
+		file := &amd64.File{}
 		k.add, k.sources = file.Add, func() (map[string][]byte, error) { return file.Sources(pkg.Name) }
 		return k
 	}
-	file := &portable.File{}
+	file := portable.NewFile(k.prefix)
 	k.add, k.sources = file.Add, func() (map[string][]byte, error) {
-		return file.Sources(pkg.Name, path.Join(pkg.Engine, "scalar")), nil
+		return file.Sources(pkg.Name, path.Join(pkg.Engine, "scalar"))
 	}
 	return k
 }

@@ -44,7 +44,7 @@ func cycles(set target.Set, op *plan.Op, microbatch int) float64 {
 	if op.SumsSamples() {
 		epilogue /= float64(microbatch)
 	}
-	return op.Describe(set).Cycles(set, microbatch) + epilogue
+	return op.CoreCycles(set, microbatch) + epilogue
 }
 
 // fetchCycles is the time that some words take to come from memory.

@@ -38,6 +38,15 @@ func (op *Op) WeightUse(set target.Set) kernel.WeightUse {
 	return op.bind(set, kernel.Epilogue{}).WeightUse(set)
 }
 
+// CoreCycles estimates the operation's core. That depends on where the results go, but not on their expressions.
+func (op *Op) CoreCycles(set target.Set, microbatch int) float64 {
+	var destinations kernel.Epilogue
+	for _, w := range op.Stores {
+		destinations.Stores = append(destinations.Stores, kernel.Write{To: w.To.View(set), Value: kernel.Result})
+	}
+	return op.bind(set, destinations).Cycles(set, microbatch)
+}
+
 // Split says how to cut the operation, if it is worth some number of parts.
 func (op *Op) Split(set target.Set, parts int) kernel.Schedule {
 	return op.bind(set, kernel.Epilogue{}).Split(set, parts)

@@ -1,7 +1,10 @@
 // Package scalar holds the operations of portable kernels that Go has no operator for.
 package scalar
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // If chooses without a branch, which data would make unpredictable.
 func If(condition bool, then, otherwise float32) float32 {
@@ -40,3 +43,11 @@ func ShiftRight(x float32, bits uint) float32 {
 
 // Inf returns the infinity of a sign.
 func Inf(sign int) float32 { return float32(math.Inf(sign)) }
+
+// Words is memory of no known length, so a constant index into it is never checked.
+type Words = [1<<29 - 1]float32
+
+// At returns the memory some bytes past p.
+//
+//go:nocheckptr
+func At(p *float32, bytes int) *Words { return (*Words)(unsafe.Add(unsafe.Pointer(p), bytes)) }
