@@ -57,17 +57,19 @@ func embedLoads(set target.Set, code []*instr, values int) []*instr {
 		uses[in.Dst]++
 	}
 	loadAt := make([]int, values)
-	barrier := 0 // loads do not move past stores or into loops
+	fence := 0 // loads do not move past stores or into loops
 	for i, in := range code {
 		for _, operand := range memoryOperands(in.Op) {
-			if at := loadAt[in.Args[operand]] - 1; in.memory == nil && at >= 0 && (at >= barrier || code[at].Op == vec.Const) {
+			at := loadAt[in.Args[operand]] - 1
+			movable := at >= fence || at >= 0 && code[at].Op == vec.Const
+			if in.memory == nil && movable {
 				in.memory, in.memoryArg = code[at], operand
 				code[at] = nil
 			}
 		}
 		switch {
 		case in.Op == vec.Store || in.Op == vec.Begin || in.Op == vec.End:
-			barrier = i
+			fence = i
 		case embeddable(set, in) && uses[in.Dst] == 2:
 			loadAt[in.Dst] = i + 1
 		}

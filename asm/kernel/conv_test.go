@@ -90,7 +90,8 @@ func (p *problem) inSubgrids(g geometry) geometry {
 		g.Axes[axis], g.taps[axis] = nil, taps
 		for first := range min(step, g.out[axis]) {
 			a := kernel.Axis{Count: (g.out[axis] - first + step - 1) / step, First: first, Step: step, Stride: 1, Dilation: 1}
-			if a.Taps = (taps - first + step - 1) / step; a.Taps > 0 {
+			a.Taps = (taps - first + step - 1) / step
+			if a.Taps > 0 {
 				a.Origin, a.FirstTap, a.TapStep = 1-a.Taps, first+(a.Taps-1)*step, -step
 			}
 			g.Axes[axis] = append(g.Axes[axis], a)

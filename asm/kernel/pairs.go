@@ -16,7 +16,9 @@ import (
 // paired returns the axis of the pairs of x's outputs, if pairing them saves work.
 func (w Window) paired(set target.Set, in View, y, x Axis) (pairs Axis, ok bool) {
 	const fewest = 8 // pairs in a row, to pay for arranging the weights
-	if w.Groups > 1 || 2*w.Filters > set.Lanes || x.Count < 2*fewest || x.Repeat > 1 || x.Stride%x.Dilation != 0 {
+	halfEmpty := w.Groups <= 1 && 2*w.Filters <= set.Lanes
+	sharesTaps := x.Repeat <= 1 && x.Stride%x.Dilation == 0
+	if !halfEmpty || !sharesTaps || x.Count < 2*fewest {
 		return x, false
 	}
 	pairs = x

@@ -27,7 +27,8 @@ func (p *problem) pooling() pooling {
 		span := (a.Kernel-1)*a.Dilation + 1
 		a.In, a.Before, a.After = span+p.between(0, 6), p.between(0, min(1+axis, a.Kernel/2)), p.between(0, a.Kernel/2)
 		room := a.Before + a.In + a.After - span
-		if a.Out = room/a.Stride + 1; room%a.Stride > 0 && a.Out*a.Stride < a.Before+a.In && (tiles || p.coin()) {
+		a.Out = room/a.Stride + 1
+		if room%a.Stride > 0 && a.Out*a.Stride < a.Before+a.In && (tiles || p.coin()) {
 			a.Out++
 		}
 		g.Axes[axis] = a

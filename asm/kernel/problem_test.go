@@ -127,7 +127,8 @@ func (a *array) fill(next func() float64) {
 
 func (a *array) put(at position, x float64) {
 	i := a.index(at)
-	if a.memory[i] = math.Float32bits(float32(x)); a.integers {
+	a.memory[i] = math.Float32bits(float32(x))
+	if a.integers {
 		a.memory[i] = uint32(int64(x))
 	}
 	a.want[i] = a.value(a.memory[i])

@@ -104,7 +104,8 @@ func winogradGradient(window func(*problem) geometry) func(*problem) {
 // on either side of the number that it transforms at a time.
 func rawWinograd(p *problem) {
 	g := tiledWindow(p)
-	if g.Channels = p.pick(1, 31, 32, 33, 67); p.number%2 == 0 {
+	g.Channels = p.pick(1, 31, 32, 33, 67)
+	if p.number%2 == 0 {
 		p.schedule.Microbatch = 1
 		for axis, outputs := range g.tiling.Outputs {
 			g.slide(axis, outputs+axis*p.between(0, 1), g.taps[axis], 1, 1, 0)

@@ -50,7 +50,8 @@ func probe(t testing.TB, experiment string, specs map[string]string) (figures ma
 	must(t, err)
 	var stdin, stdout, stderr bytes.Buffer
 	must(t, gob.NewEncoder(&stdin).Encode(tensors))
-	if child.Stdin, child.Stdout, child.Stderr = &stdin, &stdout, &stderr; child.Run() != nil {
+	child.Stdin, child.Stdout, child.Stderr = &stdin, &stdout, &stderr
+	if child.Run() != nil {
 		t.Fatalf("%v: %.2000s", child.ProcessState, &stderr)
 	}
 	must(t, gob.NewDecoder(&stdout).Decode(&figures))

@@ -36,7 +36,8 @@ func anticipateStage(p *plan.Program, stage *plan.Stage) {
 				near = nil
 			}
 			for _, t := range stage.Ops[next%count].Tensors() {
-				if words := min(spare, t.Words(p.ISA)); words > 0 && t.Sampled() && t.View(p.ISA).Far && !slices.Contains(near, t) {
+				words, inMemory := min(spare, t.Words(p.ISA)), t.Sampled() && t.View(p.ISA).Far
+				if words > 0 && inMemory && !slices.Contains(near, t) {
 					fetch(p, op, t, next/count*stage.Chunk, stage.Chunk, words)
 					near, spare = append(near, t), spare-words
 				}
