@@ -41,9 +41,9 @@ func (t Tiling) block(r region, limit int) [4]int {
 
 // transformCycles estimates the transform of one vector of one tile.
 func (t Tiling) transformCycles() float64 {
-	cycles := 1.6 * float64(t.points())
+	cycles := float64(1.6 * float64(t.points()))
 	if t.Points()[0] > 1 && t.Points()[1] > 1 {
-		cycles += 0.12 * float64(t.points()*(t.Points()[0]+t.Points()[1]))
+		cycles += float64(0.12 * float64(t.points()*(t.Points()[0]+t.Points()[1])))
 	}
 	return cycles + 4
 }
@@ -89,7 +89,7 @@ func (t Tiling) inputLayout(set target.Set, y, x Axis, channels int) transformed
 // inputVectors returns how many vectors are transformed for each tile of a subgrid.
 func (t Tiling) inputVectors(set target.Set, y, x Axis, channels int) float64 {
 	if t.Planar {
-		return float64(len(y.Pieces(t.Taps[0]))*channels*set.Vectors(rowWords(set, x))) / planarColumns
+		return float64(float64(len(y.Pieces(t.Taps[0]))*channels*set.Vectors(rowWords(set, x))) / planarColumns)
 	}
 	return float64(t.pieces(y, x).count() * set.Vectors(channels))
 }
@@ -109,13 +109,15 @@ func (g *generator) transformTiles(to transformed, t Tiling, y, x matrix, block 
 	g.eachTile(t, block, func(tile region, number vec.Index) {
 		from := tile.origin()
 		home := to.base.Add(number, to.tile).Add(from[3].Add(block[3].first, -1), 1)
-		g.transform(y, x, tile[1].size+extra[0], tile[2].size+extra[1],
-			func(i, j int) vec.Value { return g.Load(g.at(image, from.plus(point{1: vec.At(i), 2: vec.At(j)}))) },
-			func(i int, row []vec.Value) {
-				for j, v := range row {
-					g.Store(home.Plus((i*len(row)+j)*to.point), v)
-				}
-			})
+		g.Section("transform tile", func() {
+			g.transform(y, x, tile[1].size+extra[0], tile[2].size+extra[1],
+				func(i, j int) vec.Value { return g.Load(g.at(image, from.plus(point{1: vec.At(i), 2: vec.At(j)}))) },
+				func(i int, row []vec.Value) {
+					for j, v := range row {
+						g.Store(home.Plus((i*len(row)+j)*to.point), v)
+					}
+				})
+		})
 	})
 }
 
