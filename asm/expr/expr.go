@@ -88,11 +88,14 @@ func (x *Expr) Clamp(low, high float64) *Expr { return x.AtLeast(low).AtMost(hig
 // IfLess returns then where a < b, and otherwise elsewhere.
 func IfLess(a, b, then, otherwise *Expr) *Expr { return node(vec.IfLess, a, b, then, otherwise) }
 
+// IfEqual returns then where a == b, and otherwise elsewhere.
+func IfEqual(a, b, then, otherwise *Expr) *Expr { return node(vec.IfEqual, a, b, then, otherwise) }
+
 // IfPositive returns then where x > 0, and otherwise elsewhere.
 func (x *Expr) IfPositive(then, otherwise *Expr) *Expr { return IfLess(Const(0), x, then, otherwise) }
 
 // KeepNaN returns y, or NaN where x is.
-func (x *Expr) KeepNaN(y *Expr) *Expr { return node(vec.IfEqual, x, x, y, x) }
+func (x *Expr) KeepNaN(y *Expr) *Expr { return IfEqual(x, x, y, x) }
 
 // SumAcross returns the sum of x over the channels.
 func (x *Expr) SumAcross() *Expr { return &Expr{Op: vec.Add, Args: []*Expr{x}, Across: true} }

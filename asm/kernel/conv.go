@@ -37,7 +37,10 @@ func (c Conv) Bind(_ [4]int, inputs []View, e Epilogue) Core {
 
 // Traits implements Core.
 func (c Conv) Traits() Traits {
-	t := Traits{Sliding: c}
+	var t Traits
+	if y := c.Axes[0]; len(y) == 1 && y[0].Step == 1 && y[0].Repeat <= 1 {
+		t.Sliding = c
+	}
 	if c.Dot == vec.DotBF16 {
 		t.Algorithm = "bf16"
 	} else if c.Dot != 0 {

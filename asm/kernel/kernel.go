@@ -58,11 +58,6 @@ func Parts(set target.Set, d Descriptor, schedule Schedule) int {
 	return vec.CountParts(set, func(b *vec.Builder) { d.generate(&generator{Builder: b, schedule: schedule}) })
 }
 
-// L2Words is the x86 profile's.
-//
-// Deprecated: use the instruction set's.
-const L2Words = 160 << 10
-
 type generator struct {
 	*vec.Builder
 	schedule Schedule

@@ -20,6 +20,7 @@ type Pooling struct {
 	Axes        [2]PoolAxis
 	Channels    int
 	Max         bool // otherwise the mean
+	Sum         bool // instead of the mean
 	SkipPadding bool // the mean is over cells of the image only
 }
 
@@ -50,7 +51,9 @@ func (p Pooling) runs(a PoolAxis) []run {
 		start := out*a.Stride - a.Before
 		before := func(limit int) int { return min(a.Kernel, ceilDiv(max(0, limit-start), a.Dilation)) }
 		t := taps{before(0), before(a.In) - before(0), before(a.In + a.After)}
-		if p.SkipPadding {
+		if p.Sum {
+			t.divisor = 1
+		} else if p.SkipPadding {
 			t.divisor = t.tapCount
 		}
 		if len(runs) == 0 || runs[len(runs)-1].taps != t {

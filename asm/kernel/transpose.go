@@ -36,17 +36,9 @@ func (t Transpose) Cycles(set target.Set, _ int) float64 {
 func (t Transpose) generate(g *generator) {
 	g.positions(whole(t.Size), [4]int{1, 1, g.Lanes, g.Lanes}, func(r region) {
 		g.blocks(r, [4]int{1, 1, g.Lanes, g.Lanes}, func(square region) {
-			rows := make([]vec.Value, g.Lanes)
-			for i := range rows {
-				if i >= square[3].size {
-					rows[i] = rows[0] // fills spare lanes
-					continue
-				}
-				at := square.origin()
-				at[3] = at[3].Plus(i)
-				rows[i] = g.LoadFirst(g.at(t.From, at), g.lanesOf(t.From, cell{lanes: square[2].size}))
-			}
-			g.Transpose(rows)
+			rows := g.transposed(square[3].size, func(i int) vec.Value {
+				return g.LoadFirst(g.at(t.From, square.origin().plus(point{3: vec.At(i)})), g.lanesOf(t.From, cell{lanes: square[2].size}))
+			})
 			cells := g.cells(square)
 			for i := range cells {
 				cells[i].value = rows[i]
@@ -54,4 +46,16 @@ func (t Transpose) generate(g *generator) {
 			g.finish(t.Epilogue, cells)
 		})
 	})
+}
+
+// transposed loads some vectors, and returns a vector for each of their lanes.
+func (g *generator) transposed(count int, load func(i int) vec.Value) []vec.Value {
+	rows := make([]vec.Value, g.Lanes)
+	for i := range rows {
+		if rows[i] = rows[0]; i < count { // the first fills spare lanes
+			rows[i] = load(i)
+		}
+	}
+	g.Transpose(rows)
+	return rows
 }

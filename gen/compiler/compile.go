@@ -10,7 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"kiln/asm/target"
+	"kiln/gen/compiler/autodiff"
 	"kiln/gen/compiler/codegen"
+	"kiln/gen/compiler/graph"
 	"kiln/gen/compiler/lower"
 	"kiln/gen/compiler/passes"
 	"kiln/gen/compiler/plan"
@@ -51,17 +53,32 @@ func Plan(network *spec.Network, set target.Set, options Options) (*plan.Program
 	if options.Batch == 0 && network.Train != nil {
 		options.Batch = network.Train.Batch
 	}
-	program, err := lower.Network(network, set, lower.Options{
-		Mode: options.Mode, Batch: max(options.Batch, 1), KeepGradients: options.KeepGradients, Logits: options.Logits, Fault: options.Fault,
-		Calibrate: options.Calibrate,
-	})
+	g, err := buildGraph(network, options)
 	if err != nil {
 		return nil, err
 	}
+	program := lower.Graph(g, set, lower.Options{
+		Mode: options.Mode, Batch: max(options.Batch, 1), KeepGradients: options.KeepGradients, Calibrate: options.Calibrate,
+	})
 	if err := passes.Run(program, options.Dump); err != nil {
 		return nil, err
 	}
 	return program, checkReach(program)
+}
+
+// buildGraph returns the network as primitives, with its backward pass unless it only predicts.
+func buildGraph(network *spec.Network, options Options) (*graph.Graph, error) {
+	g := graph.Build(network, graph.Options{Training: options.Mode != Predict, Updates: options.Mode == Train, Logits: options.Logits})
+	if options.Mode != Predict {
+		if err := autodiff.Differentiate(g, autodiff.Options{Inputs: options.Mode == Gradients, Fault: options.Fault}); err != nil {
+			return nil, err
+		}
+	}
+	if options.Dump == nil {
+		return g, nil
+	}
+	_, err := fmt.Fprintf(options.Dump, "# graph\n%v\n", g)
+	return g, err
 }
 
 // checkReach refuses a tensor that a kernel's 32-bit displacements cannot span.
@@ -110,7 +127,7 @@ func Sources(network *spec.Network, options Options) (map[string][]byte, error) 
 // Int8Gains estimates how many times as fast each layer of a float32 network
 // would be in 8 bits, on a processor with AVX-512 VNNI. One that cannot be has no entry.
 func Int8Gains(network *spec.Network) map[*spec.Layer]float64 {
-	program, _ := lower.Network(network, target.AVX512VNNI, lower.Options{}) // only training can be refused
+	program := lower.Graph(graph.Build(network, graph.Options{}), target.AVX512VNNI, lower.Options{})
 	byName, gains := passes.Int8Gains(program), map[*spec.Layer]float64{}
 	for _, layer := range network.Layers {
 		if gain, ok := byName[layer.Name]; ok {

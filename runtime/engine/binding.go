@@ -15,7 +15,7 @@ const (
 	Parameter Role = iota
 	Moment         // of the optimiser
 	Gradient
-	Constant // Values, repeated as far as needed
+	Constant // Values, repeated as far as needed; without any, 0, 1, 2 and so on
 )
 
 // Binding maps a tensor in PyTorch's layout to its place among a program's weights.
@@ -58,6 +58,17 @@ func (b *Binding) rows(visit func(plain, packed int)) {
 }
 
 func (b *Binding) size() int { return b.Shape[0] * b.Inner[0].Size * b.Inner[1].Size * b.Inner[2].Size }
+
+func (b *Binding) constants() []float32 {
+	if b.Values != nil {
+		return b.Values
+	}
+	counting := make([]float32, b.size())
+	for i := range counting {
+		counting[i] = float32(i)
+	}
+	return counting
+}
 
 func (b *Binding) pack(memory, values []float32) {
 	const exponent = 0xff << 23
@@ -129,7 +140,7 @@ func (p *Program) load(f *Frame, tensors weights.Tensors) error {
 	}
 	for i := range p.Bindings {
 		if b := &p.Bindings[i]; b.Role == Constant {
-			b.pack(f.memory[Weights], b.Values)
+			b.pack(f.memory[Weights], b.constants())
 		}
 	}
 	for i := range p.Setup {

@@ -71,7 +71,7 @@ func (w *writer) steps(field string, ops []*plan.Op) {
 func (w *writer) program() {
 	cycles := 0
 	w.printf("var %s = &engine.Program{\nISA: %q,\n", w.name, w.ISA.Name)
-	w.printf("InputSize: %d,\nOutputSize: %d,\n", w.Network.InputSize(), w.Network.Output().Shape.Size())
+	w.printf("InputSize: %d,\nOutputSize: %d,\n", w.Network.InputSize(), w.OutputSize)
 	w.printf("Phases: []engine.Phase{\n")
 	for _, phase := range w.Phases {
 		cycles += phase.Cycles

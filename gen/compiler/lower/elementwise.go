@@ -4,81 +4,89 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
+	"kiln/gen/compiler/graph"
 	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
 
-func (l *lowerer) add(in []*value) *value {
-	sum, size := expr.Const(0), in[0].size
-	for _, x := range in {
-		sum = sum.Add(x.expr())
+func (l *lowerer) elementwise(n *graph.Node, op graph.Map) []*value {
+	result := n.Out[0].Type
+	if x, ok := op.Formulas[0].Leaf.(*graph.Value); ok && len(n.Out) == 1 && x.Batched && slices.Equal(x.Shape, result.Shape) {
+		return []*value{l.reshaped(l.values[x], x.Shape)}
 	}
-	return l.derive(l.held(l.compute("add", size, sum)), in, func(delta *expr.Expr) {
-		shared := l.compute("delta", size, delta)
-		for _, x := range in {
-			x.passBack(shared.Expr)
+	space := result // which is larger if a formula combines the channels
+	for _, x := range expr.Leaves[*graph.Value](op.Formulas...) {
+		space.Shape = space.Shape.Broadcast(x.Shape)
+	}
+	lowered, withTensors := &plan.Op{Space: sizeOfType(space)}, l.operands(space.Shape)
+	for _, formula := range op.Formulas {
+		lowered.Stores = append(lowered.Stores, plan.Write{To: l.tensor(n.What, sizeOfType(result)), Value: withTensors(formula)})
+	}
+	l.emit(n.What, lowered)
+	results := make([]*value, len(n.Out))
+	for i, w := range lowered.Stores {
+		results[i] = l.held(result.Shape, w.To)
+	}
+	return results
+}
+
+// operands returns a function that makes formulas read tensors, at each position of a shape.
+func (l *lowerer) operands(shape spec.Shape) func(*expr.Expr) *expr.Expr {
+	return expr.Substitute(func(v *graph.Value) *expr.Expr { return l.operand(l.values[v], shape) })
+}
+
+func (l *lowerer) operand(v *value, shape spec.Shape) *expr.Expr {
+	if v.formula != nil && v.nhwc == nil && (v.shape.Size() == 1 || slices.Equal(v.shape, shape)) {
+		return v.formula()
+	}
+	padded := slices.Concat(v.shape, slices.Repeat([]int{1}, len(shape)-len(v.shape)))
+	switch size := sizeOf(padded); {
+	case size[1] != 1 && size[1] != sizeOf(shape)[1]: // a tensor's rows repeat all together or not at all
+		v = l.broadcast(v, slices.Concat(padded[:1], shape[1:]))
+	case size != sizeOf(v.shape):
+		v = l.reshaped(v, padded)
+	}
+	if v.nhwc == nil && !v.writable() {
+		if t := l.channelsLast(l.locate(v), v.shape); t != nil {
+			return t.Expr()
 		}
-	})
-}
-
-func (l *lowerer) sub(in []*value) *value {
-	a, b := in[0], in[1]
-	return l.derive(l.held(l.compute("sub", a.size, a.expr().Sub(b.expr()))), in, func(delta *expr.Expr) {
-		delta = l.compute("delta", a.size, delta).Expr()
-		a.passBack(func() *expr.Expr { return delta })
-		b.passBack(func() *expr.Expr { return delta.Times(-1) })
-	})
-}
-
-func (l *lowerer) mul(in []*value) *value {
-	a, b := in[0], in[1]
-	return l.derive(l.held(l.compute("mul", a.size, a.expr().Mul(b.expr()))), in, func(delta *expr.Expr) {
-		delta = l.compute("delta", a.size, delta).Expr()
-		a.passBack(func() *expr.Expr { return delta.Mul(b.expr()) })
-		b.passBack(func() *expr.Expr {
-			if b.size == a.size {
-				return delta.Mul(a.expr())
-			}
-			mean := l.pooled("gate gradient", l.compute("mul gradient", a.size, delta.Mul(a.expr())), globalPooling(a.size))
-			return mean.Expr().Times(float64(a.size[1] * a.size[2]))
-		})
-	})
-}
-
-func (l *lowerer) scale(in []*value) *value { return l.bias(l.weigh(in[0])) }
-
-// weigh multiplies each channel by the layer's weight.
-func (l *lowerer) weigh(x *value) *value {
-	weight := l.perChannel(spec.Weight)
-	return l.derive(l.held(l.compute("scale", x.size, x.expr().Mul(weight.Expr()))), []*value{x}, func(delta *expr.Expr) {
-		l.learnSum(weight, "weight gradient", x.size, delta.Mul(x.expr()))
-		x.passBack(func() *expr.Expr { return delta.Mul(weight.Expr()) })
-	})
-}
-
-func (l *lowerer) prelu(in []*value) *value {
-	x, size, slope := in[0].expr(), in[0].size, l.perChannel(spec.Weight)
-	return l.derive(l.held(l.compute("prelu", size, x.IfPositive(x, x.Mul(slope.Expr())))), in, func(delta *expr.Expr) {
-		l.learnSum(slope, "slope gradient", size, delta.Mul(x.AtMost(0)))
-		in[0].passBack(func() *expr.Expr { return x.IfPositive(delta, delta.Mul(slope.Expr())) })
-	})
-}
-
-func (l *lowerer) dropout(in []*value) *value {
-	x := in[0]
-	if !l.training() || l.layer.Rate == 0 && l.Options.Mode == plan.Train {
-		return x
 	}
-	mask := l.tensor("mask", x.size)
-	draw := &plan.Op{Space: x.size, Stores: []plan.Write{{To: mask}}}
-	draw.Host = &plan.Host{Method: "Dropout", Args: []any{mask, slices.Index(l.Network.Layers, l.layer), l.layer.Rate}}
+	return l.vectors(v).Expr()
+}
+
+func (l *lowerer) store(what string, to *plan.Tensor, x *expr.Expr) {
+	l.emit(what, &plan.Op{Space: to.Size, Stores: []plan.Write{{To: to, Value: x}}})
+}
+
+// compute returns a tensor that holds x.
+func (l *lowerer) compute(what string, size plan.Size, x *expr.Expr) *plan.Tensor {
+	t := l.tensor(what, size)
+	l.store(what, t, x)
+	return t
+}
+
+// sum returns the sum of x over all samples and positions, for each channel. Only one operation may read it.
+func (l *lowerer) sum(what string, space plan.Size, x *expr.Expr) *plan.Tensor {
+	total := l.tensor(what, vector(space[3]))
+	total.Sum = true
+	l.emit(what, &plan.Op{Space: space, Sums: []plan.Write{{To: total, Value: x}}})
+	return total
+}
+
+func (l *lowerer) sumSamples(what string, x *value) *value {
+	total := l.tensor(what, sizeOfType(graph.Type{Shape: x.shape}))
+	total.Sum = true
+	l.emit(what, &plan.Op{Space: sizeOf(x.shape), Stores: []plan.Write{{To: total, Value: l.operand(x, x.shape).Add(total.Expr())}}})
+	return l.held(x.shape, total)
+}
+
+func (l *lowerer) mask(shape spec.Shape, rate float64) *value {
+	mask := l.tensor("mask", sizeOf(shape))
 	if l.Options.Mode == plan.Gradients {
 		mask.Kept, l.Taps[engine.Mask(l.layer.Name)] = true, mask
 	}
-	values := x.expr()
-	l.emit("draw mask", draw)
-	return l.derive(l.held(l.compute("dropout", x.size, values.Mul(mask.Expr()))), in, func(delta *expr.Expr) {
-		x.passBack(func() *expr.Expr { return delta.Mul(mask.Expr()) })
-	})
+	draw := &plan.Host{Method: "Dropout", Args: []any{mask, slices.Index(l.Network.Layers, l.layer), rate}}
+	l.emit("draw mask", &plan.Op{Space: mask.Size, Host: draw, Stores: []plan.Write{{To: mask}}})
+	return l.held(shape, mask)
 }

@@ -1,13 +1,14 @@
-// Package lower turns a network into operations: each layer's forward pass,
-// with its backward pass beside it. It neither fuses nor schedules them.
+// Package lower turns a graph into operations on tensors in memory. It chooses
+// layouts and families of kernels, and neither fuses nor schedules.
 package lower
 
 import (
 	"fmt"
-	"slices"
 
 	"kiln/asm/expr"
+	"kiln/asm/kernel"
 	"kiln/asm/target"
+	"kiln/gen/compiler/graph"
 	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
@@ -16,86 +17,134 @@ import (
 // Options says which program to make.
 type Options struct {
 	Mode          plan.Mode
-	Batch         int    // in training
-	KeepGradients bool   // in Train mode, store them as Gradients mode does
-	Logits        bool   // in Predict mode, leave out an activation that the loss absorbs
-	Calibrate     bool   // imitate quantised layers in float32, and show their inputs
-	Fault         string // a layer whose backward pass is made 1% wrong, to test the gradient check
-}
-
-// lowerings holds the rule for each kind of layer.
-var lowerings = map[spec.Kind]func(*lowerer, []*value) *value{
-	spec.Dense:         (*lowerer).dense,
-	spec.Conv:          (*lowerer).conv,
-	spec.MaxPool:       (*lowerer).pool,
-	spec.AvgPool:       (*lowerer).pool,
-	spec.GlobalMaxPool: (*lowerer).pool,
-	spec.GlobalAvgPool: (*lowerer).pool,
-	spec.BatchNorm:     (*lowerer).batchNorm,
-	spec.LayerNorm:     (*lowerer).layerNorm,
-	spec.Dropout:       (*lowerer).dropout,
-	spec.Add:           (*lowerer).add,
-	spec.Sub:           (*lowerer).sub,
-	spec.Mul:           (*lowerer).mul,
-	spec.Scale:         (*lowerer).scale,
-	spec.PReLU:         (*lowerer).prelu,
-	spec.Concat:        (*lowerer).concat,
-	spec.Flatten:       (*lowerer).flatten,
-	spec.Reshape:       (*lowerer).reshape,
-	spec.DepthToSpace:  (*lowerer).depthToSpace,
-	spec.Pad:           (*lowerer).pad,
-	spec.Identity:      func(_ *lowerer, in []*value) *value { return in[0] },
+	Batch         int  // in training
+	KeepGradients bool // in Train mode, store them as Gradients mode does
+	Calibrate     bool // imitate quantised layers in float32, and show their inputs
 }
 
 type lowerer struct {
 	Options
 	*plan.Program
-	layer      *spec.Layer // being lowered; nil for the input
-	direction  plan.Direction
-	tape       []func() // the backward pass, last first
-	parameters []*parameter
-	err        error
+	layer     *spec.Layer // being lowered; nil at the network's boundary
+	direction plan.Direction
+
+	samples      *plan.Tensor // the record of the inputs
+	readers      map[*graph.Value]int
+	values       map[*graph.Value]*value
+	convolutions map[*graph.Convolution]*convolution
+	parameters   []*parameter
 }
 
-// Network lowers a network for an instruction set.
-func Network(network *spec.Network, set target.Set, options Options) (*plan.Program, error) {
-	l := &lowerer{Options: options}
-	l.Program = &plan.Program{Network: network, ISA: set, Mode: options.Mode, Samples: options.Batch, Taps: map[string]*plan.Tensor{}}
+// Graph lowers a graph for an instruction set. Unless the mode is Predict, it must have been differentiated.
+func Graph(g *graph.Graph, set target.Set, options Options) *plan.Program {
+	l := &lowerer{Options: options, readers: g.Readers(), values: map[*graph.Value]*value{}, convolutions: map[*graph.Convolution]*convolution{}}
+	l.Program = &plan.Program{Network: g.Network, ISA: set, Mode: options.Mode, Samples: options.Batch, Taps: map[string]*plan.Tensor{}}
 	l.Settings = &plan.Tensor{Name: "settings", Size: vector(engine.SettingCount), Kept: true}
-	values := map[*spec.Layer]*value{network.Input().Layer: l.input()}
-	for _, l.layer = range network.Layers {
-		var in []*value
-		for _, from := range l.layer.From {
-			in = append(in, values[from])
+	l.readSamples()
+	for _, n := range g.Nodes {
+		l.layer, l.direction = n.Layer, plan.Forward
+		if n.Backward {
+			l.direction = plan.Backward
 		}
-		out := lowerings[l.layer.Kind](l, in)
-		if l.layer != network.Output() || !network.LossAbsorbsActivation() || !l.training() && !options.Logits {
-			out = l.activate(out)
-		}
-		values[l.layer] = out
+		l.node(n)
 	}
 	if !l.training() {
-		l.output(values[network.Output()])
-		return l.Program, nil
+		l.writeResults(g.Outputs)
+		return l.Program
 	}
-	l.loss(values[network.Output()])
-	l.direction = plan.Backward
-	for _, backward := range slices.Backward(l.tape) {
-		backward()
+	if options.Mode == plan.Gradients {
+		l.keepInputGradients(g)
 	}
-	if l.Fault != "" && l.err == nil {
-		return nil, fmt.Errorf("layer %q has no backward pass of its own to plant a fault in", l.Fault)
+	l.update(g.Gradients)
+	return l.Program
+}
+
+// node lowers one primitive.
+func (l *lowerer) node(n *graph.Node) {
+	in := make([]*value, len(n.In))
+	for i, v := range n.In {
+		in[i] = l.values[v]
 	}
-	l.update()
-	return l.Program, l.err
+	switch op := n.Op.(type) {
+	case graph.Map:
+		l.define(n, l.elementwise(n, op)...)
+	case graph.Apply:
+		l.define(n, l.elementwise(n, op.Map)...)
+	case graph.BatchNorm:
+		l.define(n, l.elementwise(n, op.Map)...)
+	case graph.Assign:
+		l.store(n.What, l.nhwc(in[0]), l.operands(in[0].shape)(op.Formula))
+	default:
+		l.define(n, l.primitive(n, in))
+	}
+}
+
+// primitive lowers one that has a single result.
+func (l *lowerer) primitive(n *graph.Node, in []*value) *value {
+	shape := n.Out[0].Shape
+	switch op := n.Op.(type) {
+	case graph.Input:
+		return l.input(shape, op.Offset)
+	case graph.Normalise:
+		return l.normalised(n, op)
+	case graph.Parameter:
+		return l.parameter(n.Out[0], op)
+	case graph.Constant:
+		return l.held(shape, l.constant(n.What, shape[0], op.Values))
+	case graph.Samples:
+		return &value{shape: shape, formula: func() *expr.Expr { return l.setting(engine.SettingSamples) }}
+	case graph.Mask:
+		return l.mask(shape, op.Rate)
+	case graph.Loss:
+		return l.loss(in[0])
+	case graph.SumChannels:
+		return l.held(shape, l.sum(n.What, sizeOf(op.Over), l.operands(op.Over)(op.Formula)))
+	case graph.SumSamples:
+		return l.sumSamples(n.What, in[0])
+	case graph.Reshape:
+		return l.reshaped(in[0], shape)
+	case graph.Transpose:
+		return l.transposed(in[0], op.Axes...)
+	case graph.Broadcast:
+		return l.broadcast(in[0], shape)
+	case graph.Repeat:
+		return l.held(shape, repeated(l.nhwc(in[0])))
+	case graph.Slice:
+		return l.sliced(in[0], op.Box, shape)
+	case graph.Place:
+		return l.placed(n.What, in, op.Boxes, shape)
+	case graph.Gather:
+		return l.indexed(n.What, "Gather", shape, in[0], in[1], op.OneHot)
+	case graph.Scatter:
+		return l.indexed(n.What, "Scatter", shape, in[0], in[1])
+	case graph.Conv:
+		return l.conv(n.What, l.convolutions[op.Convolution], in[0])
+	case graph.QuantisedConv:
+		return l.quantised(n.What, op, in)
+	case graph.ConvTranspose:
+		return l.convTranspose(n.What, l.convolutions[op.Convolution], in[0])
+	case graph.ConvWeightGradient:
+		return l.weightGradient(l.convolutions[op.Convolution], in[0], in[1])
+	case graph.Pool:
+		return l.pool(n.What, op.Pooling, in[0])
+	case graph.PoolGradient:
+		return l.poolGradient(n.What, op.Pooling, in)
+	case graph.MatMul:
+		return l.matMul(in[0], in[1])
+	case graph.Resample:
+		return l.resample(n.What, op.Axes, in[0], shape)
+	}
+	panic(fmt.Sprintf("no lowering of a %T", n.Op))
+}
+
+func (l *lowerer) define(n *graph.Node, results ...*value) {
+	for i, v := range results {
+		v.readers += l.readers[n.Out[i]]
+		l.values[n.Out[i]] = v
+	}
 }
 
 func (l *lowerer) training() bool { return l.Options.Mode != plan.Predict }
-
-// refuse records why the current layer cannot be compiled.
-func (l *lowerer) refuse(reason string) {
-	l.err = fmt.Errorf("%v: layer %q: %s", l.layer.Position, l.layer.Name, reason)
-}
 
 // as runs work on behalf of a layer other than the current one.
 func (l *lowerer) as(layer *spec.Layer, work func()) {
@@ -113,34 +162,18 @@ func (l *lowerer) emit(what string, op *plan.Op) {
 	l.Ops = append(l.Ops, op)
 }
 
+// emitCore emits a kernel that fills a tensor.
+func (l *lowerer) emitCore(what string, core kernel.Core, to *plan.Tensor, inputs ...*plan.Tensor) *plan.Op {
+	op := &plan.Op{Space: to.Size, Core: core, Inputs: inputs, Stores: []plan.Write{{To: to, Value: kernel.Result}}}
+	l.emit(what, op)
+	return op
+}
+
 func (l *lowerer) tensor(name string, size plan.Size) *plan.Tensor {
 	if l.layer != nil {
 		name = l.layer.Name + " " + name
 	}
 	return &plan.Tensor{Name: name, Size: size}
-}
-
-func (l *lowerer) store(what string, to *plan.Tensor, x *expr.Expr) {
-	l.emit(what, &plan.Op{Space: to.Size, Stores: []plan.Write{{To: to, Value: x}}})
-}
-
-// compute returns a tensor that holds x, in the layout that every kernel takes.
-func (l *lowerer) compute(what string, size plan.Size, x *expr.Expr) *plan.Tensor {
-	if t, ok := x.Leaf.(*plan.Tensor); ok && t.Alias == nil && t.Size == size && t.Layout == plan.NHWC && t.Slots == 0 {
-		return t
-	}
-	t := l.tensor(what, size)
-	l.store(what, t, x)
-	return t
-}
-
-// sum returns the sum of x over all samples and positions, for each channel.
-// Only one operation may read it.
-func (l *lowerer) sum(what string, space plan.Size, x *expr.Expr) *expr.Expr {
-	total := l.tensor(what, vector(space[3]))
-	total.Slots = 1
-	l.emit(what, &plan.Op{Space: space, Sums: []plan.Write{{To: total, Value: x}}})
-	return total.Expr()
 }
 
 // setting reads one of the numbers that the engine sets for each step.
@@ -152,7 +185,17 @@ func scalar(t *plan.Tensor, index int) *expr.Expr {
 
 func vector(channels int) plan.Size { return plan.Size{1, 1, 1, channels} }
 
+// sizeOf returns the tensor that holds a shape for each sample.
 func sizeOf(shape spec.Shape) plan.Size {
 	channels, height, width := shape.CHW()
 	return plan.Size{0, height, width, channels}
+}
+
+// sizeOfType is sizeOf for a value that the samples may share.
+func sizeOfType(t graph.Type) plan.Size {
+	size := sizeOf(t.Shape)
+	if !t.Batched {
+		size[0] = 1
+	}
+	return size
 }

@@ -1,9 +1,7 @@
 package lower
 
 import (
-	"slices"
-
-	"kiln/asm/expr"
+	"kiln/gen/compiler/graph"
 	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
@@ -12,27 +10,26 @@ import (
 // parameter is a tensor of the weights file, as the kernels hold it.
 type parameter struct {
 	*plan.Tensor
-	layer    *spec.Layer
-	binding  engine.Binding
-	learns   bool
-	gradient func() *expr.Expr // runs after the backward pass
+	value   *graph.Value
+	layer   *spec.Layer
+	binding engine.Binding
+	learns  bool
 }
 
-// parameter declares one of the current layer's tensors. The binding gives the
-// inner axes of one that has any.
-func (l *lowerer) parameter(role spec.Role, t *plan.Tensor, binding engine.Binding) *parameter {
-	declared := l.layer.Parameters()
-	own := declared[slices.IndexFunc(declared, func(p spec.Parameter) bool { return p.Role == role })]
-	t.Name, binding.Name, binding.Shape = own.Name, own.Name, own.Shape
-	l.bind(t, binding)
-	p := &parameter{Tensor: t, layer: l.layer, binding: binding, learns: own.Trainable && l.training()}
+func (l *lowerer) parameter(v *graph.Value, op graph.Parameter) *value {
+	p := &parameter{value: v, layer: l.layer, learns: op.Trainable && l.training()}
+	if op.Filters != nil {
+		l.convolutions[op.Filters] = l.newConvolution(op.Filters, p)
+	} else {
+		p.Tensor = &plan.Tensor{Size: sizeOfType(v.Type)}
+		if stride := p.View(l.ISA).Stride; len(v.Shape) > 1 {
+			p.binding.Inner = [3]engine.Axis{1: {Size: p.Size[1], Stride: stride[1]}, 2: {Size: p.Size[2], Stride: stride[2]}}
+		}
+	}
+	p.Name, p.binding.Name, p.binding.Shape = op.Name, op.Name, op.Shape
+	l.bind(p.Tensor, p.binding)
 	l.parameters = append(l.parameters, p)
-	return p
-}
-
-// perChannel declares a parameter with one value for each of the layer's channels.
-func (l *lowerer) perChannel(role spec.Role) *parameter {
-	return l.parameter(role, &plan.Tensor{Size: vector(l.layer.Shape[0])}, engine.Binding{})
+	return l.held(v.Shape, p.Tensor)
 }
 
 func (l *lowerer) bind(t *plan.Tensor, binding engine.Binding) {
@@ -57,35 +54,9 @@ func (l *lowerer) companion(p *parameter, role engine.Role, suffix string, value
 	return t
 }
 
-// constant returns a tensor with a given value for each channel.
-func (l *lowerer) constant(name string, values []float32) *plan.Tensor {
-	t := l.tensor(name, vector(len(values)))
-	l.bind(t, engine.Binding{Name: t.Name, Role: engine.Constant, Shape: []int{len(values)}, Values: values})
+// constant returns a vector of the given values, or without them of 0, 1, 2 and so on.
+func (l *lowerer) constant(name string, size int, values []float32) *plan.Tensor {
+	t := l.tensor(name, vector(size))
+	l.bind(t, engine.Binding{Name: t.Name, Role: engine.Constant, Shape: []int{size}, Values: values})
 	return t
-}
-
-// learnSum makes a per-channel parameter's gradient the sum of x.
-func (l *lowerer) learnSum(p *parameter, what string, space plan.Size, x *expr.Expr) {
-	if p.learns {
-		p.learn(l.sum(what, space, x))
-	}
-}
-
-func (p *parameter) learn(gradient *expr.Expr) {
-	if p.learns {
-		p.gradient = func() *expr.Expr { return gradient }
-	}
-}
-
-// bias adds the layer's bias to a value, if it has one.
-func (l *lowerer) bias(x *value) *value {
-	if !l.layer.Bias {
-		return x
-	}
-	bias := l.perChannel(spec.Bias)
-	return l.derive(l.held(l.compute("bias", x.size, x.expr().Add(bias.Expr()))), []*value{x}, func(delta *expr.Expr) {
-		delta = l.compute("delta", x.size, delta).Expr()
-		l.learnSum(bias, "bias gradient", x.size, delta)
-		x.passBack(func() *expr.Expr { return delta })
-	})
 }

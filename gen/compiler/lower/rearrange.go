@@ -9,9 +9,7 @@ import (
 // finisher changes values as they are copied. It reads per-channel tensors through read.
 type finisher func(x *expr.Expr, read func(*plan.Tensor) *expr.Expr) *expr.Expr
 
-func (l *lowerer) copy(to, from *plan.Tensor) { l.rearrange(to, from, "copy", nil) }
-
-// rearrange copies between tensors of one size and any layouts.
+// rearrange copies between images of one size and any layouts.
 func (l *lowerer) rearrange(to, from *plan.Tensor, what string, finish finisher) {
 	transposes := (to.Layout == plan.NCHW) != (from.Layout == plan.NCHW)
 	read := (*plan.Tensor).Expr
@@ -30,22 +28,10 @@ func (l *lowerer) rearrange(to, from *plan.Tensor, what string, finish finisher)
 	l.emit(what, op)
 }
 
-func flatSize(size plan.Size) plan.Size { return plan.Size{0, 1, 1, plan.Count(size)} }
-
-// asImage views a flat tensor as an image.
-func asImage(flat *plan.Tensor, size plan.Size, channelsLast bool) *plan.Tensor {
-	height, width, channels := size[1], size[2], size[3]
-	if channelsLast && channels > 1 || height*width == 1 {
-		return flat.Aliased(size, plan.Packed, [4]int{}, [4][4]int{{0: 1}, {3: width * channels}, {3: channels}, {3: 1}})
-	}
-	return flat.Aliased(size, plan.NCHW, [4]int{}, [4][4]int{{0: 1}, {3: width}, {3: 1}, {3: height * width}})
-}
-
-// within views a box of a tensor.
-func (l *lowerer) within(t *plan.Tensor, origin [4]int, size plan.Size) *plan.Tensor {
-	layout := plan.Packed
-	if origin[3]%l.ISA.Lanes == 0 && (size[3]%l.ISA.Lanes == 0 || origin[3]+size[3] == t.Size[3]) {
-		layout = plan.NHWC
-	}
-	return t.Aliased(size, layout, origin, plan.Unit)
+// inPlanes returns a copy of an image with each channel together.
+func (l *lowerer) inPlanes(from *plan.Tensor, what string, finish finisher) *plan.Tensor {
+	planes := l.tensor("planes", from.Size)
+	planes.Layout = plan.NCHW
+	l.rearrange(planes, from, what, finish)
+	return planes
 }

@@ -1,9 +1,8 @@
 package lower
 
 import (
-	"slices"
-
 	"kiln/asm/expr"
+	"kiln/gen/compiler/graph"
 	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
 	"kiln/spec"
@@ -11,16 +10,24 @@ import (
 
 // update turns each parameter's gradient into its next value. Each comes right
 // after its gradient, so that the two can fuse and the gradient is never stored.
-func (l *lowerer) update() {
-	learning := slices.DeleteFunc(l.parameters, func(p *parameter) bool { return p.gradient == nil })
-	clips := l.Options.Mode == plan.Train && l.Network.Train.Clip > 0
+func (l *lowerer) update(values map[*graph.Value]*graph.Value) {
+	keeps := l.KeepGradients || l.Options.Mode == plan.Gradients
+	var learning []*parameter
+	for _, p := range l.parameters {
+		if values[p.value] != nil {
+			learning = append(learning, p)
+		} else if p.learns && keeps {
+			l.companion(p, engine.Gradient, "") // no gradient reaches it, so this stays zero
+		}
+	}
+	clips := l.Options.Mode == plan.Train && l.Network.Train.Clip > 0 && learning != nil
 	gradients := make([]*plan.Tensor, len(learning))
 	for i, p := range learning {
 		l.layer, l.direction = p.layer, plan.Backward
-		if gradients[i] = p.like(" gradient"); l.KeepGradients || l.Options.Mode == plan.Gradients {
+		if gradients[i] = p.like(" gradient"); keeps {
 			gradients[i] = l.companion(p, engine.Gradient, "")
 		}
-		l.store("total", gradients[i], p.gradient())
+		l.store("total", gradients[i], l.operand(l.values[values[p.value]], p.value.Shape))
 		if l.direction = plan.Update; l.Options.Mode == plan.Train && !clips {
 			l.optimise(p, gradients[i].Expr())
 		}
@@ -39,7 +46,7 @@ func (l *lowerer) clipFactor(learning []*parameter, gradients []*plan.Tensor) *e
 	op := &plan.Op{Space: factor.Size, Host: &plan.Host{Method: "Clip", Args: []any{factor, l.Network.Train.Clip}}, Stores: []plan.Write{{To: factor}}}
 	for i, gradient := range gradients {
 		l.layer = learning[i].layer
-		squares := l.compute("total", vector(gradient.Size[3]), l.sum("squares", gradient.Size, gradient.Expr().Square()))
+		squares := l.compute("total", vector(gradient.Size[3]), l.sum("squares", gradient.Size, gradient.Expr().Square()).Expr())
 		op.Inputs, op.Host.Args = append(op.Inputs, squares), append(op.Host.Args, squares)
 	}
 	l.emit("clip", op)

@@ -1,74 +1,116 @@
 package lower
 
 import (
-	"slices"
-	"sync"
-
 	"kiln/asm/expr"
 	"kiln/gen/compiler/plan"
+	"kiln/spec"
 )
 
-// value is a layer's result. Its forms are made on demand, so that a layer
-// which only renames positions costs nothing where its reader can do without.
+// value is what lowering knows of a graph's value. Its forms are made on demand,
+// so that movement costs nothing where a reader can do without a copy.
 type value struct {
-	size   plan.Size
-	pixels func() *plan.Tensor
-	copyTo func(*plan.Tensor) // a tensor of any layout
-	// scalars, if set, returns a cheaper form for a reader that takes one number
-	// at a time, or nil. A reader that needs padding says so.
-	scalars func(padded bool) *plan.Tensor
+	shape   spec.Shape
+	layer   *spec.Layer // that the operations which make its forms work for
+	readers int
+	ready   int // the number of operations that had been emitted when its elements existed
 
-	// A flattened image remembers the image, which a dense layer reads instead.
-	image        *value
-	channelsLast bool
+	// The ways to make it. It has at least one.
+	locate  func() view       // finds the elements in memory
+	write   func(to view)     // computes them straight into their destination
+	formula func() *expr.Expr // gives them inside a reader's own expression
 
-	learns   bool       // something before it needs its gradient
-	gradient *expr.Expr // the sum of what its readers have passed back
+	samples *samples // if it is an input, or only a view of one
+
+	// The forms made so far.
+	view *view
+	nhwc *plan.Tensor
 }
 
-func (v *value) expr() *expr.Expr { return v.pixels().Expr() }
-
-// passBack adds to the value's gradient, which is made only if it is needed.
-func (v *value) passBack(gradient func() *expr.Expr) {
-	switch {
-	case !v.learns:
-	case v.gradient == nil:
-		v.gradient = gradient()
-	default:
-		v.gradient = v.gradient.Add(gradient())
-	}
+func (l *lowerer) newValue(shape spec.Shape) *value {
+	return &value{shape: shape, layer: l.layer, ready: len(l.Ops)}
 }
 
-// lazy returns a value whose tensor is made when it is first read.
-func (l *lowerer) lazy(size plan.Size, build func() *plan.Tensor) *value {
-	v, layer := &value{size: size}, l.layer
-	v.pixels = sync.OnceValue(func() (t *plan.Tensor) {
-		l.as(layer, func() { t = build() })
-		return t
-	})
-	v.copyTo = func(to *plan.Tensor) { l.copy(to, v.pixels()) }
+// held returns the value that fills a tensor.
+func (l *lowerer) held(shape spec.Shape, t *plan.Tensor) *value {
+	v := l.newValue(shape)
+	v.view = new(whole(t))
 	return v
 }
 
-func (l *lowerer) held(t *plan.Tensor) *value {
-	return l.lazy(t.Size, func() *plan.Tensor { return t })
+// locate returns where a value's elements lie, after putting them somewhere if need be.
+func (l *lowerer) locate(v *value) view {
+	switch {
+	case v.view != nil:
+	case v.locate != nil:
+		l.as(v.layer, func() { v.view = new(v.locate()) })
+	default:
+		return whole(l.nhwc(v))
+	}
+	return *v.view
 }
 
-// derive records how out, made from some values and the layer's parameters,
-// hands its gradient back to them.
-func (l *lowerer) derive(out *value, from []*value, backward func(delta *expr.Expr)) *value {
-	layer := l.layer
-	out.learns = slices.ContainsFunc(from, func(v *value) bool { return v.learns }) ||
-		l.training() && layer != nil && !layer.Frozen && len(layer.Parameters()) > 0
-	l.tape = append(l.tape, func() {
-		if out.gradient == nil {
-			return
+// writable reports whether a value can still be computed straight into its only reader's memory.
+func (v *value) writable() bool { return v.write != nil && v.view == nil && v.readers <= 1 }
+
+// copyTo puts a value's elements in a view.
+func (l *lowerer) copyTo(to view, v *value) {
+	if v.writable() {
+		l.as(v.layer, func() { v.write(to) })
+	} else {
+		l.copy(to, l.locate(v))
+	}
+}
+
+// nhwc returns a value as a tensor of its own, in the layout that every kernel takes.
+func (l *lowerer) nhwc(v *value) *plan.Tensor {
+	if v.nhwc == nil {
+		l.as(v.layer, func() { v.nhwc = l.materialise(v) })
+	}
+	return v.nhwc
+}
+
+func (l *lowerer) materialise(v *value) *plan.Tensor {
+	t := l.tensor("values", sizeOf(v.shape))
+	switch {
+	case v.formula != nil:
+		l.store("sum", t, v.formula())
+	case v.write != nil && v.view == nil:
+		v.write(whole(t))
+	default:
+		at := l.locate(v)
+		if own := l.channelsLast(at, v.shape); own != nil && own.Alias == nil && own.Layout == plan.NHWC {
+			return own
 		}
-		delta := out.gradient
-		if layer != nil && layer.Name == l.Fault {
-			delta, l.Fault = delta.Times(1.01), ""
-		}
-		l.as(layer, func() { backward(delta) })
-	})
-	return out
+		l.copy(whole(t), at)
+		return t
+	}
+	v.view = new(whole(t))
+	return t
+}
+
+// vectors returns a value as a tensor that whole vectors of channels can be read from. It may be an alias.
+func (l *lowerer) vectors(v *value) *plan.Tensor {
+	if v.nhwc != nil || v.writable() {
+		return l.nhwc(v)
+	}
+	at := l.locate(v)
+	if t := l.channelsLast(at, v.shape); t != nil && t.Layout == plan.NHWC {
+		return t
+	}
+	if at.base = at.base.Root(); at.base.Sampled() {
+		return l.nhwc(v)
+	}
+	shared := l.tensor("values", sizeOf(v.shape)) // weights are rearranged once, not for each sample
+	shared.Size[0] = 1
+	l.copy(whole(shared), at)
+	return repeated(shared)
+}
+
+// scalars returns a value as a tensor of any strides.
+func (l *lowerer) scalars(v *value) *plan.Tensor {
+	at := l.locate(v)
+	if runs, ok := at.image(v.shape); ok {
+		return at.alias(runs, plan.Packed)
+	}
+	return l.nhwc(v)
 }

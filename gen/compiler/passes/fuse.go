@@ -34,6 +34,10 @@ func merge(op, next *plan.Op) bool {
 	if op.Core != nil && (next.CrossesChannels() || op.Traits().Revisits) {
 		return false
 	}
+	// Several samples of one register tile would add to a total at once.
+	if op.Core != nil && slices.ContainsFunc(next.Stores, func(w plan.Write) bool { return w.To.Sum }) {
+		return false
+	}
 	if len(expr.Nodes(slices.Concat(op.Values(), next.Values())...)) > maxFusedNodes {
 		return false
 	}

@@ -35,11 +35,6 @@ var passes = []struct {
 
 // Run plans a program. If dump is not nil, the program is written to it after each pass.
 func Run(p *plan.Program, dump io.Writer) error {
-	for _, op := range p.Ops { // until lower sets Sum
-		for _, t := range op.Writes() {
-			t.Sum, t.Slots = t.Sum || t.Slots > 0, 0
-		}
-	}
 	for _, pass := range passes {
 		pass.run(p)
 		if dump != nil {

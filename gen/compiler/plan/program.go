@@ -23,6 +23,8 @@ type Program struct {
 	Mode    Mode
 	Samples int // the most that one run takes
 
+	OutputSize int // the values of one sample's results
+
 	Ops      []*Op
 	Bindings []Binding
 	Taps     map[string]*Tensor

@@ -1,4 +1,4 @@
-package lower
+package graph
 
 import (
 	"math"
@@ -9,11 +9,10 @@ import (
 
 // activation returns y for x, and a function that turns y's gradient into x's.
 // That reads y rather than x where it can, so that x need not be stored.
+// An activation that no gradient passes has no such function.
 type activation func(x *expr.Expr, alpha, beta float64) (y *expr.Expr, back gradientRule)
 
 type gradientRule func(y, delta *expr.Expr) *expr.Expr
-
-var zero, one = expr.Const(0), expr.Const(1)
 
 // slope is the rule of an activation whose derivative is given.
 func slope(derivative func(y *expr.Expr) *expr.Expr) gradientRule {
@@ -71,6 +70,15 @@ var activations = map[string]activation{
 	},
 	spec.Step: func(x *expr.Expr, _, _ float64) (*expr.Expr, gradientRule) {
 		return x.KeepNaN(expr.IfLess(x, zero, zero, one)), nil
+	},
+	spec.Round: func(x *expr.Expr, _, _ float64) (*expr.Expr, gradientRule) { return round(x), nil },
+	spec.Floor: func(x *expr.Expr, _, _ float64) (*expr.Expr, gradientRule) {
+		nearest := round(x)
+		return expr.IfLess(x, nearest, nearest.Plus(-1), nearest), nil
+	},
+	spec.Erf: func(x *expr.Expr, _, _ float64) (*expr.Expr, gradientRule) {
+		return x.Times(math.Sqrt2).Normal().Times(2).Plus(-1),
+			slope(func(*expr.Expr) *expr.Expr { return x.Square().Times(-1).Exp().Times(2 / math.SqrtPi) })
 	},
 	spec.ELU:  func(x *expr.Expr, alpha, _ float64) (*expr.Expr, gradientRule) { return selu(x, alpha, 1) },
 	spec.SELU: selu,
@@ -134,20 +142,26 @@ func selu(x *expr.Expr, alpha, beta float64) (*expr.Expr, gradientRule) {
 		slope(func(*expr.Expr) *expr.Expr { return x.IfPositive(expr.Const(beta), e.Times(alpha*beta)) })
 }
 
-func (l *lowerer) activate(x *value) *value {
-	a := l.layer.Activation
+// round adds a number so large that the sum has no bits left for a fraction.
+func round(x *expr.Expr) *expr.Expr {
+	const allWhole = 1 << 23
+	size := x.Abs()
+	nearest := size.Plus(allWhole).Plus(-allWhole)
+	return expr.IfLess(size, expr.Const(allWhole), expr.IfLess(x, zero, nearest.Times(-1), nearest), x)
+}
+
+// activate applies the current layer's activation.
+func (b *builder) activate(x *Value) *Value {
+	a := b.Layer.Activation
 	if a.Name == "" {
 		return x
 	}
-	formula, back := activations[a.Name](x.expr(), a.Alpha, a.Beta)
-	y := l.held(l.compute(a.Name, x.size, formula))
-	return l.derive(y, []*value{x}, func(delta *expr.Expr) {
-		x.passBack(func() *expr.Expr {
-			if back == nil {
-				l.refuse("cannot train through step: its slope is zero wherever it has one, so no gradient would pass; use sigmoid")
-				return zero
-			}
-			return l.compute(a.Name+" gradient", x.size, back(y.expr(), delta)).Expr()
-		})
-	})
+	y := b.applyCostly(a.Name, func(x []*expr.Expr) (*expr.Expr, Pullback) {
+		formula, back := activations[a.Name](x[0], a.Alpha, a.Beta)
+		if back == nil {
+			return formula, nil
+		}
+		return formula, func(y, delta *expr.Expr) []*expr.Expr { return list(back(y, delta)) }
+	}, b.MoveAxis(x, a.Axis, 0))
+	return b.MoveAxis(y, 0, a.Axis)
 }

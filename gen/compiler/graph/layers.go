@@ -1,0 +1,177 @@
+package graph
+
+import (
+	"slices"
+
+	"kiln/spec"
+)
+
+// rule makes the current layer, without its activation, from its inputs.
+type rule func(b *builder, in []*Value) *Value
+
+var rules = map[spec.Kind]rule{
+	spec.Dense:         (*builder).dense,
+	spec.Conv:          (*builder).conv,
+	spec.ConvTranspose: (*builder).convTranspose,
+	spec.MatMul:        (*builder).matMul,
+
+	spec.MaxPool:       pool(spec.ReduceMax),
+	spec.AvgPool:       pool(spec.ReduceMean),
+	spec.GlobalMaxPool: globalPool(spec.ReduceMax),
+	spec.GlobalAvgPool: globalPool(spec.ReduceMean),
+	spec.Reduce:        (*builder).reduce,
+	spec.ArgMax:        (*builder).argMax,
+
+	spec.BatchNorm: (*builder).batchNorm,
+	spec.LayerNorm: (*builder).layerNorm,
+	spec.GroupNorm: (*builder).groupNorm,
+
+	spec.Add:      elementwise(sum),
+	spec.Sub:      elementwise(difference),
+	spec.Mul:      elementwise(product),
+	spec.Div:      elementwise(quotient),
+	spec.Max:      elementwise(larger),
+	spec.Min:      elementwise(smaller),
+	spec.Where:    elementwise(where),
+	spec.Compare:  (*builder).compare,
+	spec.OneHot:   (*builder).oneHot,
+	spec.Scale:    (*builder).scale,
+	spec.PReLU:    (*builder).prelu,
+	spec.Dropout:  (*builder).dropout,
+	spec.Identity: func(_ *builder, in []*Value) *Value { return in[0] },
+	spec.Tensor:   (*builder).tensor,
+
+	spec.Flatten:      (*builder).flatten,
+	spec.Reshape:      func(b *builder, in []*Value) *Value { return b.Reshape(in[0], b.Layer.Shape...) },
+	spec.Broadcast:    func(b *builder, in []*Value) *Value { return b.Broadcast(in[0], b.Layer.Shape...) },
+	spec.Transpose:    func(b *builder, in []*Value) *Value { return b.Transpose(in[0], b.Layer.Axes...) },
+	spec.Concat:       func(b *builder, in []*Value) *Value { return b.Concat(b.Layer.Axis, in...) },
+	spec.Slice:        (*builder).slice,
+	spec.Split:        (*builder).slice,
+	spec.Gather:       (*builder).gather,
+	spec.Pad:          (*builder).pad,
+	spec.DepthToSpace: (*builder).depthToSpace,
+	spec.Upsample:     (*builder).resize,
+	spec.Resize:       (*builder).resize,
+}
+
+func elementwise(f function) rule {
+	return func(b *builder, in []*Value) *Value {
+		return b.apply(string(b.Layer.Kind), Batch(b.Layer.Shape), f, in...)
+	}
+}
+
+func (b *builder) compare(in []*Value) *Value {
+	return b.Compute("compare", Type{Whole, true, b.Layer.Shape}, comparison(b.Layer.Comparison, in[0].Expr(), in[1].Expr()))
+}
+
+func (b *builder) oneHot(in []*Value) *Value {
+	indices, classes := b.Reshape(in[0], b.Layer.Shape.With(0, 1)...), b.counting(b.Layer.Shape[0])
+	vectors := b.Compute("one_hot", Type{Whole, true, b.Layer.Shape}, comparison(spec.Equal, indices.Expr(), classes.Expr()))
+	b.indices[vectors] = in[0]
+	return vectors
+}
+
+func (b *builder) scale(in []*Value) *Value {
+	return b.bias(b.apply("scale", Batch(b.Layer.Shape), product, in[0], b.parameter(spec.Weight)))
+}
+
+func (b *builder) prelu(in []*Value) *Value {
+	return b.apply("prelu", Batch(b.Layer.Shape), prelu, in[0], b.parameter(spec.Weight))
+}
+
+func (b *builder) dropout(in []*Value) *Value {
+	// The gradient check asks for every mask, even one that drops nothing.
+	if !b.Training || b.Layer.Rate == 0 && b.Updates {
+		return in[0]
+	}
+	t := Batch(b.Layer.Shape)
+	return b.apply("dropout", t, product, in[0], b.Add("draw mask", Mask{Rate: b.Layer.Rate}, t))
+}
+
+func (b *builder) tensor([]*Value) *Value {
+	return b.Add("repeat", Repeat{}, Batch(b.Layer.Shape), b.parameter(spec.Weight))
+}
+
+func pool(by spec.Reduction) rule {
+	return func(b *builder, in []*Value) *Value {
+		l := b.Layer
+		pooling := Pooling{In: in[0].Shape, Out: l.Shape, Window: l.Window, By: by, SkipPadding: l.SkipPadding}
+		return b.Add(string(l.Kind), Pool{Pooling: pooling}, Batch(l.Shape), in[0])
+	}
+}
+
+func globalPool(by spec.Reduction) rule {
+	return func(b *builder, in []*Value) *Value { return b.poolTo(string(b.Layer.Kind), by, in[0], b.Layer.Shape) }
+}
+
+func (b *builder) reduce(in []*Value) *Value {
+	return b.Reshape(b.Reduce(b.Layer.Reduction, in[0], b.Layer.Axes...), b.Layer.Shape...)
+}
+
+func (b *builder) argMax(in []*Value) *Value {
+	return b.Reshape(b.Graph.argMax(b.MoveAxis(in[0], b.Layer.Axis, 0)), b.Layer.Shape...)
+}
+
+// flattening is the image behind a flat value, which a dense layer reads instead.
+type flattening struct {
+	image        *Value
+	channelsLast bool
+}
+
+func (b *builder) flatten(in []*Value) *Value {
+	x := in[0]
+	if b.Layer.ChannelsLast {
+		x = b.MoveAxis(x, 0, len(x.Shape)-1)
+	}
+	flat := b.Flatten(x)
+	// An input is no image in memory until something needs it to be.
+	if flat != in[0] && in[0].Def.Layer != nil {
+		b.images[flat] = flattening{in[0], b.Layer.ChannelsLast}
+	}
+	return flat
+}
+
+func (b *builder) slice(in []*Value) *Value {
+	return b.Add("slice", Slice{Box: boxOf(in[0].Shape, b.Layer.Axis, b.Layer.Range)}, in[0].Shaped(b.Layer.Shape), in[0])
+}
+
+func (b *builder) gather(in []*Value) *Value {
+	l := b.Layer
+	return b.Reshape(b.alongColumns(in[0], l.Axis, func(image *Value) *Value {
+		if l.Indices != nil {
+			return b.Resample("gather", image, Identity(image.Shape[1]), Picking(len(l.Indices), func(i int) int { return l.Indices[i] }))
+		}
+		indices := b.Flatten(in[1])
+		return b.Add("gather", Gather{}, image.Shaped(image.Shape.With(2, indices.Shape[0])), image, indices)
+	}), l.Shape...)
+}
+
+func (b *builder) pad(in []*Value) *Value {
+	x, l := in[0], b.Layer
+	if l.Border != spec.Zeros {
+		_, height, width := x.Shape.CHW()
+		return b.Resample("pad", x, bordered(height, l.Window[0], l.Border), bordered(width, l.Window[1], l.Border))
+	}
+	box := Box{{Stop: x.Shape[0], Step: 1}}
+	for i, a := range l.Window[3-len(x.Shape):] {
+		box = append(box, spec.Range{Start: a.Before, Stop: a.Before + x.Shape[1+i], Step: 1})
+	}
+	return b.Add("pad", Place{Boxes: []Box{box}}, Batch(l.Shape), x)
+}
+
+func (b *builder) depthToSpace(in []*Value) *Value {
+	l := b.Layer
+	_, height, width := in[0].Shape.CHW()
+	cells := b.Reshape(in[0], l.Window[0].Kernel, l.Window[1].Kernel, l.Shape[0], height, width)
+	return b.Reshape(b.Transpose(cells, 2, 3, 0, 4, 1), l.Shape...)
+}
+
+func (b *builder) resize(in []*Value) *Value {
+	l, matrices := b.Layer, []Matrix{Identity(1)}
+	scales := slices.Concat(l.Sampling.Scale, []float64{0, 0})
+	for i, size := range in[0].Shape[1:] {
+		matrices = append(matrices, interpolation(size, l.Shape[1+i], scales[i], l.Sampling))
+	}
+	return b.Resample(string(l.Kind), in[0], matrices[len(matrices)-2], matrices[len(matrices)-1])
+}
