@@ -326,8 +326,8 @@ func (d *draft) checkArity(def *definition) bool {
 }
 
 func (g *graph) checkLimits(d *draft) bool {
-	if len(d.Shape) > maxRank {
-		return d.errorf("the result %v would have %d axes; the limit is %d", d.Shape, len(d.Shape), maxRank)
+	if len(d.Shape) > MaxRank {
+		return d.errorf("the result %v would have %d axes; the limit is %d", d.Shape, len(d.Shape), MaxRank)
 	}
 	if d.Shape.volume() > maxValues {
 		return d.errorf("the result %v would hold %.3g values; the limit is %d", d.Shape, d.Shape.volume(), maxValues)

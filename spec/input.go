@@ -43,7 +43,7 @@ var (
 	sizes  = listOf(size)
 
 	shapeSyntax = syntax[Shape]{
-		schema: sizes.schema.with("maxItems", maxRank),
+		schema: sizes.schema.with("maxItems", MaxRank),
 		read: func(v value) (Shape, bool) {
 			if !v.isList() {
 				return nil, v.mismatch("a list: [C, H, W], [C, L] or [N]")
@@ -52,8 +52,8 @@ var (
 			switch shape := Shape(list); {
 			case !ok:
 				return nil, false
-			case len(shape) > maxRank:
-				return nil, v.errorf("shape has %d numbers, and the limit is %d; it is one sample's, as in [C, H, W]", len(shape), maxRank)
+			case len(shape) > MaxRank:
+				return nil, v.errorf("shape has %d numbers, and the limit is %d; it is one sample's, as in [C, H, W]", len(shape), MaxRank)
 			case shape.volume() > maxValues:
 				return nil, v.errorf("shape %v holds %.3g values; the limit is %d", shape, shape.volume(), maxValues)
 			default:

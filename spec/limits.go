@@ -10,7 +10,6 @@ const (
 	maxText       = 1024 // bytes in a name
 	maxExpression = 200  // bytes
 
-	maxRank       = 6       // axes of a sample
 	maxValues     = 1 << 28 // in one sample of any layer's result
 	maxParameters = 1 << 30 // in the whole network
 	maxOperations = 1e13    // for one sample through one layer
@@ -19,6 +18,9 @@ const (
 	maxBatch      = 1 << 20
 	maxEpochs     = 100_000_000
 )
+
+// MaxRank is the most axes that a sample has.
+const MaxRank = 6
 
 // MaxSizes is the most values that per_size lists.
 const MaxSizes = 16

@@ -3,7 +3,7 @@ package spec
 // These layers work on any axes of a sample, counted from 0 at the channels.
 
 var (
-	axisNumber   = integer(0, maxRank-1)
+	axisNumber   = integer(0, MaxRank-1)
 	axisOption   = field("axis", "the axis, counted from 0 at the channels", axisNumber, func(d *draft) *int { return &d.Axis })
 	keepOption   = field("keep", "whether the axes stay, with size 1", boolean, func(d *draft) *bool { return &d.Keep })
 	targetOption = field("shape", "the shape of the result", shapeSyntax, func(d *draft) *Shape { return &d.target }).require()
