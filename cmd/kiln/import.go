@@ -4,13 +4,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"kiln/gen/onnx/importer"
+	"kiln/spec"
 )
 
 type importCommand struct {
 	Model   string    `arg:"" help:"An ONNX file."`
-	Shape   []int     `placeholder:"3,224,224" help:"The shape of a sample, in the model's order of axes, if the model leaves it open."`
+	Shape   []string  `sep:"none" placeholder:"[NAME=]SIZES" help:"Sizes that the model leaves open: a sample's, as in 3,224,224, or all of an input's with ? for the batch, as in 'x=?,3,224,224'. Repeat it for more inputs, or more sizes of one."`
+	Const   []string  `sep:"none" placeholder:"NAME=VALUE" help:"Fix an input, which is then no port."`
+	Outputs []string  `placeholder:"NAME" help:"The values of the graph to give, instead of its outputs."`
 	Classes string    `placeholder:"NAMES|FILE" help:"The name of each class: a list with commas, or a file with one on each line."`
 	Mean    []float64 `placeholder:"X" help:"What to subtract from the input: a number, or one per channel."`
 	Std     []float64 `placeholder:"X" help:"What to divide it by then."`
@@ -26,22 +31,42 @@ func (c *importCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	result, err := importer.File(c.Model, importer.Options{Shape: c.Shape, Classes: classes, Mean: c.Mean, Std: c.Std, BGR: c.BGR})
+	result, err := importer.File(c.Model, importer.Options{
+		Shapes: c.Shape, Constants: c.Const, Outputs: c.Outputs, Classes: classes, Mean: c.Mean, Std: c.Std, BGR: c.BGR,
+	})
 	if err != nil {
 		return err
 	}
 	if err := result.Write(c.Output); err != nil {
 		return err
 	}
-	network, parameters, layout := result.Network, 0, ""
+	network, parameters := result.Network, 0
 	for _, l := range network.Layers {
 		parameters += l.ParameterCount()
 	}
-	if network.Input().ChannelsLast {
-		layout = " (channels last)"
+	fmt.Fprintf(os.Stderr, "%s: layers %d, parameters %d\n", c.Model, len(network.Layers), parameters)
+	for _, size := range network.Sizes() {
+		for _, in := range size.Inputs {
+			printPort("input", in.Port, in.CallDims())
+		}
+		for _, out := range size.Outputs {
+			printPort("output", out.Port, out.CallDims())
+		}
 	}
-	fmt.Fprintf(os.Stderr, "%s: input %v%s, output %v, layers %d, parameters %d\nscaling: %s\nwrote %s and %s\n",
-		c.Model, network.Input().Shape, layout, network.Output().Shape, len(network.Layers), parameters, result.Scaling,
+	for _, text := range result.Notes {
+		note(text)
+	}
+	fmt.Fprintf(os.Stderr, "scaling: %s\nwrote %s and %s\n", result.Scaling,
 		filepath.Join(c.Output, importer.SpecFile), filepath.Join(c.Output, importer.WeightsFile))
 	return nil
+}
+
+func printPort(role string, port spec.Port, dims []int) {
+	sizes := make([]string, len(dims))
+	for i, size := range dims {
+		if sizes[i] = "batch"; size != spec.Batch {
+			sizes[i] = strconv.Itoa(size)
+		}
+	}
+	fmt.Fprintf(os.Stderr, "%s %q: %s [%s]\n", role, port.Name, port.Type, strings.Join(sizes, ", "))
 }

@@ -33,25 +33,34 @@ func batchOf(x value) batchPlace {
 // holdsBatch reports whether an open batch lies along an axis of x.
 func holdsBatch(x value, axis int) bool { return batchOf(x).axis == axis-len(shapeOf(x)) }
 
-// withBatch returns x with its batch in a place.
-func withBatch(x value, place batchPlace) value {
-	if s, ok := x.(*signal); ok {
-		s.batch = place
+// forTwoAxis returns the axis along which a constant is as long as an open batch, or -1.
+func forTwoAxis(x value) int {
+	if t, ok := x.(tensor.Tensor); ok && t.ForTwo != nil && len(t.ForTwo.Shape) == len(t.Shape) {
+		for axis, size := range t.Shape {
+			if t.ForTwo.Shape[axis] != size {
+				return axis
+			}
+		}
 	}
-	return x
+	return -1
 }
 
-// resultOf makes a signal of a view, with its batch where the operands have theirs.
-func (t *translation) resultOf(v view, operands ...value) value {
-	return withBatch(t.signal(v), commonBatch(operands))
-}
-
+// commonBatch returns where operands that are matched from their last axes hold the batch.
 func commonBatch(operands []value) (common batchPlace) {
 	for _, x := range operands {
 		if place := batchOf(x); common.axis == 0 {
 			common = place
 		} else if place.axis != 0 && place != common {
 			tensor.Fail(mixesSamples)
+		}
+	}
+	for _, x := range operands {
+		axis, shape := forTwoAxis(x), shapeOf(x)
+		if axis < 0 || common.axis == 0 {
+			continue
+		}
+		if common.axis != axis-len(shape) || common.inner != shape[axis] && !x.(tensor.Tensor).IsUniform() {
+			tensor.Fail(countsSamples)
 		}
 	}
 	return common
@@ -118,33 +127,36 @@ func transposedBatch(x value, order []int) batchPlace {
 }
 
 // sizeReaders take the batch's size as part of a shape, which is no work across samples.
-var sizeReaders = []string{"Reshape", "Expand", "Resize", "Slice", "Shape", "Size", "CastLike", "If"}
+var sizeReaders = []string{"Reshape", "Expand", "Resize", "Slice", "Shape", "Size", "CastLike", "If", "ScatterND"}
 
 // apart evaluates an operator, and follows the size of an open batch through the constants.
 func (n *node) apart(evaluate operator) []value {
 	results := outputsOf(evaluate(n))
-	var counted, varies, changes bool
+	var counted, varying, changes bool
 	for _, x := range n.inputs {
 		switch x := x.(type) {
 		case *signal:
-			varies = true
+			varying = true
 		case tensor.Tensor:
-			counted, changes = counted || x.ForTwo != nil, changes || x.ForTwo != nil && !repeats(*x.ForTwo, x)
+			counted, changes = counted || x.ForTwo != nil, changes || x.ForTwo != nil && !repeats(x)
 		}
 	}
-	if varies && changes && !slices.Contains(sizeReaders, n.Op) {
+	if varying && changes && !slices.Contains(sizeReaders, n.Op) {
 		tensor.Fail(countsSamples)
 	}
-	if varies || !counted || n.Op == "If" {
+	if varying || !counted || n.Op == "If" {
 		return results
 	}
 	var twins []value
 	_ = tensor.Try(func() { twins = outputsOf(evaluate(n.twin())) }) // if that fails, the model takes only one sample
 	for i, result := range results {
+		if varies(result) { // layers compute it, though from constants alone
+			tensor.Fail(countsSamples)
+		}
 		if one, isConstant := result.(tensor.Tensor); isConstant {
 			two := one
 			if i < len(twins) {
-				two = twins[i].(tensor.Tensor)
+				two, _ = twins[i].(tensor.Tensor)
 			}
 			results[i], n.folded = one.WithTwo(two), n.folded+len(two.Data)
 		}
@@ -153,16 +165,21 @@ func (n *node) apart(evaluate operator) []value {
 }
 
 // repeats reports whether a constant for two samples is that for one, for each of them.
-func repeats(two, one tensor.Tensor) (same bool) {
-	_ = tensor.Try(func() { same = slices.Equal(one.Expand(two.Shape).Data, two.Data) })
+func repeats(one tensor.Tensor) (same bool) {
+	two := one.ForTwo
+	_ = tensor.Try(func() {
+		if axis := forTwoAxis(one); axis >= 0 {
+			one = tensor.Concat(axis, []tensor.Tensor{one, one})
+		}
+		same = slices.Equal(one.Shape, two.Shape) && slices.Equal(one.Data, two.Data)
+	})
 	return same
 }
 
 // keepSamplesApart refuses work along the batch, unless that is fixed at one sample.
 func (n *node) keepSamplesApart(x value, axes ...int) {
-	_, varies := x.(*signal)
 	for _, axis := range axes {
-		if varies && (axis == 0 && n.batch > 1 || holdsBatch(x, axis)) {
+		if varies(x) && (axis == 0 && n.batch > 1 || holdsBatch(x, axis)) {
 			tensor.Fail(mixesSamples)
 		}
 	}
@@ -170,7 +187,7 @@ func (n *node) keepSamplesApart(x value, axes ...int) {
 
 // keepBatchFirst refuses to move a fixed batch of several samples.
 func (n *node) keepBatchFirst(x value, moves bool) {
-	if _, varies := x.(*signal); varies && moves && n.batch > 1 {
-		tensor.Fail("it moves the batch of %d samples from the first axis; export the model with an open batch, or one of 1", n.batch)
+	if varies(x) && moves && n.batch > 1 {
+		tensor.Fail("it moves the batch of %d samples from the first axis", n.batch)
 	}
 }

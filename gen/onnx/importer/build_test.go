@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -67,6 +68,15 @@ func (g graph) op(name string, arguments ...any) string {
 	g.Graph.Nodes = append(g.Graph.Nodes, n)
 	g.Graph.Outputs = []*onnxpb.Value{declared(n.Outputs[0], onnxpb.Element_FLOAT)}
 	return n.Outputs[0]
+}
+
+// outputs gives the last node more of them, and returns them all.
+func (g graph) outputs(count int, first string) []string {
+	n := g.Graph.Nodes[len(g.Graph.Nodes)-1]
+	for i := 1; i < count; i++ {
+		n.Outputs = append(n.Outputs, fmt.Sprint(first, "_", i))
+	}
+	return n.Outputs
 }
 
 func attribute(name string, value any) *onnxpb.Attribute {
@@ -135,10 +145,12 @@ func predict(r *Result, x ...float32) []float64 {
 	return oracle.Predict(r.Network, oracle.Widen(r.Weights.Tensors), x)
 }
 
-// body returns the spec from its input on, without the list's dashes and the usual data section.
+// body returns the spec from its input on, without the list's dashes, the names of lone ports and the usual data section.
 func body(r *Result) string {
 	_, text, _ := strings.Cut(string(r.Spec), "name: net\n")
 	text = strings.Replace(text, "data: {byte_range: [0, 255]}", "", 1)
+	text = regexp.MustCompile(`(?m)^outputs: \{v\d+: .*\n`).ReplaceAllString(text, "")
+	text = regexp.MustCompile(`(?m)^inputs: \{x: (\{[^{]*\})\}$`).ReplaceAllString(text, "input: $1")
 	return strings.TrimSpace(strings.NewReplacer("layers:\n", "", "  - ", "").Replace(text))
 }
 

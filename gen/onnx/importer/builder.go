@@ -13,89 +13,150 @@ type layer struct {
 	spec.Layer
 	from    []*layer
 	tensors map[spec.Role]tensor.Tensor
-	isCopy  bool // it only rearranges values
+	whole   bool // it multiplies whole numbers
 }
 
 // refused is the kind of a layer that stands in for an unsupported node.
 const refused spec.Kind = "refused"
 
+// outlet is an output's port, and the layer that gives it.
+type outlet struct {
+	spec.Port
+	layer *layer
+}
+
 // builder collects the layers of a network.
 type builder struct {
-	input      spec.Input
-	source     *layer // stands for the input
+	sources    []*layer // stand for the inputs
+	inputs     map[*layer]*spec.Input
 	layers     []*layer
-	counting   []float64  // 0, 1, 2, ...: the places of every view that is in order
+	outputs    []outlet
 	firstImage spec.Shape // what the first window slides over
 }
 
-func (b *builder) start(input spec.Input) {
-	b.input, b.source = input, &layer{Layer: spec.Layer{Shape: input.Shape}}
+func (b *builder) addInput(input spec.Input) *layer {
+	source := &layer{Layer: spec.Layer{Kind: spec.Source, Name: input.Name, Shape: input.Shape}}
+	input.Layer = &source.Layer
+	b.sources, b.inputs[source] = append(b.sources, source), &input
+	return source
 }
 
-func (b *builder) add(l *layer) *layer {
-	if tensor.Size(l.Shape) == 0 {
+func (b *builder) add(definition spec.Layer, from ...*layer) *layer {
+	if tensor.Size(definition.Shape) == 0 {
 		tensor.Fail("its result is empty")
 	}
+	l := &layer{Layer: definition, from: from, tensors: map[spec.Role]tensor.Tensor{}}
 	b.layers = append(b.layers, l)
 	return l
 }
 
 // then adds a layer that reads from, and has its shape unless it gives one.
-func (b *builder) then(from *layer, definition spec.Layer, more ...*layer) *layer {
+func (b *builder) then(from *layer, definition spec.Layer) *layer {
 	if definition.Shape == nil {
 		definition.Shape = from.Shape
 	}
-	return b.add(&layer{Layer: definition, from: append([]*layer{from}, more...), tensors: map[spec.Role]tensor.Tensor{}})
+	return b.add(definition, from)
 }
 
 func (b *builder) activate(from *layer, activation spec.Activation) *layer {
 	return b.then(from, spec.Layer{Kind: spec.Identity, Activation: activation})
 }
 
-// mix adds the layer that multiplies the channels at each position by a
-// matrix, which has a row for each new channel.
-func (b *builder) mix(from *layer, matrix tensor.Tensor) *layer {
-	definition := spec.Layer{Kind: spec.Dense, Shape: slices.Concat(matrix.Shape[:1], from.Shape[1:])}
-	if len(from.Shape) > 1 {
-		definition.Kind, definition.Groups, definition.Window = spec.Conv, 1, spec.Window{point, point}
-	}
-	l := b.then(from, definition)
-	l.tensors[spec.Weight] = matrix
+func (b *builder) constant(shape spec.Shape, values []float64) *layer {
+	l := b.add(spec.Layer{Kind: spec.Tensor, Shape: shape, Frozen: true})
+	l.tensors[spec.Weight] = vector(values)
 	return l
 }
 
-// finish makes v the network's output.
-func (b *builder) finish(v view) {
-	v = b.compact(v)
-	flat, last := spec.Shape{len(v.places.Data)}, v.layer
-	if !b.inOrder(v) || last.Shape[0] == flat[0] {
-		last = b.arrange(v, flat)
-	}
-	b.tidy(last)
+func vector(values []float64) tensor.Tensor {
+	return tensor.Tensor{Shape: []int{len(values)}, Data: values}
 }
 
-// copies counts the layers that only rearrange values.
-func (b *builder) copies() (count int) {
-	for _, l := range b.layers {
-		if l.isCopy {
-			count++
+func (b *builder) concatenate(axis int, parts []*layer) *layer {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	total := 0
+	for _, l := range parts {
+		total += l.Shape[axis]
+	}
+	return b.add(spec.Layer{Kind: spec.Concat, Axis: axis, Shape: parts[0].Shape.With(axis, total)}, parts...)
+}
+
+// caller is the reader of an output.
+var caller = &layer{}
+
+// readers lists the layers that read each, once for each time that they do.
+func (b *builder) readers() map[*layer][]*layer {
+	readers := map[*layer][]*layer{}
+	for _, o := range b.outputs {
+		readers[o.layer] = append(readers[o.layer], caller)
+	}
+	for _, l := range slices.Backward(b.layers) {
+		for _, from := range l.from {
+			if readers[l] != nil {
+				readers[from] = append(readers[from], l)
+			}
 		}
 	}
-	return count
+	return readers
+}
+
+// prune drops the layers that no output needs.
+func (b *builder) prune() {
+	readers := b.readers()
+	b.layers = slices.DeleteFunc(b.layers, func(l *layer) bool { return readers[l] == nil })
+}
+
+// rewrite offers each layer in turn to replace, which may add layers, and returns
+// the one to read instead, or nil to keep it.
+func (b *builder) rewrite(replace func(*layer) *layer) {
+	layers, became := b.layers, map[*layer]*layer{}
+	b.layers = nil
+	for _, l := range layers {
+		for i, from := range l.from {
+			if became[from] != nil {
+				l.from[i] = became[from]
+			}
+		}
+		if became[l] = replace(l); became[l] == nil {
+			b.layers = append(b.layers, l)
+		}
+	}
+	for i, o := range b.outputs {
+		if became[o.layer] != nil {
+			b.outputs[i].layer = became[o.layer]
+		}
+	}
+	b.prune()
+}
+
+// moved counts the values that layers only take from one axis to another.
+func (b *builder) moved() (values int) {
+	for _, l := range b.layers {
+		if l.Kind == spec.Transpose || l.Kind == spec.Reshape || l.Kind == spec.Gather {
+			values += l.Shape.Size()
+		}
+	}
+	return values
 }
 
 // network returns the finished layers and their weights.
 func (b *builder) network() (*spec.Network, weights.Tensors) {
 	b.name()
-	b.input.Layer = &b.source.Layer
-	network, tensors := &spec.Network{Inputs: []*spec.Input{&b.input}}, weights.Tensors{}
-	network.Outputs = []*spec.Output{spec.OutputOf(&b.layers[len(b.layers)-1].Layer)}
+	network, tensors := &spec.Network{}, weights.Tensors{}
+	for _, source := range b.sources {
+		network.Inputs = append(network.Inputs, b.inputs[source])
+	}
+	for _, o := range b.outputs {
+		network.Outputs = append(network.Outputs, &spec.Output{Port: o.Port, Layer: &o.layer.Layer})
+	}
 	for _, l := range b.layers {
 		for _, from := range l.from {
 			l.From, l.Inputs = append(l.From, &from.Layer), append(l.Inputs, from.Shape)
 		}
 		l.Activation = rounded(l.Activation)
-		if l.Kind == spec.Dense || l.Kind == spec.Conv || l.Kind == spec.Scale {
+		if l.Kind == spec.Dense || l.Kind == spec.Conv || l.Kind == spec.ConvTranspose || l.Kind == spec.Scale {
 			_, l.Bias = l.tensors[spec.Bias]
 		}
 		network.Layers = append(network.Layers, &l.Layer)

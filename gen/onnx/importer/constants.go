@@ -17,9 +17,9 @@ func constant(n *node) value {
 	case n.attribute("value_floats") != nil:
 		return n.floats("value_floats")
 	case n.attribute("value_int") != nil:
-		return integers(n.int("value_int", 0)).Reshape()
+		return tensor.Vector(onnxpb.Element_INT64, []int64{n.attribute("value_int").GetI()}).Reshape()
 	case n.attribute("value_ints") != nil:
-		return integers(n.ints("value_ints")...)
+		return tensor.Vector(onnxpb.Element_INT64, n.attribute("value_ints").Ints)
 	}
 	tensor.Fail("kiln reads only dense constants of numbers")
 	return nil
@@ -46,7 +46,7 @@ func sequence(n *node) value {
 // declaredShape is the first input's shape with the batch that the model declares.
 func (n *node) declaredShape() []int {
 	sizes := slices.Clone(shapeOf(n.input(0)))
-	if _, varies := n.input(0).(*signal); varies && n.batch > 1 {
+	if varies(n.input(0)) && n.batch > 1 {
 		sizes[0] *= n.batch
 	}
 	return sizes
@@ -79,30 +79,3 @@ func dropout(n *node) value {
 }
 
 const inTraining = "it is in training mode; export the model for inference (in PyTorch, after eval())"
-
-func cast(n *node) value { return converted(n.input(0), onnxpb.Element(n.int("to", 0))) }
-
-func castLike(n *node) value {
-	if like, ok := n.input(1).(tensor.Tensor); ok {
-		return converted(n.input(0), like.Element)
-	}
-	return converted(n.input(0), onnxpb.Element_FLOAT)
-}
-
-func converted(x value, to onnxpb.Element) value {
-	t, isConstant := x.(tensor.Tensor)
-	switch {
-	case !isConstant && !to.IsFloat():
-		tensor.Fail("it converts to %v, and kiln's layers compute in floats", to)
-	case !isConstant:
-		return x
-	case to == onnxpb.Element_BOOL:
-		t = t.Map(func(x float64) float64 { return truth(x != 0) })
-	case to == onnxpb.Element_FLOAT:
-		t = t.Map(func(x float64) float64 { return float64(float32(x)) })
-	case !to.IsFloat():
-		t = t.Map(math.Trunc)
-	}
-	t.Element = to
-	return t
-}

@@ -16,7 +16,7 @@ func gemm(n *node) value {
 		a = n.transposed(a, 1, 0)
 	}
 	var result value
-	if weight, ok := b.(tensor.Tensor); ok && n.flag("transB") {
+	if weight, ok := b.(tensor.Tensor); ok && n.flag("transB") && varies(a) {
 		result = n.product(a, len(shapeOf(a))-1, weight, 1)
 	} else if n.flag("transB") {
 		result = n.multiply(a, n.transposed(b, 1, 0))
@@ -34,31 +34,45 @@ func gemm(n *node) value {
 
 func matMul(n *node) value { return n.multiply(n.input(0), n.input(1)) }
 
+// multiply is NumPy's matmul.
 func (n *node) multiply(a, b value) value {
-	x, axis, input := a, len(shapeOf(a))-1, 1
-	weight, ok := b.(tensor.Tensor)
-	if !ok {
-		x, axis, input = b, max(0, len(shapeOf(b))-2), 0
-		if weight, ok = a.(tensor.Tensor); !ok {
-			tensor.Fail("both of its factors depend on the input, as in attention")
-		}
-	}
-	for rank := len(weight.Shape); rank > 2 && rank <= len(shapeOf(x)) && weight.Shape[0] == 1; rank-- {
-		weight = weight.Reshape(weight.Shape[1:]...)
-	}
+	left, right := len(shapeOf(a)), len(shapeOf(b))
 	switch {
-	case len(weight.Shape) == 1:
-		return n.squeezed(n.product(x, axis, weight.Reshape(1, len(weight.Data)), input), axis)
-	case input == 1 && len(weight.Shape) == 2:
-		weight = weight.Transpose([]int{1, 0})
+	case left == 0 || right == 0:
+		tensor.Fail("it multiplies a single number as a matrix")
+	case right == 1:
+		return n.squeezed(n.multiply(a, n.unsqueezed(b, 1)), left-1)
+	case left == 1 && (varies(b) || !varies(a) || right > 2):
+		return n.squeezed(n.multiply(n.unsqueezed(a, 0), b), right-2)
 	}
-	return n.product(x, axis, weight, input)
+	if weight, ok := matrixOf(b, a); ok {
+		return n.product(a, left-1, weight.Transpose([]int{1, 0}), 1)
+	}
+	if weight, ok := matrixOf(a, b); ok {
+		return n.product(b, right-2, weight, 0)
+	}
+	if shapeOf(a)[left-1] != shapeOf(b)[right-2] {
+		tensor.Fail("cannot multiply the shapes %v and %v", shapeOf(a), shapeOf(b))
+	}
+	if !varies(a) && !varies(b) {
+		return converted(tensor.MatMul(a.(tensor.Tensor), b.(tensor.Tensor)), elementOf(a))
+	}
+	return n.multiplyViews(a, b)
 }
 
-// product multiplies x along an axis by a matrix that has a row for each
+// matrixOf returns a constant as one matrix, if it is that for all of a signal.
+func matrixOf(constant, x value) (tensor.Tensor, bool) {
+	t, ok := constant.(tensor.Tensor)
+	if rank := len(t.Shape); ok && varies(x) && rank <= max(2, len(shapeOf(x))) && tensor.Size(t.Shape[:rank-2]) == 1 {
+		return t.Reshape(t.Shape[rank-2:]...), true
+	}
+	return t, false
+}
+
+// product multiplies a signal along an axis by a matrix that has a row for each
 // result, and came from the node's input of that number.
-func (n *node) product(x value, axis int, weight tensor.Tensor, input int) value {
-	shape := slices.Clone(shapeOf(x))
+func (n *node) product(x value, axis int, weight tensor.Tensor, input int) *signal {
+	shape := shapeOf(x)
 	if len(shape) == 0 || len(weight.Shape) != 2 || weight.Shape[1] != shape[axis] {
 		tensor.Fail("cannot multiply the shape %v by weights of the shape %v", shape, weight.Shape)
 	}
@@ -68,52 +82,47 @@ func (n *node) product(x value, axis int, weight tensor.Tensor, input int) value
 	} else {
 		n.keepSamplesApart(x, axis)
 	}
-	units, length := weight.Shape[0], shape[axis]
-	shape[axis] = units
-	if t, ok := x.(tensor.Tensor); ok {
-		t = t.Matrix([]int{axis})
-		columns := t.Shape[1]
-		tensor.Size([]int{units, length, columns}) // bounds the work
-		return tensor.Generate([]int{units, columns}, func(i int) (sum float64) {
-			for k := range length {
-				sum += weight.Data[i/columns*length+k] * t.Data[k*columns+i%columns]
-			}
-			return sum
-		}).FromMatrix([]int{axis}, shape)
+	v := n.viewOf(x)
+	f, definition := frame{shape: shape}.leading(axis), spec.Layer{Kind: spec.Dense}
+	if v.size() > shape[axis] {
+		f, definition = frameOf(v).leading(axis).within(3), spec.Layer{Kind: spec.Conv, Groups: 1, Window: spec.Window{point, point}}
+	} else if !v.inOrder() && !v.isChannelsLast() && isPermutation(v.places(), v.layer.Shape.Size()) {
+		v, weight = whole(v.layer, shape), weight.Take(1, inverse(v.places()))
 	}
-	var l *layer
-	if v := n.viewOf(x); len(v.places.Data) == length {
-		l = n.dense(v, weight)
-	} else {
-		l = n.mix(n.channels(v, axis), weight)
-	}
-	l.Name = n.layerName(input)
-	return withBatch(n.signal(n.restored(l, []int{axis}, shape)), place)
+	result := f.resized(axis, weight.Shape[0])
+	definition.Shape, definition.Name = result.layerShape(), n.layerName(input)
+	l := n.then(n.lay(f, v), definition)
+	l.tensors[spec.Weight], l.whole = weight, !elementOf(x).IsFloat()
+	s := n.resultOf(result.view(l), x)
+	s.batch, s.large = place, l.whole
+	return s
 }
 
-// dense reads all of a view. Whatever order that has, the weights can take it on.
-func (b *builder) dense(v view, weight tensor.Tensor) *layer {
-	flat := spec.Shape{v.layer.Shape.Size()}
-	if b.inOrder(v) || interleavedRows(v) == v.layer.Shape[0] {
-		return b.mix(b.arrange(v, flat), weight)
+// multiplyViews makes a matmul layer. If the operands lie column by column, as
+// those do whose channels come first, it computes the transposed product instead.
+func (n *node) multiplyViews(a, b value) value {
+	left, right := shapeOf(a), shapeOf(b)
+	n.keepSamplesApart(a, len(left)-1)
+	n.keepSamplesApart(b, len(right)-2)
+	outer := tensor.Broadcast(left[:len(left)-2], right[:len(right)-2])
+	shape, rank := append(slices.Clone(outer), left[len(left)-2], right[len(right)-1]), len(outer)+2
+	views := make([]view, 2)
+	for i, x := range []value{a, b} {
+		n.keepBatchFirst(x, len(shapeOf(x)) != rank || shapeOf(x)[0] != shape[0])
+		views[i] = n.viewOf(x).expanded(padded(shapeOf(x), rank))
 	}
-	if len(v.layer.Shape) > 1 && len(v.places.Data) < flat[0] {
-		if part := b.wire(v, spec.Shape{len(v.places.Data)}); part != nil {
-			return b.mix(part, weight)
-		}
+	order := tensor.Range(0, rank)
+	byColumns := func(v view) bool {
+		return v.offsets[rank-1].step() > v.offsets[rank-2].step() && v.offsets[rank-2].step() > 0
 	}
-	return b.mix(b.reshape(v.layer, flat), scattered(weight, v.places.Ints(), flat[0]))
-}
-
-// scattered turns weights that read picks of some channels into weights that read them all.
-func scattered(weight tensor.Tensor, picks []int, channels int) tensor.Tensor {
-	shape := slices.Clone(weight.Shape)
-	shape[1] = channels
-	result, taps := tensor.Generate(shape, func(int) float64 { return 0 }), tensor.Size(shape[2:])
-	for i, w := range weight.Data {
-		if pick := picks[i/taps%len(picks)]; pick != zero {
-			result.Data[(i/taps/len(picks)*channels+pick)*taps+i%taps] += w
-		}
+	if slices.ContainsFunc(views, byColumns) {
+		slices.Reverse(order[rank-2:])
+		views = []view{views[1].transposed(order), views[0].transposed(order)}
 	}
-	return result
+	kept := slices.DeleteFunc(tensor.Range(0, rank), func(axis int) bool { return axis < rank-2 && shape[axis] == 1 })
+	factors := []*layer{n.arrange(views[0], tensor.Pick(views[0].shape(), kept)), n.arrange(views[1], tensor.Pick(views[1].shape(), kept))}
+	computed := tensor.Pick(shape, order)
+	s := n.resultOf(whole(n.add(spec.Layer{Kind: spec.MatMul, Shape: tensor.Pick(computed, kept)}, factors...), computed).transposed(order), a, b)
+	s.large = !s.element.IsFloat()
+	return s
 }

@@ -4,28 +4,48 @@ import (
 	"math"
 	"slices"
 
-	"kiln/gen/check/oracle"
 	"kiln/gen/onnx/onnxpb"
 	"kiln/gen/onnx/tensor"
 	"kiln/spec"
 )
 
-// function is an operator that works value by value.
+// function is an operator that works value by value. Without a layer or a spelling it applies only to constants.
 type function struct {
 	operands int
 	apply    func(x []float64) float64
+	isTest   bool // it gives true or false
+
+	layer spec.Layer
+	spell func(n *node, x ...value) value // by other functions
 }
 
 func ofOne(f func(float64) float64) function {
-	return function{1, func(x []float64) float64 { return f(x[0]) }}
+	return function{operands: 1, apply: func(x []float64) float64 { return f(x[0]) }}
 }
 
 func ofTwo(f func(a, b float64) float64) function {
-	return function{2, func(x []float64) float64 { return f(x[0], x[1]) }}
+	return function{operands: 2, apply: func(x []float64) float64 { return f(x[0], x[1]) }}
 }
 
-func comparison(f func(a, b float64) bool) function {
-	return ofTwo(func(a, b float64) float64 { return truth(f(a, b)) })
+func test(f func(a, b float64) bool) function {
+	result := ofTwo(func(a, b float64) float64 { return truth(f(a, b)) })
+	result.isTest = true
+	return result
+}
+
+func (f function) as(kind spec.Kind) function {
+	f.layer.Kind = kind
+	return f
+}
+
+func (f function) comparing(is spec.Comparison) function {
+	f.layer = spec.Layer{Kind: spec.Compare, Comparison: is}
+	return f
+}
+
+func (f function) spelled(spell func(n *node, x ...value) value) function {
+	f.spell = spell
+	return f
 }
 
 func truth(holds bool) float64 {
@@ -35,137 +55,59 @@ func truth(holds bool) float64 {
 	return 0
 }
 
-// functions fold on constants. On signals those that no layer computes may
-// still be part of an activation, as Erf is of gelu.
-var functions = map[string]function{
-	"Add":            ofTwo(func(a, b float64) float64 { return a + b }),
-	"Sub":            ofTwo(func(a, b float64) float64 { return a - b }),
-	"Mul":            ofTwo(func(a, b float64) float64 { return a * b }),
-	"Div":            ofTwo(func(a, b float64) float64 { return a / b }),
-	"Mod":            ofTwo(func(a, b float64) float64 { return a - b*math.Floor(a/b) }),
-	"Pow":            ofTwo(math.Pow),
-	"Max":            ofTwo(math.Max),
-	"Min":            ofTwo(math.Min),
-	"Neg":            ofOne(func(x float64) float64 { return -x }),
-	"Not":            ofOne(func(x float64) float64 { return 1 - x }),
-	"Sign":           ofOne(func(x float64) float64 { return truth(x > 0) - truth(x < 0) }),
-	"Erf":            ofOne(math.Erf),
-	"Floor":          ofOne(math.Floor),
-	"Ceil":           ofOne(math.Ceil),
-	"Round":          ofOne(math.RoundToEven),
-	"Equal":          comparison(func(a, b float64) bool { return a == b }),
-	"Less":           comparison(func(a, b float64) bool { return a < b }),
-	"LessOrEqual":    comparison(func(a, b float64) bool { return a <= b }),
-	"Greater":        comparison(func(a, b float64) bool { return a > b }),
-	"GreaterOrEqual": comparison(func(a, b float64) bool { return a >= b }),
-	"And":            comparison(func(a, b float64) bool { return a != 0 && b != 0 }),
-	"Or":             comparison(func(a, b float64) bool { return a != 0 || b != 0 }),
-	"Where":          {3, func(x []float64) float64 { return x[2-int(truth(x[0] != 0))] }},
-}
+func sign(x float64) float64 { return truth(x > 0) - truth(x < 0) }
 
-func plain(name string) func(*node) spec.Activation {
-	return func(*node) spec.Activation { return spec.Activation{Name: name} }
-}
+// functions is filled by init, since spellings apply functions in turn.
+var functions map[string]function
 
-// usual returns an activation with the language's default parameters.
-func usual(name string) spec.Activation {
-	for _, a := range spec.Activations() {
-		if a.Name == name {
-			return a
-		}
+func init() {
+	functions = map[string]function{
+		"Add":   ofTwo(func(a, b float64) float64 { return a + b }).as(spec.Add),
+		"Sub":   ofTwo(func(a, b float64) float64 { return a - b }).as(spec.Sub),
+		"Mul":   ofTwo(func(a, b float64) float64 { return a * b }).as(spec.Mul),
+		"Div":   ofTwo(func(a, b float64) float64 { return a / b }).as(spec.Div),
+		"Max":   ofTwo(math.Max).as(spec.Max),
+		"Min":   ofTwo(math.Min).as(spec.Min),
+		"Pow":   ofTwo(math.Pow).spelled(spellPower),
+		"Where": function{operands: 3, apply: func(x []float64) float64 { return x[2-int(truth(x[0] != 0))] }}.as(spec.Where),
+
+		"Equal":          test(func(a, b float64) bool { return a == b }).comparing(spec.Equal),
+		"Xor":            test(func(a, b float64) bool { return a != b }).comparing(spec.NotEqual),
+		"Less":           test(func(a, b float64) bool { return a < b }).comparing(spec.Less),
+		"LessOrEqual":    test(func(a, b float64) bool { return a <= b }).comparing(spec.LessOrEqual),
+		"Greater":        test(func(a, b float64) bool { return a > b }).comparing(spec.Greater),
+		"GreaterOrEqual": test(func(a, b float64) bool { return a >= b }).comparing(spec.GreaterOrEqual),
+		"And":            test(func(a, b float64) bool { return a != 0 && b != 0 }).as(spec.Min),
+		"Or":             test(func(a, b float64) bool { return a != 0 || b != 0 }).as(spec.Max),
+
+		"Neg": ofOne(func(x float64) float64 { return -x }).spelled(func(n *node, x ...value) value { return n.activated(x[0], linear(-1, 0)) }),
+		"Not": ofOne(func(x float64) float64 { return 1 - x }).spelled(func(n *node, x ...value) value { return n.activated(x[0], linear(-1, 1)) }),
+		"Sign": ofOne(sign).spelled(func(n *node, x ...value) value {
+			return n.apply("Sub", n.retyped(n.apply("Greater", x[0], zero), float), n.apply("Less", x[0], zero))
+		}),
+
+		"Sin": ofOne(math.Sin), "Cos": ofOne(math.Cos), "Tan": ofOne(math.Tan), "Atan": ofOne(math.Atan),
 	}
-	return spec.Activation{}
 }
 
-// rounded gives an activation its default parameters where only rounding tells them apart.
-func rounded(a spec.Activation) spec.Activation {
-	round := func(x, usual float64) float64 {
-		if math.Abs(x/usual-1) < 3e-7 {
-			return usual
-		}
-		return short(x)
-	}
-	return spec.Activation{Name: a.Name, Alpha: round(a.Alpha, usual(a.Name).Alpha), Beta: round(a.Beta, usual(a.Name).Beta)}
-}
-
-var activations = map[string]func(*node) spec.Activation{
-	"Relu": plain(spec.ReLU), "Sigmoid": plain(spec.Sigmoid), "Tanh": plain(spec.Tanh), "HardSwish": plain(spec.HardSwish),
-	"Softplus": plain(spec.Softplus), "Softsign": plain(spec.Softsign), "Mish": plain(spec.Mish),
-	"Abs": plain(spec.Abs), "Exp": plain(spec.Exp), "Log": plain(spec.Log), "Sqrt": plain(spec.Sqrt), "Reciprocal": plain(spec.Reciprocal),
-	"LeakyRelu": func(n *node) spec.Activation { return leaky(n.float("alpha", 0.01)) },
-	"Elu":       func(n *node) spec.Activation { return spec.Activation{Name: spec.ELU, Alpha: n.float("alpha", 1)} },
-	"Selu": func(n *node) spec.Activation {
-		return spec.Activation{Name: spec.SELU, Alpha: n.float("alpha", usual(spec.SELU).Alpha), Beta: n.float("gamma", usual(spec.SELU).Beta)}
-	},
-	"HardSigmoid": func(n *node) spec.Activation {
-		return spec.Activation{Name: spec.HardSigmoid, Alpha: n.float("alpha", 0.2), Beta: n.float("beta", 0.5)}
-	},
-	"Gelu": func(n *node) spec.Activation {
-		if n.text("approximate", "none") == "tanh" {
-			return spec.Activation{Name: spec.GELUTanh}
-		}
-		return spec.Activation{Name: spec.GELU}
-	},
-	"Clip": func(n *node) spec.Activation {
-		return clip(n.number("min", 1, math.Inf(-1)), n.number("max", 2, math.Inf(1)))
-	},
-}
-
-func leaky(slope float64) spec.Activation {
-	if slope == 0 {
-		return spec.Activation{Name: spec.ReLU}
-	}
-	return spec.Activation{Name: spec.LeakyReLU, Alpha: slope}
-}
-
-func linear(factor, shift float64) spec.Activation {
-	return spec.Activation{Name: spec.Linear, Alpha: factor, Beta: shift}
-}
-
-func clip(low, high float64) spec.Activation {
-	const unbounded = 3.4e38 // exporters write float32's extremes for no bound
-	if low <= -unbounded {
-		low = math.Inf(-1)
-	}
-	if high >= unbounded {
-		high = math.Inf(1)
-	}
-	switch {
-	case low >= high:
-		return linear(0, high)
-	case low == 0 && high == 6:
-		return spec.Activation{Name: spec.ReLU6}
-	case low == 0 && math.IsInf(high, 1):
-		return spec.Activation{Name: spec.ReLU}
-	case math.IsInf(low, -1) && math.IsInf(high, 1):
-		return linear(1, 0)
-	}
-	return spec.Activation{Name: spec.Clip, Alpha: low, Beta: high}
-}
-
-func activation(n *node) value { return n.activated(n.input(0), activations[n.Op](n)) }
-
-func (n *node) activated(x value, a spec.Activation) value {
-	apply := func(x float64) float64 { return oracle.Activate(a, x) }
-	if t, ok := x.(tensor.Tensor); ok {
-		return t.Map(apply)
-	}
-	return n.pending(shapeOf(x), formula{activation: a, apply: ofOne(apply).apply, operands: []value{x}})
-}
+var zero = tensor.Scalar(0)
 
 func elementwise(n *node) value {
-	operands := make([]value, functions[n.Op].operands)
+	f := functions[n.Op]
+	operands := make([]value, f.operands)
 	for i := range operands {
+		if f.layer.Kind == "" && f.spell == nil && n.dependsOnInputs(i) {
+			tensor.Fail(onlyConstants)
+		}
 		operands[i] = n.input(i)
-	}
-	if n.flag("fmod") {
-		tensor.Fail("kiln has no fmod")
 	}
 	if n.opset < 7 && len(operands) == 2 && n.attribute("axis") != nil {
 		operands[1] = n.aligned(operands[1], n.axis(0))
 	}
 	return n.apply(n.Op, operands...)
 }
+
+const onlyConstants = "kiln computes it only on constants"
 
 // aligned shapes x to broadcast against the first input from an axis on.
 func (n *node) aligned(x value, axis int) value {
@@ -187,14 +129,17 @@ func variadic(n *node) value {
 	return result
 }
 
-func celu(n *node) value {
-	alpha := tensor.Scalar(n.float("alpha", 1))
-	return n.apply("Mul", n.activated(n.apply("Div", n.input(0), alpha), spec.Activation{Name: spec.ELU, Alpha: 1}), alpha)
-}
+func isNaN(n *node) value { return n.apply("Xor", n.input(0), n.input(0)) }
 
-func swish(n *node) value {
-	gate := n.activated(n.apply("Mul", n.input(0), tensor.Scalar(n.float("alpha", 1))), spec.Activation{Name: spec.Sigmoid})
-	return n.apply("Mul", n.input(0), gate)
+func isInf(n *node) value {
+	// Nothing equals NaN, which so stands for a side that is not asked for.
+	side := func(name string, sign int) value {
+		if n.int(name, 1) == 0 {
+			return n.apply("Equal", n.input(0), tensor.Scalar(math.NaN()))
+		}
+		return n.apply("Equal", n.input(0), tensor.Scalar(math.Inf(sign)))
+	}
+	return n.apply("Or", side("detect_positive", 1), side("detect_negative", -1))
 }
 
 // imageScaler was withdrawn from ONNX, but models from Core ML and CNTK still start with it.
@@ -206,62 +151,52 @@ func imageScaler(n *node) value {
 	return x
 }
 
-// apply evaluates one of the functions, with broadcasting.
-func (n *node) apply(op string, operands ...value) value {
-	var shape []int
-	var constants []tensor.Tensor
+// broadcast returns the shape that some operands expand to.
+func (n *node) broadcast(operands ...value) (shape []int) {
 	for _, x := range operands {
 		shape = tensor.Broadcast(shape, shapeOf(x))
-		if t, ok := x.(tensor.Tensor); ok {
-			constants = append(constants, t)
-		}
-	}
-	if len(constants) == len(operands) {
-		return fold(op, shape, constants)
 	}
 	for _, x := range operands {
 		n.keepBatchFirst(x, len(shapeOf(x)) != len(shape) || len(shape) > 0 && shapeOf(x)[0] != shape[0])
 	}
+	return shape
+}
+
+// apply evaluates one of the functions, with broadcasting, and with the rules of its first operand's type.
+func (n *node) apply(op string, operands ...value) value {
+	f, shape, element := functions[op], n.broadcast(operands...), elementOf(operands[0])
+	if f.isTest {
+		element = onnxpb.Element_BOOL
+	} else if op == "Where" {
+		element = elementOf(operands[1])
+	}
+	if !slices.ContainsFunc(operands, varies) {
+		return converted(fold(f, shape, operands), element)
+	}
 	if tensor.Size(shape) == 0 {
 		tensor.Fail("its result is empty")
 	}
-	if len(constants) == 1 && len(constants[0].Data) > 1 && slices.Contains([]string{"Add", "Sub", "Mul", "Div"}, op) {
-		return n.affine(op, shape, operands[0], operands[1])
+	if op == "Pow" {
+		checkPower(operands[0], operands[1])
 	}
-	operands = slices.Clone(operands)
-	for i, x := range operands {
-		if t, ok := x.(tensor.Tensor); !ok {
-			if tensor.Size(shapeOf(x)) < tensor.Size(shape) && len(constants) == len(operands)-1 {
-				operands[i] = n.move(x, func(t tensor.Tensor) tensor.Tensor { return t.Expand(shape) })
-			}
-		} else if slices.Min(t.Data) == slices.Max(t.Data) {
-			operands[i] = tensor.Scalar(t.Data[0])
-		} else {
-			tensor.Fail("kiln takes only one number as its constant")
-		}
+	s := n.pending(shape, formula{op: op, apply: f.apply, operands: operands})
+	if s.element, s.large = element, s.large && !f.isTest; element.IsFloat() || !slices.Contains(arithmetic, op) {
+		return s
 	}
-	return n.pending(shape, formula{op: op, apply: functions[op].apply, operands: operands})
+	return n.wholeResult(s)
 }
 
-func fold(op string, shape []int, operands []tensor.Tensor) tensor.Tensor {
-	element := operands[0].Element
-	if op == "Where" {
-		element = operands[1].Element
+var arithmetic = []string{"Add", "Sub", "Mul", "Div", "Pow", "Neg"}
+
+func fold(f function, shape []int, operands []value) tensor.Tensor {
+	expanded, arguments := make([][]float64, len(operands)), make([]float64, len(operands))
+	for i, x := range operands {
+		expanded[i] = x.(tensor.Tensor).Expand(shape).Data
 	}
-	for i := range operands {
-		operands[i] = operands[i].Expand(shape)
-	}
-	f, arguments := functions[op].apply, make([]float64, len(operands))
-	result := tensor.Generate(shape, func(i int) float64 {
-		for j, operand := range operands {
-			arguments[j] = operand.Data[i]
+	return tensor.Generate(shape, func(i int) float64 {
+		for j, values := range expanded {
+			arguments[j] = values[i]
 		}
-		return f(arguments)
+		return f.apply(arguments)
 	})
-	if element != onnxpb.Element_FLOAT && op != "Div" && op != "Pow" {
-		result.Element = element
-		return result
-	}
-	// Integers divide to integers, and floats round as they would in the original.
-	return converted(result, element).(tensor.Tensor)
 }

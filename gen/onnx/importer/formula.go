@@ -8,194 +8,147 @@ import (
 	"kiln/spec"
 )
 
-// signal is a value that depends on the input. Elementwise work stays a
-// formula until something needs its layers, so that an activation written as
-// several nodes is seen whole.
-type signal struct {
-	formula
-	shape  []int
-	batch  batchPlace
-	view   view // its layer is nil until the formula is lowered
-	serial int  // above those of its operands
-}
-
-// formula is one of the functions, or an activation, of signals and single numbers.
-type formula struct {
-	op         string
-	activation spec.Activation
-	apply      func([]float64) float64
-	operands   []value
-	origin     *node
-}
-
-func (t *translation) signal(v view) *signal {
-	t.signals++
-	return &signal{shape: v.places.Shape, view: v, serial: t.signals}
-}
-
-func (n *node) pending(shape []int, f formula) *signal {
-	n.signals++
-	f.origin = n
-	return &signal{formula: f, shape: shape, batch: commonBatch(f.operands), serial: n.signals}
-}
-
 // lower makes the layers for a signal.
 func (t *translation) lower(s *signal) view {
 	if s.view.layer != nil {
 		return s.view
 	}
+	var v view
 	if argument, activation := recognise(s); argument != nil {
-		s.view = t.activateView(t.lower(argument), activation)
-	} else if s.view = t.lowerStep(s); s.view.layer == nil {
-		t.problems.add(s.origin.Op, label(s.origin.Node), "kiln has no layer for it, and it is not part of an activation that kiln has")
-		s.view = t.standIn(s.shape)
+		v = t.activateView(t.lower(argument), activation)
+	} else if equal := s.origin.recogniseNorm(s); equal != nil {
+		v = t.viewOf(equal)
+	} else {
+		v = t.lowerStep(s)
 	}
-	s.view.places = s.view.places.Reshape(s.shape...)
+	s.view = v.expanded(s.shape)
 	return s.view
 }
 
-// standIn takes the place of a refused result whose shape is known, so that the run can go on.
-func (b *builder) standIn(shape []int) view {
-	return b.whole(b.then(b.source, spec.Layer{Kind: refused, Shape: spec.Shape{tensor.Size(shape)}}), shape)
-}
-
 func (b *builder) activateView(v view, activation spec.Activation) view {
-	// Values that are only repeated are activated once, before that.
-	if !b.inOrder(v) && !v.covers() {
-		v = b.compact(v)
-	}
+	v = b.trimmed(v)
 	if l := v.layer; activation.Name == spec.Log && l.Activation.Name == spec.Softmax {
-		return v.with(b.activate(l.from[0], spec.Activation{Name: spec.LogSoftmax}))
+		v.layer = b.activate(l.from[0], spec.Activation{Name: spec.LogSoftmax, Axis: l.Activation.Axis})
+	} else {
+		v.layer = b.activate(l, activation)
 	}
-	return v.with(b.activate(v.layer, activation))
+	return v
 }
 
-// lowerStep makes layers for a formula's own operator, or returns no layer.
+// lowerStep makes layers for a formula's own operator.
 func (t *translation) lowerStep(s *signal) view {
-	n, x := s.origin, s.operands[0]
-	var result value
+	n, x, f := s.origin, s.operands[0], functions[s.op]
 	switch {
 	case s.op == "":
-		return t.activateView(n.viewOf(x), s.activation)
-	case s.op == "Neg":
-		result = n.activated(x, linear(-1, 0))
-	case len(s.operands) == 2:
-		a, aVaries := x.(*signal)
-		b, bVaries := s.operands[1].(*signal)
-		switch {
-		case aVaries && bVaries && (s.op == "Add" || s.op == "Mul" || s.op == "Max"):
-			return t.combine(s.op, t.lower(a), t.lower(b), s.shape)
-		case aVaries && bVaries && s.op == "Sub" && slices.Equal(a.shape, b.shape):
-			return t.combine(s.op, t.compact(t.lower(a)), t.lower(b), s.shape)
-		case aVaries && bVaries:
-			t.lower(a)
-			t.lower(b)
-			result = n.rewritePair(s.op, a, b)
-		case aVaries:
-			t.lower(a)
-			result = n.rewriteWithNumber(s.op, a, s.operands[1].(tensor.Tensor).Item(), true)
-		default:
-			t.lower(b)
-			result = n.rewriteWithNumber(s.op, b, x.(tensor.Tensor).Item(), false)
-		}
-	}
-	if result == nil {
-		for _, operand := range s.operands {
-			if inner, ok := operand.(*signal); ok {
-				t.lower(inner) // to find its problems too
+		return t.activateView(t.viewOf(x), s.activation)
+	case s.op == "Cast":
+		return t.viewOf(x)
+	case f.spell != nil:
+		return t.viewOf(f.spell(n, s.operands...))
+	case s.op == "GreaterOrEqual" && isNumber(s.operands[1], 0):
+		return t.activateView(t.viewOf(x), spec.Activation{Name: spec.Step})
+	case s.op == "Equal":
+		for i := range 2 {
+			if axis, ok := countingAxis(s.operands[i], s.operands[1-i], s.shape); ok {
+				return t.oneHot(t.viewOf(s.operands[1-i]).expanded(s.shape), axis)
 			}
 		}
-		return view{}
 	}
-	return n.viewOf(result)
+	views := make([]view, len(s.operands))
+	for i, operand := range s.operands {
+		views[i] = t.viewOf(operand).expanded(s.shape)
+	}
+	return t.combine(f.layer, views)
 }
 
-// rewritePair expresses an operator on two signals by those that combine has, and activations.
-func (n *node) rewritePair(op string, a, b value) value {
-	switch op {
-	case "Sub":
-		return n.apply("Add", a, n.activated(b, linear(-1, 0)))
-	case "Div":
-		return n.apply("Mul", a, n.activated(b, spec.Activation{Name: spec.Reciprocal}))
-	case "Min":
-		return n.apply("Neg", n.apply("Max", n.apply("Neg", a), n.apply("Neg", b)))
-	}
-	return nil
+func isNumber(x value, number float64) bool {
+	t, ok := x.(tensor.Tensor)
+	return ok && t.IsUniform() && t.Data[0] == number
 }
 
-// rewriteWithNumber does so for a signal and a number, which is the second operand or the first.
-func (n *node) rewriteWithNumber(op string, x value, c float64, second bool) value {
-	by := func(x value, name string) value { return n.activated(x, spec.Activation{Name: name}) }
-	switch {
-	case op == "Add":
-		return n.activated(x, linear(1, c))
-	case op == "Mul":
-		return n.activated(x, linear(c, 0))
-	case op == "Sub" && second:
-		return n.activated(x, linear(1, -c))
-	case op == "Sub":
-		return n.activated(x, linear(-1, c))
-	case op == "Div" && second:
-		return n.activated(x, linear(1/c, 0))
-	case op == "Div":
-		return n.activated(by(x, spec.Reciprocal), linear(c, 0))
-	case op == "Max":
-		return n.activated(x, clip(c, math.Inf(1)))
-	case op == "Min":
-		return n.activated(x, clip(math.Inf(-1), c))
-	case op == "GreaterOrEqual" && second:
-		return by(n.activated(x, linear(1, -c)), spec.Step)
-	case op != "Pow" || !second || c == 0 || math.Abs(c) > 8 || c != c:
-		return nil
+// combine makes an elementwise layer of views of one shape. The layer itself repeats what they repeat.
+func (b *builder) combine(definition spec.Layer, views []view) view {
+	f, operands := frameOf(leader(views)), make([]*layer, len(views))
+	for i, v := range views {
+		v = b.fit(f, v).unrepeated()
+		operands[i] = b.arrange(v, withoutLastOnes(v.shape()))
+		if v.layer.Kind != spec.Tensor && v.inOrder() && slices.Equal(v.layer.Shape, v.shape()) {
+			operands[i] = v.layer
+		}
+		definition.Shape = definition.Shape.Broadcast(operands[i].Shape)
+	}
+	if (definition.Kind == spec.Add || definition.Kind == spec.Mul) && operands[0].Shape.Size() < operands[1].Shape.Size() {
+		slices.Reverse(operands) // an image, then its gate
+	}
+	for axis, size := range f.layerShape() {
+		if definition.Shape.Along(axis) < size {
+			f.axes[axis] = nil
+		}
+	}
+	return f.view(b.add(definition, operands...))
+}
+
+// countingAxis finds the axis along which a constant is 0, 1, 2 and so on, while x has size 1.
+func countingAxis(constant, x value, shape []int) (int, bool) {
+	c, ok := constant.(tensor.Tensor)
+	if !ok {
+		return 0, false
+	}
+	c = c.Compressed()
+	own := slices.Index(c.Shape, len(c.Data))
+	axis := own + len(shape) - len(c.Shape)
+	return axis, len(c.Data) > 1 && own >= 0 && padded(shapeOf(x), len(shape))[axis] == 1 &&
+		slices.Equal(c.Data, integers(tensor.Range(0, len(c.Data))...).Data)
+}
+
+// padded puts axes of size 1 before a shape, up to a rank.
+func padded(shape []int, rank int) []int {
+	return append(slices.Repeat([]int{1}, rank-len(shape)), shape...)
+}
+
+// oneHot marks, along an axis that only repeats them, the position that each value names.
+func (b *builder) oneHot(v view, axis int) view {
+	classes, v := v.shape()[axis], v.taken(axis, []int{0})
+	f := frameOf(v)
+	indices := b.lay(f, v)
+	l := b.then(indices, spec.Layer{Kind: spec.OneHot, Shape: slices.Concat([]int{classes}, indices.Shape)})
+	return frame{spec.Shape(f.shape).With(axis, classes), slices.Concat([][]part{{{axis, 1, classes}}}, f.axes)}.view(l)
+}
+
+// largestPower is the highest whole power that is multiplied out.
+const largestPower = 64
+
+func checkPower(base, exponent value) {
+	if c, ok := exponent.(tensor.Tensor); ok && c.IsUniform() && isFinite(c.Data[0]) {
+		if power := c.Data[0]; power == math.Trunc(power) && math.Abs(power) > largestPower {
+			tensor.Fail("kiln has whole powers up to %d", largestPower)
+		}
+	} else if c, ok := base.(tensor.Tensor); !ok || !(slices.Min(c.Data) > 0) {
+		tensor.Fail("kiln raises only to one constant power, or a positive constant to any")
+	}
+	if !elementOf(base).IsFloat() && (varies(exponent) || exponent.(tensor.Tensor).Data[0] < 0 || elementOf(exponent).IsFloat()) {
+		tensor.Fail("kiln raises whole numbers only to a constant power that is whole, and not negative")
+	}
+}
+
+func spellPower(n *node, operands ...value) value {
+	x := n.retyped(operands[0], float)
+	if varies(operands[1]) {
+		return n.by(spec.Exp, n.apply("Mul", n.by(spec.Log, x), operands[1]))
+	}
+	power := func(c float64) value { return n.apply("Pow", x, tensor.Scalar(c)) }
+	switch c := operands[1].(tensor.Tensor).Data[0]; {
+	case c == 0:
+		return tensor.Scalar(1)
 	case c == 1:
 		return x
 	case c == 0.5:
-		return by(x, spec.Sqrt)
+		return n.by(spec.Sqrt, x)
 	case c < 0:
-		return by(n.apply("Pow", x, tensor.Scalar(-c)), spec.Reciprocal)
-	case c > 1 && c == math.Trunc(c):
-		return n.apply("Mul", x, n.apply("Pow", x, tensor.Scalar(c-1)))
+		return n.by(spec.Reciprocal, power(-c))
+	case c != math.Trunc(c):
+		return n.by(spec.Exp, n.apply("Mul", n.by(spec.Log, x), tensor.Scalar(c)))
+	default:
+		return n.apply("Mul", power(math.Ceil(c/2)), power(math.Floor(c/2)))
 	}
-	return by(n.activated(by(x, spec.Log), linear(c, 0)), spec.Exp)
-}
-
-// combine gives the sum, product or maximum of two views, in the order of values that
-// the larger one's layer has. It subtracts too, from a compact view of the full size.
-func (b *builder) combine(op string, x, y view, shape []int) view {
-	if len(x.places.Data) < len(y.places.Data) || len(x.places.Data) == len(y.places.Data) && !b.isPermutation(x) && b.isPermutation(y) {
-		x, y = y, x
-	}
-	x.places = x.places.Expand(shape)
-	x = b.compact(x)
-	if y.places = y.places.Expand(shape); !b.inOrder(x) {
-		y.places = inLayerOrder(x, y.places)
-	}
-	form, plane := x.layer.Shape, x.layer.Shape[1:].Size()
-	isGate := plane > 1 && y.follows(func(i int) int { return int(y.places.Data[i-i%plane]) })
-	var other *layer
-	if isGate {
-		y.places = y.places.Reshape(form[0], plane).Take(1, []int{0}, 0)
-		if other = b.arrange(y, form[:1]); op != "Mul" {
-			// Only mul spreads a number over a channel.
-			other = b.then(b.activate(x.layer, linear(0, 1)), spec.Layer{Kind: spec.Mul}, other)
-		}
-	} else {
-		other = b.arrange(y, form)
-	}
-	if op == "Max" {
-		return x.with(b.larger(x.layer, other))
-	}
-	kind := map[string]spec.Kind{"Add": spec.Add, "Sub": spec.Sub, "Mul": spec.Mul}[op]
-	return x.with(b.then(x.layer, spec.Layer{Kind: kind}, other))
-}
-
-// larger lays two layers' values side by side and pools each pair. That is
-// exact, where y + relu(x - y) loses x beside a much larger y.
-func (b *builder) larger(x, y *layer) *layer {
-	shape := x.Shape
-	pairs := b.then(x, spec.Layer{Kind: spec.Concat, Shape: append(spec.Shape{2 * shape[0]}, shape[1:]...)}, y)
-	if len(shape) == 1 {
-		return b.then(b.spread(b.reshape(pairs, spec.Shape{2 * shape[0], 1}), 1, 2), spec.Layer{Kind: spec.GlobalMaxPool, Shape: shape})
-	}
-	return b.then(b.spread(pairs, 1, 2), spec.Layer{Kind: spec.MaxPool, Shape: shape, Window: spec.Window{point, {Kernel: 2, Stride: 2, Dilation: 1}}})
 }

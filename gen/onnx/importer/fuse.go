@@ -14,10 +14,7 @@ func (s *scope) fuse(last *onnxpb.Node) *onnxpb.Node {
 	var fused *onnxpb.Node
 	// What is ill-formed is reported when its nodes run one by one.
 	_ = tensor.Try(func() {
-		switch last.Op {
-		case "Div":
-			fused = s.layerNormOf(last)
-		case "MaxPool":
+		if last.Op == "MaxPool" {
 			fused = s.paddedMaxPoolOf(last)
 		}
 	})
@@ -45,28 +42,6 @@ func (s *scope) settings(source *onnxpb.Node) *node {
 		n.inputs = append(n.inputs, s.get(name))
 	}
 	return n
-}
-
-// layerNormOf matches d / sqrt(mean(d^2) + eps), where d is x - mean(x) on
-// the last axis: PyTorch's LayerNorm before opset 17.
-func (s *scope) layerNormOf(div *onnxpb.Node) *onnxpb.Node {
-	isMean := func(reduce *onnxpb.Node) bool {
-		return reduce != nil && slices.Equal(s.settings(reduce).list("axes", 1), []int{-1}) && s.settings(reduce).int("keepdims", 1) == 1
-	}
-	centred, sum := s.source(div, 0, "Sub"), s.source(s.source(div, 1, "Sqrt"), 0, "Add")
-	mean, variance := s.source(centred, 1, "ReduceMean"), s.source(sum, 0, "ReduceMean")
-	square := s.source(variance, 0, "Pow")
-	if !isMean(mean) || !isMean(variance) || s.source(square, 0, "Sub") != centred || mean.Inputs[0] != centred.Inputs[0] {
-		return nil
-	}
-	power, eps := s.settings(square).constant(1), s.settings(sum).constant(1)
-	if len(power.Shape) > 1 || len(eps.Shape) > 1 || power.Item() != 2 || eps.Item() < 0 {
-		return nil
-	}
-	return &onnxpb.Node{
-		Op: "LayerNormalization", Inputs: mean.Inputs[:1],
-		Attributes: []*onnxpb.Attribute{{Name: "epsilon", F: new(float32(eps.Item()))}},
-	}
 }
 
 // paddedMaxPoolOf matches a border of minus infinity, which is a max pool's own padding.

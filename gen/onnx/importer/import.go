@@ -1,19 +1,17 @@
 // Package importer turns an ONNX model into a spec and its weights.
 //
-// It runs the graph on one symbolic sample. What does not depend on the sample
-// is computed there and then. What does is a view: a layer, and for each ONNX
-// value its place in that layer's result. Transposing, reshaping, slicing and
-// padding only move those places, and the operator that next reads them finds
-// the cheapest layers for the net effect, which are usually none.
+// It runs the graph on one symbolic sample. What does not depend on the inputs
+// is computed there and then. What does is a view: a layer, and where each ONNX
+// axis lies in that layer's result. Transposing, reshaping and slicing only change
+// the view. The operator that next reads it picks a frame, which is the layout that
+// it needs and is closest to the present one, and arrange finds the layers for the
+// net effect, which are usually none. Last, tidy folds what it can into weights.
 package importer
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
-	"kiln/gen/onnx/onnxpb"
 	"kiln/gen/onnx/tensor"
 	"kiln/runtime/weights"
 	"kiln/spec"
@@ -21,7 +19,9 @@ import (
 
 // Options records what an ONNX file leaves open.
 type Options struct {
-	Shape     []int     // of a sample, in the model's own order of axes
+	Shapes    []string  // each "3,48,192", a sample's, or "x=?,3,48,192"; several for an input are several sizes
+	Constants []string  // each "sr=16000": inputs that are fixed
+	Outputs   []string  // the values to give, instead of the model's outputs
 	Classes   []string  // instead of any that the model names
 	Mean, Std []float64 // applied before the model: one value, or one per channel
 	BGR       bool      // the model takes colours as B, G, R
@@ -32,7 +32,8 @@ type Result struct {
 	Network *spec.Network
 	Spec    []byte // the network as YAML
 	Weights *weights.File
-	Scaling string // a sentence on what callers are assumed to pass
+	Scaling string   // a sentence on what callers are assumed to pass
+	Notes   []string // how the network differs from the model
 }
 
 const heading = "# Imported from ONNX.\n"
@@ -57,46 +58,91 @@ func (m *model) convert(options Options) (result *Result, err error) {
 }
 
 func (m *model) result(options Options) (*Result, error) {
-	port := m.inputPort(options.Shape)
-	best := m.bestTranslation(port)
-	if len(best.problems) > 0 {
-		return nil, best.problems
+	wanted := slices.Compact(slices.Clone(options.Outputs))
+	if wanted == nil {
+		wanted = m.outputNames()
 	}
-	network, tensors := best.network()
-	network.Name = m.name()
-	scaling := normalise(network.Input(), options) + m.takePixels(network, port, options)
-	m.classify(network, tensors, options.Classes)
-
+	if wanted == nil {
+		tensor.Fail("the model has no output of numbers")
+	}
+	result := &Result{Weights: &weights.File{}}
+	for _, ports := range m.portsBySize(options) {
+		t := m.bestTranslation(ports, wanted)
+		if len(t.problems) > 0 {
+			return nil, t.problems
+		}
+		network, tensors := t.network()
+		scaling := normalise(network.Input(), options)
+		if result.Network != nil {
+			addSize(result.Network, result.Weights.Tensors, network, tensors)
+			continue
+		}
+		network.Name, result.Network, result.Weights.Tensors, result.Notes = m.name(), network, tensors, t.notes
+		result.Scaling = scaling + m.takePixels(network, options)
+		m.classify(network, tensors, options.Classes)
+	}
+	comments := heading + "# Scaling: " + result.Scaling + "\n"
+	for _, note := range result.Notes {
+		comments += "# Note: " + note + ".\n"
+	}
 	// Reading the text back applies the language's own checks and limits.
-	text := append([]byte(heading+"# Scaling: "+scaling+"\n"), spec.Format(network)...)
-	checked, err := spec.Parse(SpecFile, text)
-	if err != nil {
+	result.Spec = append([]byte(comments), spec.Format(result.Network)...)
+	var err error
+	if result.Network, err = spec.Parse(SpecFile, result.Spec); err != nil {
 		return nil, fmt.Errorf("the model does not fit the spec language:\n%w", err)
 	}
-	file := &weights.File{Tensors: tensors}
-	if !slices.Equal(port.sample, network.Input().CallShape()) {
-		shape, _ := json.Marshal(port.sample)
-		file.Metadata = map[string]string{onnxpb.InputShapeKey: string(shape)}
-	}
-	return &Result{checked, text, file, scaling}, nil
+	return result, nil
 }
 
-// bestTranslation finds the reading of the input's axes that needs the fewest
-// copies: ONNX does not say which of them holds the channels.
-func (m *model) bestTranslation(port port) *translation {
-	var best *translation
-	inputs := port.readings()
-	for i := 0; i < len(inputs); i++ {
-		t := m.translate(port, inputs[i])
-		if best == nil || cmp.Or(len(t.problems)-len(best.problems), t.copies()-best.copies()) < 0 {
-			best = t
-		}
-		if len(best.problems) == 0 && best.copies() == 0 {
-			break
-		}
-		if i == 0 && t.firstImage != nil && t.firstImage.Size() == tensor.Size(port.sample) {
-			inputs = append(inputs, spec.Input{Shape: t.firstImage}, spec.Input{Shape: t.firstImage, ChannelsLast: true})
+// bestTranslation takes a fixed batch for separate samples if the graph keeps them apart, and otherwise as one.
+func (m *model) bestTranslation(ports []port, wanted []string) *translation {
+	batch := fixedBatch(ports)
+	best := m.bestReading(ports, batch, wanted)
+	if batch > 1 && (len(best.problems) > 0 || !best.batched) {
+		best = m.bestReading(ports, 0, wanted)
+	}
+	for _, p := range ports {
+		if p.hint != "" && p.values == nil && (len(best.problems) > 0 || !best.batched) {
+			best.problems.add("input", p.name, p.hint)
 		}
 	}
 	return best
+}
+
+// bestReading finds, for each input in turn, the reading of its axes that needs
+// the fewest values moved: ONNX does not say which of them holds the channels.
+func (m *model) bestReading(ports []port, batch int, wanted []string) *translation {
+	const mostTried = 4 // inputs, since each try is a run through the graph
+	chosen := make([]spec.Input, len(ports))
+	for i, p := range ports {
+		chosen[i] = readings(p.sample(batch))[0]
+	}
+	best := m.translate(ports, chosen, batch, wanted)
+	for i, p := range ports[:min(len(ports), mostTried)] {
+		if p.fault != nil || p.values != nil || len(best.problems) > 0 || best.convolves(p.name) {
+			continue
+		}
+		others := readings(p.sample(batch))[1:]
+		if image := best.firstImage; image != nil && image.Size() == chosen[i].Shape.Size() {
+			others = append(others, spec.Input{Shape: image}, spec.Input{Shape: image, ChannelsLast: true})
+		}
+		for _, reading := range others {
+			if best.moved() == 0 {
+				break
+			}
+			tried := slices.Clone(chosen)
+			tried[i] = reading
+			if t := m.translate(ports, tried, batch, wanted); len(t.problems) == 0 && t.moved() < best.moved() {
+				best, chosen = t, tried
+			}
+		}
+	}
+	return best
+}
+
+// convolves reports whether a convolution reads an input as it is.
+func (b *builder) convolves(input string) bool {
+	return slices.ContainsFunc(b.layers, func(l *layer) bool {
+		return l.Kind == spec.Conv && l.from[0].Kind == spec.Source && l.from[0].Name == input
+	})
 }

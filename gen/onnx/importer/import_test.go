@@ -49,7 +49,7 @@ maxpool: {kernel: 2}`},
 		x := g.op("Reshape", "x", g.op("Concat", batch, []int{1, 6, 6}, with{"axis": 0}))
 		x = g.op("Conv", x, g.random(2, 1, 2, 2), with{"auto_pad": "SAME_LOWER"})
 		g.op("AveragePool", x, with{"kernel_shape": []int{3, 3}, "pads": []int{1, 1, 1, 1}, "strides": []int{2, 2}, "ceil_mode": 1})
-	}, `input: {shape: [1, 6, 6]}
+	}, `input: {shape: [1, 6, 6], dims: [batch, 36]}
 conv: {filters: 2, kernel: 2, padding: [[1, 0], [1, 0]], bias: false}
 avgpool: {kernel: 3, stride: 2, padding: 1, ceil: true, skip_padding: true}`},
 
@@ -68,8 +68,8 @@ maxpool: {kernel: 3, stride: 1, padding: 1}`},
 		g.op("Concat", g.op("Relu", x), g.op("Add", x, g.random(2, 1)), with{"axis": 1})
 	}, `input: {shape: [2, 4]}
 conv: {filters: 2, kernel: 1, bias: false}
-scale
-relu: {from: conv1}
+relu
+scale: {from: conv1}
 concat: {from: [relu1, scale1]}`},
 
 	{"layernorm in pieces", 13, []int{0, 5}, func(g graph) {
@@ -84,7 +84,7 @@ layernorm: {eps: 0.001, activation: log_softmax}`},
 		x := g.op("ml.Scaler", g.op("Cast", "x", with{"to": 1}), with{"offset": []float32{5, 6}, "scale": []float32{0.5, 4}})
 		p := g.op("Sigmoid", g.op("Add", g.op("MatMul", x, g.random(2, 1)), g.random(1, 1)))
 		both := g.op("Concat", g.op("Sub", 1.0, p), p, with{"axis": 1})
-		label := g.op("ArgMax", both)
+		label := g.op("ArgMax", both, with{"axis": 1, "keepdims": 0})
 		byLabel := g.op("ml.ZipMap", both, with{"classlabels_strings": [][]byte{[]byte("cat"), []byte("dog")}})
 		maps := &onnxpb.Type{Map: &onnxpb.MapType{Value: declared("", onnxpb.Element_FLOAT).Type}}
 		g.Graph.Outputs = []*onnxpb.Value{
@@ -94,6 +94,7 @@ layernorm: {eps: 0.001, activation: log_softmax}`},
 	}, `input: {shape: [2], mean: [5, 6], std: [2, 0.25]}
 classes: [cat, dog]
 dense: {units: 2, activation: softmax}
+argmax
 loss: cross_entropy`},
 
 	{"a linear model that needs no standard operator", 1, []int{0, 2}, func(g graph) {
@@ -106,7 +107,7 @@ dense: {units: 1}`},
 		g.op("Mul", g.op("Sigmoid", gate), "x")
 	}, `input: {shape: [3, 4, 5]}
 global_maxpool: {activation: sigmoid}
-mul: {from: [input, global_maxpool1]}`},
+mul: {from: [x, global_maxpool1]}`},
 
 	{"names, and initialisers listed as inputs", 9, []int{4, 3}, func(g graph) {
 		x := "x"
@@ -166,8 +167,8 @@ func TestActivationsInPieces(t *testing.T) {
 		"hardsigmoid: {slope: 0.2}": func(g graph) { g.op("HardSigmoid", "x") },
 
 		// Near misses stay what they are.
-		"hardsigmoid: {slope: 0.2}\nmul: {from: [input, hardsigmoid1]}": func(g graph) { g.op("Mul", "x", g.op("HardSigmoid", "x")) },
-		"relu\nclip: {min: 1.0e-12}":                                    func(g graph) { g.op("Max", g.op("Relu", "x"), 1e-12) },
+		"hardsigmoid: {slope: 0.2}\nmul: {from: [x, hardsigmoid1]}": func(g graph) { g.op("Mul", "x", g.op("HardSigmoid", "x")) },
+		"relu\nclip: {min: 1.0e-12}":                                func(g graph) { g.op("Max", g.op("Relu", "x"), 1e-12) },
 	} {
 		g := newGraph(13, 0, 4)
 		build(g)

@@ -26,6 +26,7 @@ type model struct {
 	*onnxpb.Model
 	path    string
 	decoded map[*onnxpb.Tensor]tensor.Tensor // shared by every translation
+	noted   map[string]*onnxpb.Value
 }
 
 func open(path string) (*model, error) {
@@ -40,7 +41,7 @@ func open(path string) (*model, error) {
 }
 
 func decode(path string, raw []byte) (*model, error) {
-	m := &model{&onnxpb.Model{}, path, map[*onnxpb.Tensor]tensor.Tensor{}}
+	m := &model{&onnxpb.Model{}, path, map[*onnxpb.Tensor]tensor.Tensor{}, map[string]*onnxpb.Value{}}
 	// The opsets follow the graph, so a file cut short between the two lacks them.
 	if err := proto.Unmarshal(raw, m.Model); err != nil || m.Graph == nil || len(m.Opsets) == 0 {
 		return nil, fmt.Errorf("%s: not an ONNX model, or one that is damaged or cut short", path)
@@ -50,6 +51,9 @@ func decode(path string, raw []byte) (*model, error) {
 	if opset := opsetOf(m.Opsets, newestOpset); usesOpset && (opset < oldestOpset || opset > newestOpset) {
 		return nil, fmt.Errorf("%s: the model uses opset %d, and kiln reads %d to %d; onnx.version_converter can change it",
 			path, opset, oldestOpset, newestOpset)
+	}
+	for _, note := range m.Graph.Notes {
+		m.noted[note.Name] = note
 	}
 	return m, nil
 }
@@ -74,19 +78,14 @@ func (m *model) name() string {
 	return stem
 }
 
-// output returns the name of the first output that holds floats.
-func (m *model) output() string {
-	first := slices.IndexFunc(m.Graph.Outputs, func(output *onnxpb.Value) bool {
-		kind := output.Type
-		if item := kind.GetSequence().GetItem().GetMap(); item != nil {
-			kind = item.Value // scikit-learn's probabilities by label
+// function returns the model's own definition of a node's operator, or nil.
+func (m *model) function(n *onnxpb.Node) *onnxpb.Function {
+	for _, function := range m.Functions {
+		if function.Name == n.Op && function.Domain == n.Domain && function.Overload == n.Overload {
+			return function
 		}
-		return kind == nil || kind.GetTensor().GetElement().IsFloat()
-	})
-	if first < 0 {
-		tensor.Fail("none of the model's outputs holds floats")
 	}
-	return m.Graph.Outputs[first].Name
+	return nil
 }
 
 func (m *model) constant(stored *onnxpb.Tensor) tensor.Tensor {

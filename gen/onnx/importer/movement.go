@@ -7,30 +7,48 @@ import (
 	"kiln/spec"
 )
 
-// move rearranges a constant's values, or the places of a signal's.
-func (n *node) move(x value, rearrange func(tensor.Tensor) tensor.Tensor) value {
-	if t, ok := x.(tensor.Tensor); ok {
-		return rearrange(t)
-	}
-	v := n.viewOf(x)
-	before := v.places.Data
-	if v.places = rearrange(v.places); len(v.places.Data) == 0 {
-		return v.places // empty, and so the same for any input
-	}
-	n.keepBatchFirst(x, len(v.places.Shape) == 0)
-	if n.inOrder(v) {
-		v = n.whole(v.layer, v.places.Shape)
-	} else if l := n.shuffled(v); l != nil {
-		v = n.whole(l, v.places.Shape)
-	} else if len(before) != len(v.places.Data) || &before[0] != &v.places.Data[0] {
-		v.mover = n.Op + " " + quote(label(n.Node))
-	}
-	return n.resultOf(v, x)
-}
-
 // reshaped takes the new shape for one sample, and for two of an open batch.
 func (n *node) reshaped(x value, one, two []int) value {
-	return withBatch(n.move(x, func(t tensor.Tensor) tensor.Tensor { return t.Reshape(one...) }), reshapedBatch(x, one, two))
+	if t, ok := x.(tensor.Tensor); ok {
+		return t.Reshape(one...)
+	}
+	if tensor.Size(one) != tensor.Size(shapeOf(x)) {
+		tensor.Fail("cannot reshape %v to %v", shapeOf(x), one)
+	}
+	n.keepBatchFirst(x, len(one) == 0)
+	place := reshapedBatch(x, one, two)
+	if slices.Equal(one, shapeOf(x)) && place == batchOf(x) {
+		return x
+	}
+	s := n.resultOf(n.reshapeView(n.viewOf(x), one), x)
+	s.batch, s.formula = place, formula{op: "Reshape", operands: []value{x}}
+	return s
+}
+
+// expanded repeats x to fill a shape that it broadcasts with.
+func (n *node) expanded(x value, shape []int) value {
+	if t, ok := x.(tensor.Tensor); ok {
+		return t.Expand(shape)
+	}
+	if shape = tensor.Broadcast(shapeOf(x), shape); slices.Equal(shape, shapeOf(x)) {
+		return x
+	} else if tensor.Size(shape) == 0 {
+		return tensor.Tensor{Shape: shape, Element: elementOf(x)}
+	}
+	s := n.resultOf(n.viewOf(x).expanded(shape), x)
+	s.formula = formula{op: "Expand", operands: []value{x}}
+	return s
+}
+
+// unsqueezed inserts axes of size 1, at places of the result.
+func (n *node) unsqueezed(x value, axes ...int) value {
+	n.keepBatchFirst(x, slices.Contains(axes, 0))
+	return n.regrouped(x, func(shape []int) []int {
+		for _, axis := range slices.Sorted(slices.Values(axes)) {
+			shape = slices.Insert(shape, axis, 1)
+		}
+		return shape
+	})
 }
 
 // squeezed drops axes of size 1.
@@ -46,20 +64,30 @@ func (n *node) flattened(x value, axis int) value {
 }
 
 func (n *node) transposed(x value, order ...int) value {
+	if order = tensor.Axes(order, len(shapeOf(x))); len(order) != len(shapeOf(x)) {
+		tensor.Fail("the order %v does not fit the shape %v", order, shapeOf(x))
+	}
+	if t, ok := x.(tensor.Tensor); ok {
+		return t.Transpose(order)
+	}
 	n.keepBatchFirst(x, len(order) > 0 && order[0] != 0)
-	return withBatch(n.move(x, func(t tensor.Tensor) tensor.Tensor { return t.Transpose(order) }), transposedBatch(x, order))
+	s := n.resultOf(n.viewOf(x).transposed(order), x)
+	s.batch = transposedBatch(x, order)
+	return s
 }
 
-// taken picks places along an axis; a negative one gives zero.
-func (n *node) taken(x value, axis int, places []int) value {
-	if n.keepSamplesApart(x, axis); slices.Equal(places, tensor.Range(0, shapeOf(x)[axis])) {
+// taken picks positions along an axis.
+func (n *node) taken(x value, axis int, positions []int) value {
+	if n.keepSamplesApart(x, axis); slices.Equal(positions, tensor.Range(0, shapeOf(x)[axis])) {
 		return x
 	}
-	fill := 0.0
-	if _, varies := x.(*signal); varies {
-		fill = zero
+	if t, ok := x.(tensor.Tensor); ok {
+		return t.Take(axis, positions)
 	}
-	return n.move(x, func(t tensor.Tensor) tensor.Tensor { return t.Take(axis, places, fill) })
+	if shape := spec.Shape(shapeOf(x)).With(axis, len(positions)); tensor.Size(shape) == 0 {
+		return tensor.Tensor{Shape: shape, Element: elementOf(x)} // the same for any input
+	}
+	return n.resultOf(n.viewOf(x).taken(axis, positions), x)
 }
 
 // target resolves the sizes that a Reshape leaves to its input.
@@ -78,8 +106,9 @@ func (n *node) target(from []int) []int {
 }
 
 func reshape(n *node) value {
+	n.constant(1) // is checked even if the first input is unknown
 	to := n.target(n.declaredShape())
-	if _, varies := n.input(0).(*signal); varies && n.batch > 1 {
+	if varies(n.input(0)) && n.batch > 1 {
 		n.keepBatchFirst(n.input(0), len(to) == 0 || to[0]%n.batch != 0)
 		to[0] /= n.batch
 	}
@@ -107,14 +136,7 @@ func squeeze(n *node) value {
 
 func unsqueeze(n *node) value {
 	axes := n.list("axes", 1)
-	axes = tensor.Axes(axes, n.rank()+len(axes))
-	n.keepBatchFirst(n.input(0), slices.Contains(axes, 0))
-	return n.regrouped(n.input(0), func(shape []int) []int {
-		for _, axis := range slices.Sorted(slices.Values(axes)) {
-			shape = slices.Insert(shape, axis, 1)
-		}
-		return shape
-	})
+	return n.unsqueezed(n.input(0), tensor.Axes(axes, n.rank()+len(axes))...)
 }
 
 func transpose(n *node) value {
@@ -127,7 +149,7 @@ func transpose(n *node) value {
 }
 
 func slice(n *node) value {
-	x, declared, spans, twins := n.input(0), n.declaredShape(), n.spans(), n.twin().spans()
+	spans, twins, x, declared := n.spans(), n.twin().spans(), n.input(0), n.declaredShape()
 	if len(twins) != len(spans) {
 		tensor.Fail(countsSamples)
 	}
@@ -192,7 +214,8 @@ func sliced(length, start, end, step int) []int {
 }
 
 func split(n *node) value {
-	axis, sizes := n.axis(0), n.list("split", 1)
+	sizes, axis := n.list("split", 1), n.axis(0)
+	n.keepSamplesApart(n.input(0), axis)
 	length := shapeOf(n.input(0))[axis]
 	if len(sizes) == 0 {
 		sizes = slices.Repeat([]int{(length + len(n.Outputs) - 1) / len(n.Outputs)}, len(n.Outputs))
@@ -205,25 +228,10 @@ func split(n *node) value {
 	return parts
 }
 
-func gather(n *node) value {
-	axis, from, indices := n.axis(0), shapeOf(n.input(0)), n.constant(1)
-	places := indices.Ints()
-	for i, place := range places {
-		if place < -from[axis] {
-			tensor.Fail("there is no index %d among %d", place, from[axis])
-		} else if place < 0 {
-			places[i] += from[axis]
-		}
-	}
-	return n.regrouped(n.taken(n.input(0), axis, places), func(shape []int) []int {
-		return slices.Concat(shape[:axis], indices.Shape, shape[axis+1:])
-	})
-}
-
 func expand(n *node) value {
 	to := n.constant(1).Ints()
 	n.keepBatchFirst(n.input(0), len(to) > n.rank())
-	if _, varies := n.input(0).(*signal); varies && n.batch > 1 && len(to) == n.rank() {
+	if varies(n.input(0)) && n.batch > 1 && len(to) == n.rank() {
 		to[0] = 1
 	}
 	for axis, size := range n.twin().constant(1).Ints() {
@@ -232,11 +240,11 @@ func expand(n *node) value {
 			tensor.Fail(countsSamples)
 		}
 	}
-	return n.move(n.input(0), func(t tensor.Tensor) tensor.Tensor { return t.Expand(to) })
+	return n.expanded(n.input(0), to)
 }
 
 func tile(n *node) value {
-	x, repeats := n.input(0), n.constant(1).Ints()
+	repeats, x := n.constant(1).Ints(), n.input(0)
 	if len(repeats) != n.rank() {
 		tensor.Fail("it has %d repeats for %d axes", len(repeats), n.rank())
 	}
@@ -250,94 +258,4 @@ func tile(n *node) value {
 		}
 	}
 	return x
-}
-
-// borders say which place a padded cell repeats, by Pad's mode.
-var borders = map[string]func(place, length int) int{
-	"constant": func(int, int) int { return zero },
-	"edge":     func(place, length int) int { return min(max(place, 0), length-1) },
-	"wrap":     func(place, length int) int { return (place%length + length) % length },
-	"reflect": func(place, length int) int {
-		period := max(1, 2*length-2)
-		place = (place%period + period) % period
-		return min(place, period-place)
-	},
-}
-
-func pad(n *node) value {
-	x, pads, axes, mode := n.input(0), n.list("pads", 1), tensor.Range(0, n.rank()), n.text("mode", "constant")
-	if n.has(3) {
-		axes = tensor.Axes(n.constant(3).Ints(), n.rank())
-	}
-	if borders[mode] == nil || len(pads) != 2*len(axes) {
-		tensor.Fail("its mode or its number of pads is wrong")
-	}
-	for i, axis := range axes {
-		length, before, after := shapeOf(x)[axis], pads[i], pads[i+len(axes)]
-		if before == 0 && after == 0 {
-			continue
-		}
-		if length == 0 || mode == "constant" && n.number("value", 2, 0) != 0 {
-			tensor.Fail("kiln pads only with zeros")
-		}
-		places := make([]int, tensor.Size([]int{before + length + after}))
-		for j := range places {
-			if places[j] = j - before; j < before || j >= before+length {
-				places[j] = borders[mode](j-before, length)
-			}
-		}
-		x = n.taken(x, axis, places)
-	}
-	return x
-}
-
-func concat(n *node) value {
-	axis := n.axis(1)
-	var constants []tensor.Tensor
-	var views []view
-	for i := range n.inputs {
-		if t, ok := n.input(i).(tensor.Tensor); ok {
-			constants = append(constants, t)
-		} else {
-			n.keepSamplesApart(n.inputs[i], axis)
-			views = append(views, n.view(i))
-		}
-	}
-	if len(views) == 0 {
-		return tensor.Concat(axis, constants)
-	}
-	if slices.ContainsFunc(constants, func(t tensor.Tensor) bool { return len(t.Data) > 0 }) {
-		tensor.Fail("it joins a constant to values that depend on the input")
-	}
-	return n.resultOf(n.join(views, axis), n.inputs...)
-}
-
-// join concatenates layers by their channels, and leaves it to the places to
-// say where on the ONNX axis each part belongs.
-func (b *builder) join(views []view, axis int) view {
-	if len(views) == 1 {
-		return views[0]
-	}
-	for i := range views {
-		views[i] = b.compact(views[i])
-	}
-	plane := views[0].layer.Shape[1:]
-	if slices.ContainsFunc(views, func(v view) bool { return !slices.Equal(v.layer.Shape[1:], plane) }) {
-		plane = nil
-		for i, v := range views {
-			views[i] = b.whole(b.arrange(v, spec.Shape{len(v.places.Data)}), v.places.Shape)
-		}
-	}
-	joined, parts, offset := &layer{Layer: spec.Layer{Kind: spec.Concat}}, make([]tensor.Tensor, len(views)), 0
-	for i, v := range views {
-		parts[i] = v.places.Map(func(place float64) float64 { return place + float64(offset) })
-		offset += len(v.places.Data)
-		joined.from = append(joined.from, v.layer)
-	}
-	joined.Shape = append(spec.Shape{offset / plane.Size()}, plane...)
-	result := view{layer: b.add(joined), places: tensor.Concat(axis, parts), mover: "a Concat"}
-	if b.inOrder(result) {
-		return b.whole(joined, result.places.Shape)
-	}
-	return result
 }

@@ -50,6 +50,9 @@ func modulePath(path []string) string {
 // name gives every layer a name of its own: the one that it wishes for, or the language's default.
 func (b *builder) name() {
 	taken := namespace{"input": 1}
+	for _, source := range b.sources {
+		taken[source.Name] = 1
+	}
 	for _, l := range b.layers {
 		if plainName.MatchString(l.Name) {
 			l.Name = taken.claim(l.Name)

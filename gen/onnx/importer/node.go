@@ -25,34 +25,30 @@ func (n *node) input(i int) value {
 	if !n.has(i) {
 		tensor.Fail("its input %d is missing", i+1)
 	}
+	if _, isUnknown := n.inputs[i].(unknown); isUnknown {
+		tensor.Fail("%w", errUnknown)
+	}
 	return n.inputs[i]
 }
 
+func (n *node) dependsOnInputs(i int) bool {
+	return n.has(i) && (varies(n.inputs[i]) || isUnknownSignal(n.inputs[i]))
+}
+
+func isUnknownSignal(x value) bool {
+	u, ok := x.(unknown)
+	return ok && u.varies
+}
+
 func (n *node) constant(i int) tensor.Tensor {
-	t, ok := n.input(i).(tensor.Tensor)
-	if !ok {
+	if n.dependsOnInputs(i) {
 		tensor.Fail("its input %d must be a constant, and depends on the model's input", i+1)
 	}
-	return t
+	return n.input(i).(tensor.Tensor)
 }
 
-// view returns an input that layers compute.
+// view returns an input as layers give it.
 func (n *node) view(i int) view { return n.viewOf(n.input(i)) }
-
-func (n *node) viewOf(x value) view {
-	s, ok := x.(*signal)
-	if !ok {
-		tensor.Fail("kiln does not apply it to a constant")
-	}
-	return n.lower(s)
-}
-
-func shapeOf(x value) []int {
-	if s, ok := x.(*signal); ok {
-		return s.shape
-	}
-	return x.(tensor.Tensor).Shape
-}
 
 func (n *node) rank() int { return len(shapeOf(n.input(0))) }
 

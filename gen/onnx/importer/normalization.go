@@ -8,32 +8,37 @@ import (
 	"kiln/spec"
 )
 
-func softmax(n *node) value {
-	var axes []int
+func (n *node) softmaxAxes() []int {
 	if n.opset < 13 {
-		axes = tensor.Range(n.axis(1), n.rank())
-	} else {
-		axes = []int{n.axis(-1)}
+		return tensor.Range(n.axis(1), n.rank())
 	}
+	return []int{n.axis(-1)}
+}
+
+func softmax(n *node) value {
 	if n.Op == "LogSoftmax" {
-		return n.softmax(n.input(0), spec.LogSoftmax, axes)
+		return n.softmax(n.input(0), spec.LogSoftmax, n.softmaxAxes())
 	}
-	return n.softmax(n.input(0), spec.Softmax, axes)
+	return n.softmax(n.input(0), spec.Softmax, n.softmaxAxes())
 }
 
 func (n *node) softmax(x value, name string, axes []int) value {
 	n.keepSamplesApart(x, axes...)
-	from := n.channels(n.viewOf(x), axes...)
-	if from.Shape[0] == from.Shape.Size() {
-		from = n.reshape(from, from.Shape[:1]) // so that a classifier ends in its softmax
+	v := n.viewOf(x)
+	f := frameOf(v)
+	if tensor.Size(tensor.Pick(f.shape, axes)) == v.size() {
+		f = frame{shape: f.shape}.leading(axes...) // flat, so that a classifier ends in its softmax
+	} else if len(f.along(axes...)) != 1 || len(f.separating(axes...).axes) > len(f.axes) {
+		f = f.leading(axes...)
 	}
-	return n.resultOf(n.restored(n.activate(from, spec.Activation{Name: name}), axes, shapeOf(x)), x)
+	return n.resultOf(f.view(n.activate(n.lay(f, v), spec.Activation{Name: name, Axis: append(f.along(axes...), 0)[0]})), x)
 }
 
 func batchNorm(n *node) value {
 	if n.flag("training_mode") || slices.ContainsFunc(n.Outputs[1:], func(name string) bool { return name != "" }) {
 		tensor.Fail(inTraining)
 	}
+	statistics := []tensor.Tensor{n.constant(1), n.constant(2), n.constant(3), n.constant(4)}
 	axes := []int{tensor.Axis(1, n.rank())}
 	if n.int("spatial", 1) == 0 && len(n.constant(1).Shape) > 1 {
 		axes = tensor.Range(1, n.rank())
@@ -43,62 +48,97 @@ func batchNorm(n *node) value {
 	if !(momentum > 0 && momentum < 1) {
 		momentum = 0.1
 	}
-	l := n.then(n.channels(n.view(0), axes...), spec.Layer{
-		Kind: spec.BatchNorm, Name: n.layerName(1), Eps: n.epsilon(), Momentum: short(momentum),
-	})
+	v := n.view(0)
+	f := frameOf(v).leading(axes...)
+	l := n.then(n.lay(f, v), spec.Layer{Kind: spec.BatchNorm, Name: n.layerName(1), Eps: n.epsilon(), Momentum: short(momentum)})
 	for i, role := range []spec.Role{spec.Weight, spec.Bias, spec.RunningMean, spec.RunningVar} {
-		l.tensors[role] = n.constant(i + 1).Reshape(l.Shape[0])
+		l.tensors[role] = statistics[i].Reshape(l.Shape[0])
 	}
-	return n.resultOf(n.restored(l, axes, shapeOf(n.input(0))), n.input(0))
+	return n.resultOf(f.view(l), n.input(0))
 }
 
 // epsilon is above zero, as the language asks, by less than any variance can show.
 func (n *node) epsilon() float64 { return math.Max(n.float("epsilon", 1e-5), 1e-30) }
 
 func layerNorm(n *node) value {
-	x := n.standardised(n.input(0), tensor.Range(n.axis(-1), n.rank()))
-	if n.has(1) {
-		x = n.apply("Mul", x, n.input(1))
+	x, axes := n.input(0), tensor.Range(n.axis(-1), n.rank())
+	y := n.standardised(x, axes, n.epsilon())
+	for i, op := range affineSteps {
+		if n.has(i + 1) {
+			y = n.apply(op, y, n.input(i+1))
+		}
 	}
-	if n.has(2) {
-		x = n.apply("Add", x, n.input(2))
+	if len(n.Outputs) == 1 {
+		return y
 	}
-	return x
+	centre := n.reduce("ReduceMean", x, axes)
+	return []value{y, centre, n.by(spec.Reciprocal, n.rootMeanSquare(n.apply("Sub", x, centre), axes, n.epsilon()))}
+}
+
+func (n *node) rootMeanSquare(x value, axes []int, eps float64) value {
+	return n.by(spec.Sqrt, n.apply("Add", n.reduce("ReduceMean", n.apply("Mul", x, x), axes), tensor.Scalar(eps)))
+}
+
+func rmsNorm(n *node) value {
+	x := n.input(0)
+	return n.apply("Mul", n.apply("Div", x, n.rootMeanSquare(x, tensor.Range(n.axis(-1), n.rank()), n.epsilon())), n.input(1))
+}
+
+func meanVarianceNorm(n *node) value {
+	axes := []int{0, 2, 3}
+	if n.attribute("axes") != nil {
+		axes = n.ints("axes")
+	}
+	axes = slices.Sorted(slices.Values(tensor.Axes(axes, n.rank())))
+	centred := n.apply("Sub", n.input(0), n.reduce("ReduceMean", n.input(0), axes))
+	return n.apply("Div", centred, n.apply("Add", n.rootMeanSquare(centred, axes, 0), tensor.Scalar(1e-9)))
 }
 
 func instanceNorm(n *node) value {
-	return n.rescaled(n.standardised(n.input(0), tensor.Range(2, n.rank())), n.constant(1), n.constant(2))
+	return n.rescaled(n.standardised(n.input(0), tensor.Range(2, n.rank()), n.epsilon()), n.input(1), n.input(2))
 }
 
 func groupNorm(n *node) value {
 	shape, groups := shapeOf(n.input(0)), max(1, n.int("num_groups", 0))
 	channels := shape[tensor.Axis(1, len(shape))]
 	grouped := n.regrouped(n.input(0), func(shape []int) []int { return []int{shape[0], groups, tensor.Size(shape[1:]) / groups} })
-	x := n.standardised(grouped, []int{2})
+	x := n.standardised(grouped, []int{2}, n.epsilon())
 	// Before opset 21 there is a factor and a shift for each group.
-	spread := func(t tensor.Tensor) tensor.Tensor {
-		return t.Reshape(len(t.Data), 1).Expand([]int{1, channels / max(1, len(t.Data))}).Reshape(channels)
+	spread := func(t value) value {
+		count := tensor.Size(shapeOf(t))
+		if len(shapeOf(t)) != 1 || count == 0 || channels%count != 0 {
+			tensor.Fail("its scale or bias has the shape %v", shapeOf(t))
+		}
+		return n.taken(t, 0, tensor.Generate([]int{channels}, func(c int) float64 { return float64(c / (channels / count)) }).Ints())
 	}
-	return n.rescaled(n.reshaped(x, shape, shapeForTwo(n.input(0))), spread(n.constant(1)), spread(n.constant(2)))
+	return n.rescaled(n.reshaped(x, shape, shapeForTwo(n.input(0))), spread(n.input(1)), spread(n.input(2)))
 }
 
-func (n *node) rescaled(x value, factors, shifts tensor.Tensor) value {
+func (n *node) rescaled(x, factors, shifts value) value {
 	return n.apply("Add", n.apply("Mul", x, n.aligned(factors, 1)), n.aligned(shifts, 1))
 }
 
-// standardised gives x mean 0 and variance 1 along some axes: by a layernorm
-// if they are all that it has, and otherwise step by step.
-func (n *node) standardised(x value, axes []int) value {
+// standardised gives x mean 0 and variance 1 along some axes, by the norm that needs its values moved least.
+func (n *node) standardised(x value, axes []int, eps float64) value {
 	n.keepSamplesApart(x, axes...)
-	if size := tensor.Size(shapeOf(x)); tensor.Size(tensor.Pick(shapeOf(x), axes)) == size {
-		v := n.compact(n.viewOf(x))
-		l := n.then(n.reshape(v.layer, spec.Shape{size}), spec.Layer{Kind: spec.LayerNorm, Name: n.layerName(1), Eps: n.epsilon()})
-		l.tensors[spec.Weight], l.tensors[spec.Bias] = tensor.Scalar(1).Expand(l.Shape), tensor.Scalar(0).Expand(l.Shape)
-		return n.resultOf(v.with(n.reshape(l, v.layer.Shape)), x)
+	v := n.viewOf(x)
+	f, rows := frameOf(v), v.size()/tensor.Size(tensor.Pick(v.shape(), axes))
+	reduced, others := partition(f.axes[0], among(axes...))
+	definition := spec.Layer{Kind: spec.LayerNorm, Name: n.layerName(1), Eps: eps}
+	switch channelRows := (frame{axes: [][]part{others}}).layerShape()[0]; {
+	case others == nil && slices.Equal(f.along(axes...), []int{0}):
+	case n.Op == "LayerNormalization" && len(axes) == 1:
+		f = f.leading(axes...)
+	case channelRows == rows && slices.Equal(f.axes[0], slices.Concat(others, reduced)):
+		definition.Kind, definition.Groups = spec.GroupNorm, rows
+	case reduced == nil:
+		f, definition.Kind, definition.Groups = f.leading(tensor.Others(axes, len(f.shape))...), spec.GroupNorm, rows
+	default:
+		f = f.leading(axes...)
 	}
-	centred := n.apply("Sub", x, n.reduce("ReduceMean", x, axes))
-	variance := n.reduce("ReduceMean", n.apply("Mul", centred, centred), axes)
-	return n.apply("Div", centred, n.activated(n.apply("Add", variance, tensor.Scalar(n.epsilon())), spec.Activation{Name: spec.Sqrt}))
+	l := n.then(n.lay(f, v), definition)
+	l.tensors[spec.Weight], l.tensors[spec.Bias] = tensor.Scalar(1).Expand(l.Shape[:1]), zero.Expand(l.Shape[:1])
+	return n.resultOf(f.view(l), x)
 }
 
 func lpNorm(n *node) value {
@@ -111,19 +151,20 @@ func lpNorm(n *node) value {
 
 // unit divides the first input by a norm. Zeros stay zeros.
 func (n *node) unit(norm string, axis int) value {
-	return n.apply("Div", n.input(0), n.apply("Max", n.reduce(norm, n.input(0), []int{axis}), tensor.Scalar(1e-30)))
+	x := n.retyped(n.input(0), float)
+	return n.apply("Div", x, n.apply("Max", n.reduce(norm, x, []int{axis}), tensor.Scalar(1e-30)))
 }
 
 // responseNorm is AlexNet's local response normalisation.
 func responseNorm(n *node) value {
-	x, size, axes := n.input(0), max(1, n.int("size", 0)), []int{tensor.Axis(1, n.rank())}
-	n.keepSamplesApart(x, axes...)
-	channels, share := shapeOf(x)[1], n.float("alpha", 1e-4)/float64(size)
-	sums := n.mix(n.channels(n.viewOf(n.apply("Mul", x, x)), axes...), tensor.Generate([]int{channels, channels}, func(i int) float64 {
-		distance := i%channels - i/channels
-		return share * truth(distance >= -(size-1)/2 && distance <= size/2)
-	}))
-	sums.Name, sums.Frozen = "neighbours", true
-	divisor := n.apply("Add", n.resultOf(n.restored(sums, axes, shapeOf(x)), x), tensor.Scalar(n.float("bias", 1)))
+	x, size, axis := n.input(0), max(1, n.int("size", 0)), tensor.Axis(1, n.rank())
+	channels := shapeOf(x)[axis]
+	before, after := min((size-1)/2, channels), min(size/2, channels)
+	squares := n.filled(n.apply("Mul", x, x), axis, before, after, zero)
+	var total value = zero
+	for first := range before + after + 1 {
+		total = n.apply("Add", total, n.taken(squares, axis, tensor.Range(first, first+channels)))
+	}
+	divisor := n.apply("Add", n.apply("Mul", total, tensor.Scalar(n.float("alpha", 1e-4)/float64(size))), tensor.Scalar(n.float("bias", 1)))
 	return n.apply("Mul", x, n.apply("Pow", divisor, tensor.Scalar(-n.float("beta", 0.75))))
 }

@@ -15,23 +15,35 @@ func init() {
 		"Identity": identity, "Dropout": dropout, "Cast": cast, "CastLike": castLike, "If": branch,
 
 		"Reshape": reshape, "Flatten": flatten, "Squeeze": squeeze, "Unsqueeze": unsqueeze, "Transpose": transpose,
-		"Slice": slice, "Split": split, "Gather": gather, "Expand": expand, "Tile": tile, "Pad": pad, "Concat": concat,
+		"Slice": slice, "Split": split, "Expand": expand, "Tile": tile, "Pad": pad, "Concat": concat,
+		"Gather": gather, "GatherND": gatherND, "GatherElements": gatherElements, "ScatterND": scatterND, "OneHot": oneHot, "Trilu": trilu,
 
 		"Conv": conv, "MaxPool": pool, "AveragePool": pool, "GlobalAveragePool": globalPool, "GlobalMaxPool": globalPool,
-		"ConvTranspose": convTranspose, "Resize": resize, "Upsample": resize, "DepthToSpace": depthToSpace,
-		"Gemm": gemm, "MatMul": matMul, "PRelu": prelu, "Softmax": softmax, "LogSoftmax": softmax,
+		"ConvTranspose": convTranspose, "Resize": resize, "Upsample": resize, "DepthToSpace": depthToSpace, "SpaceToDepth": spaceToDepth,
+		"Gemm": gemm, "MatMul": matMul, "PRelu": prelu, "Softmax": softmax, "LogSoftmax": softmax, "Hardmax": hardmax,
 
 		"Sum": variadic, "Mean": variadic, "Max": variadic, "Min": variadic, "Celu": celu, "Swish": swish, "ImageScaler": imageScaler,
+		"Clip": clipped, "Ceil": ceil, "Mod": mod, "IsNaN": isNaN, "IsInf": isInf, "ThresholdedRelu": thresholdedReLU, "Shrink": shrink,
 
 		"ReduceMean": reduction, "ReduceMax": reduction, "ReduceMin": reduction, "ReduceSum": reduction,
 		"ReduceProd": reduction, "ReduceSumSquare": reduction, "ReduceL1": reduction, "ReduceL2": reduction,
+		"ReduceLogSum": reduction, "ReduceLogSumExp": reduction, "ArgMax": argMax, "ArgMin": argMax, "CumSum": cumSum,
 
 		"BatchNormalization": batchNorm, "LayerNormalization": layerNorm, "InstanceNormalization": instanceNorm,
 		"GroupNormalization": groupNorm, "LpNormalization": lpNorm, "LRN": responseNorm,
+		"RMSNormalization": rmsNorm, "MeanVarianceNormalization": meanVarianceNorm,
+
+		"QuantizeLinear": quantizeLinear, "DequantizeLinear": dequantizeLinear, "DynamicQuantizeLinear": dynamicQuantizeLinear,
+		"QLinearConv": qLinearConv, "QLinearMatMul": qLinearMatMul, "MatMulInteger": integerProduct, "ConvInteger": integerProduct,
+		"com.microsoft.QuantizeLinear": quantizeLinear, "com.microsoft.DequantizeLinear": dequantizeLinear,
+		"com.microsoft.QGemm": qGemm, "com.microsoft.QLinearConcat": qLinearConcat,
+		"com.microsoft.QLinearAdd": qLinear(2), "com.microsoft.QLinearMul": qLinear(2),
+		"com.microsoft.QLinearSigmoid": qLinear(1), "com.microsoft.QLinearLeakyRelu": qLinear(1), "com.microsoft.QLinearSoftmax": qLinear(1),
+		"com.microsoft.QLinearAveragePool": qLinear(1), "com.microsoft.QLinearGlobalAveragePool": qLinear(1),
 
 		"ai.onnx.ml.Scaler": scaler, "ai.onnx.ml.Normalizer": normalizer, "ai.onnx.ml.ZipMap": identity,
 		"ai.onnx.ml.LinearClassifier": linearClassifier, "ai.onnx.ml.LinearRegressor": linearRegressor,
-		"ai.onnx.ml.ArrayFeatureExtractor": featureExtractor,
+		"ai.onnx.ml.ArrayFeatureExtractor": featureExtractor, "ai.onnx.ml.Binarizer": binarizer,
 	}
 }
 

@@ -27,18 +27,18 @@ func write(t *testing.T, path string, content []byte) string {
 
 func TestOpenShapes(t *testing.T) {
 	g := classifier(0, 3, 0, 0)
-	for _, shape := range [][]int{{3, 4, 5}, {1, 3, 4, 5}} {
-		if got := g.imported(t, Options{Shape: shape}).Network.Input().Shape; !slices.Equal(got, spec.Shape{3, 4, 5}) {
+	for _, shape := range []string{"3,4,5", "1,3,4,5", "x=?,3,4,5", "x=2,3,4,5"} {
+		if got := g.imported(t, Options{Shapes: []string{shape}}).Network.Input().Shape; !slices.Equal(got, spec.Shape{3, 4, 5}) {
 			t.Errorf("--shape %v gives %v", shape, got)
 		}
 	}
 	_, err := importBytes(g.bytes(), Options{})
-	expectError(t, err, "[?, 3, ?, ?]", "--shape 3,224,224")
-	for _, shape := range [][]int{{4, 4, 4}, {3, 4}, {3, 0, 4}} {
-		_, err := importBytes(g.bytes(), Options{Shape: shape})
+	expectError(t, err, "[?, 3, ?, ?]", "--shape 'x=?,3,224,224'")
+	for _, shape := range []string{"4,4,4", "3,4", "3,0,4", "x=3,4,5", "x=1,?,4,4"} {
+		_, err := importBytes(g.bytes(), Options{Shapes: []string{shape}})
 		expectError(t, err, "does not fit the input")
 	}
-	_, err = importBytes(g.bytes(), Options{Shape: []int{3, 1e6, 1e6}})
+	_, err = importBytes(g.bytes(), Options{Shapes: []string{"3,1000000,1000000"}})
 	expectError(t, err, "holds more than")
 }
 

@@ -16,7 +16,7 @@ import (
 
 // takePixels records how pictures and 8-bit arrays become the network's input,
 // and returns a sentence on that.
-func (m *model) takePixels(network *spec.Network, p port, options Options) string {
+func (m *model) takePixels(network *spec.Network, options Options) string {
 	var exported data.Encoding
 	if text := m.property(data.MetadataKey); text != "" && json.Unmarshal([]byte(text), &exported) != nil {
 		tensor.Fail("the model's %s metadata is damaged", data.MetadataKey)
@@ -27,7 +27,7 @@ func (m *model) takePixels(network *spec.Network, p port, options Options) strin
 	if d.BGR && len(shape) > 1 && (len(shape) != 3 || shape[0] != 3) {
 		tensor.Fail("the order B, G, R is for pictures with 3 channels, but the input's shape is %v", shape)
 	}
-	d.ByteRange = m.byteRange(*network.Input(), p, options, exported.KnownByteRange())
+	d.ByteRange = m.byteRange(*network.Input(), options, exported.KnownByteRange())
 	if len(shape) != 3 {
 		return ""
 	}
@@ -42,7 +42,7 @@ func (m *model) takePixels(network *spec.Network, p port, options Options) strin
 }
 
 // byteRange returns what 0 and 255 become, or nil if nothing shows that.
-func (m *model) byteRange(input spec.Input, p port, options Options, exported []float64) []float64 {
+func (m *model) byteRange(input spec.Input, options Options, exported []float64) []float64 {
 	unchanged := []float64{0, data.White8}
 	if options.Mean != nil || options.Std != nil { // these come first, so what the model says is of their result
 		switch {
@@ -64,7 +64,7 @@ func (m *model) byteRange(input spec.Input, p port, options Options, exported []
 		}
 		tensor.Fail("the model's %s is %q, which ONNX does not define; give --mean and --std", onnxpb.PixelRangeKey, name)
 	}
-	if p.integers || dataset.ScalesBytes(input) || !couldBePicture(input.Shape) {
+	if input.Type.Whole() || dataset.ScalesBytes(input) || !couldBePicture(input.Shape) {
 		return unchanged
 	}
 	return nil

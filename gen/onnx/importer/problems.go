@@ -1,12 +1,14 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"kiln/gen/onnx/onnxpb"
+	"kiln/gen/onnx/tensor"
 )
 
 // problems lists all that keeps a model from being imported.
@@ -33,6 +35,47 @@ func (p problems) Error() string {
 		fmt.Fprintf(&text, "\n  %s %s: %s", strings.Trim(quote(kind.op), `"`), strings.Join(slices.Compact(names[kind]), ", "), kind.cause)
 	}
 	return text.String()
+}
+
+// errUnknown stops a node at an input that follows from another's refusal. Operators
+// read their attributes and weights before that, so their own faults still show.
+var errUnknown = errors.New("it follows a node that was refused")
+
+// refuse notes why a node cannot be evaluated, and the unsupported operators of the graphs inside it.
+func (n *node) refuse(cause error) {
+	if !errors.Is(cause, errUnknown) {
+		n.problems.add(n.Op, label(n.Node), cause.Error())
+	}
+	n.refuseWithin(n.Node)
+}
+
+func (t *translation) refuseWithin(outer *onnxpb.Node) {
+	for _, attribute := range outer.Attributes {
+		for _, inner := range attribute.GetG().GetNodes() {
+			if err := tensor.Try(func() { operatorOf(inner.Domain, inner.Op) }); err != nil && t.model.function(inner) == nil {
+				t.problems.add(inner.Op, label(inner), err.Error())
+			}
+			t.refuseWithin(inner)
+		}
+	}
+}
+
+// afterRefusal stands for an output of a node that gave none. If the model notes its
+// shape, the nodes that read it are checked in full.
+func (n *node) afterRefusal(name string) (x value) {
+	result := unknown{varies: n.Op != "Shape" && n.Op != "Size" && slices.ContainsFunc(tensor.Range(0, len(n.inputs)), n.dependsOnInputs)}
+	noted := n.model.noted[name].GetType().GetTensor()
+	if !result.varies || noted.GetShape() == nil || n.batch > 1 {
+		return result
+	}
+	var p port
+	if tensor.Try(func() {
+		p.resolve(noted.Shape, nil)
+		x = n.resultOf(n.standIn(p.forOne()), tensor.Tensor{Element: noted.Element})
+	}) != nil || p.hint != "" {
+		return result
+	}
+	return x
 }
 
 // quote keeps a file's text from acting on the terminal.

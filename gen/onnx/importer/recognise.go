@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -19,26 +20,47 @@ const longestActivation = 16
 // Exporters order and group the same arithmetic in many ways, so it compares
 // values and not patterns.
 func recognise(s *signal) (argument *signal, activation spec.Activation) {
-	var steps []*signal // last first
-	frontier := []*signal{s}
-	for len(steps) < longestActivation {
-		step := slices.MaxFunc(frontier, func(a, b *signal) int { return cmp.Compare(a.serial, b.serial) })
-		if step.view.layer != nil || slices.Contains([]string{"Floor", "Ceil", "Round", "Mod"}, step.op) {
-			break // rounding has more corners than any probes could find
-		}
-		steps, frontier = append(steps, step), slices.DeleteFunc(frontier, func(x *signal) bool { return x == step })
-		for _, operand := range step.operands {
-			if x, ok := operand.(*signal); ok && !slices.Contains(frontier, x) {
-				frontier = append(frontier, x)
-			}
-		}
-		if len(frontier) == 1 && len(steps) > 1 {
-			if found, ok := match(curve{frontier[0], steps}); ok {
-				argument, activation = frontier[0], found
+	isPart := func(step *signal) bool {
+		return step.view.layer == nil && !jumps(step) && !slices.ContainsFunc(step.operands, func(x value) bool {
+			t, isConstant := x.(tensor.Tensor)
+			return isConstant && !t.IsUniform()
+		})
+	}
+	for c := range curvesTo(s, longestActivation, isPart) {
+		if len(c.steps) > 1 {
+			if found, ok := match(c); ok {
+				argument, activation = c.argument, found
 			}
 		}
 	}
 	return argument, activation
+}
+
+// jumps reports whether a step can have more corners, or narrower ones, than probes would find.
+func jumps(step *signal) bool {
+	return step.activation.Stepped() || slices.Contains([]string{"Equal", "Xor", "And", "Or"}, step.op)
+}
+
+// curvesTo yields the runs of steps that end in s and have a single argument, shortest first.
+func curvesTo(s *signal, longest int, isPart func(*signal) bool) iter.Seq[curve] {
+	return func(yield func(curve) bool) {
+		var steps []*signal
+		for frontier := []*signal{s}; len(steps) < longest; {
+			step := slices.MaxFunc(frontier, func(a, b *signal) int { return cmp.Compare(a.serial, b.serial) })
+			if !isPart(step) {
+				return
+			}
+			steps, frontier = append(steps, step), slices.DeleteFunc(frontier, func(x *signal) bool { return x == step })
+			for _, operand := range step.operands {
+				if x, ok := operand.(*signal); ok && !slices.Contains(frontier, x) {
+					frontier = append(frontier, x)
+				}
+			}
+			if len(frontier) == 1 && !yield(curve{frontier[0], steps}) {
+				return
+			}
+		}
+	}
 }
 
 // curve is the function that some steps make of an argument.
@@ -53,7 +75,7 @@ func (c curve) at(x float64) float64 {
 		arguments := make([]float64, len(step.operands))
 		for j, operand := range step.operands {
 			if inner, ok := operand.(*signal); !ok {
-				arguments[j] = operand.(tensor.Tensor).Item()
+				arguments[j] = operand.(tensor.Tensor).Data[0]
 			} else if inner == c.argument {
 				arguments[j] = x
 			} else {
@@ -71,14 +93,19 @@ func (c curve) probes() []float64 {
 	for x := 1e-6; x < far; x *= 1.19 {
 		probes = append(probes, x)
 	}
+	return append(probes, slices.DeleteFunc(c.numbers(), func(x float64) bool { return !(math.Abs(x) < far) })...)
+}
+
+// numbers lists the first value of each of the curve's constants.
+func (c curve) numbers() (numbers []float64) {
 	for _, step := range c.steps {
 		for _, operand := range step.operands {
-			if t, ok := operand.(tensor.Tensor); ok && math.Abs(t.Item()) < far {
-				probes = append(probes, t.Item())
+			if t, ok := operand.(tensor.Tensor); ok {
+				numbers = append(numbers, t.Data[0])
 			}
 		}
 	}
-	return probes
+	return numbers
 }
 
 const far = 1e12

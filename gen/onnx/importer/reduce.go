@@ -4,102 +4,172 @@ import (
 	"math"
 	"slices"
 
+	"kiln/gen/onnx/onnxpb"
 	"kiln/gen/onnx/tensor"
 	"kiln/spec"
 )
 
+// reductions holds the basic ones. ReduceProd has no layer.
+var reductions = map[string]struct {
+	by     spec.Reduction
+	global spec.Kind // the layer that does it over all positions, if one does
+	fold   func([]float64) float64
+}{
+	"ReduceSum":  {spec.ReduceSum, "", sum},
+	"ReduceMean": {spec.ReduceMean, spec.GlobalAvgPool, mean},
+	"ReduceMax":  {spec.ReduceMax, spec.GlobalMaxPool, folding(math.Inf(-1), math.Max)},
+	"ReduceMin":  {spec.ReduceMin, "", folding(math.Inf(1), math.Min)},
+	"ReduceProd": {"", "", folding(1, func(a, b float64) float64 { return a * b })},
+}
+
+func folding(start float64, combine func(a, b float64) float64) func([]float64) float64 {
+	return func(values []float64) float64 {
+		result := start
+		for _, x := range values {
+			result = combine(result, x)
+		}
+		return result
+	}
+}
+
+var sum = folding(0, func(a, b float64) float64 { return a + b })
+
+func mean(values []float64) float64 { return sum(values) / float64(len(values)) }
+
 func reduction(n *node) value {
+	if n.Op == "ReduceProd" && n.dependsOnInputs(0) {
+		tensor.Fail(onlyConstants)
+	}
 	axes := tensor.Axes(n.list("axes", 1), n.rank())
 	if len(axes) == 0 && !n.flag("noop_with_empty_axes") {
 		axes = tensor.Range(0, n.rank())
 	}
-	result := n.reduce(n.Op, n.input(0), axes)
+	slices.Sort(axes)
+	x, element := n.input(0), elementOf(n.input(0))
+	if n.Op == "ReduceMax" || n.Op == "ReduceMin" || element.IsFloat() {
+		return n.kept(n.reduce(n.Op, x, axes), axes)
+	}
+	if n.Op != "ReduceSum" && varies(x) {
+		tensor.Fail(onlyFloats)
+	}
+	return n.kept(n.wrapped(n.reduce(n.Op, x, axes), element), axes)
+}
+
+// kept drops the reduced axes, unless the node keeps them.
+func (n *node) kept(result value, axes []int) value {
 	if n.int("keepdims", 1) == 0 {
 		return n.squeezed(result, axes...)
 	}
 	return result
 }
 
-// reduce leaves the axes in place, with size 1. Layers average or take the
-// maximum, and the other reductions are made of those.
+// reduce leaves the axes in place, with size 1.
 func (n *node) reduce(op string, x value, axes []int) value {
 	n.keepSamplesApart(x, axes...)
-	shape := slices.Clone(shapeOf(x))
-	count := tensor.Size(tensor.Pick(shape, axes))
-	for _, axis := range axes {
-		shape[axis] = 1
-	}
-	t, isConstant := x.(tensor.Tensor)
-	switch {
-	case op == "ReduceL2":
-		return n.activated(n.reduce("ReduceSumSquare", x, axes), spec.Activation{Name: spec.Sqrt})
-	case op == "ReduceL1":
-		return n.reduce("ReduceSum", n.activated(x, spec.Activation{Name: spec.Abs}), axes)
-	case op == "ReduceSumSquare":
+	switch op {
+	case "ReduceL2":
+		return n.by(spec.Sqrt, n.reduce("ReduceSumSquare", x, axes))
+	case "ReduceL1":
+		return n.reduce("ReduceSum", n.by(spec.Abs, x), axes)
+	case "ReduceSumSquare":
 		return n.reduce("ReduceSum", n.apply("Mul", x, x), axes)
-	case op == "ReduceMin":
-		return n.apply("Neg", n.reduce("ReduceMax", n.apply("Neg", x), axes))
-	case count == 1:
+	case "ReduceLogSum":
+		return n.by(spec.Log, n.reduce("ReduceSum", x, axes))
+	case "ReduceLogSumExp":
+		largest := n.activated(n.reduce("ReduceMax", x, axes), spec.Activation{Name: spec.Clip, Alpha: -1e38, Beta: 1e38})
+		return n.apply("Add", n.reduce("ReduceLogSum", n.by(spec.Exp, n.apply("Sub", x, largest)), axes), largest)
+	}
+	if t, ok := x.(tensor.Tensor); ok {
+		return converted(t.Reduce(axes, reductions[op].fold), t.Element)
+	}
+	if tensor.Size(tensor.Pick(shapeOf(x), axes)) == 1 {
 		return x
-	case isConstant:
-		return foldReduction(op, t.Matrix(tensor.Others(axes, len(shape))), shape)
-	case op == "ReduceSum":
-		return n.apply("Mul", n.reduce("ReduceMean", x, axes), tensor.Scalar(float64(count)))
-	case op == "ReduceProd":
-		tensor.Fail("kiln multiplies along an axis only in constants")
 	}
-	v := n.pooled(n.compact(n.viewOf(x)).first(tensor.Others(axes, len(shape))...), op == "ReduceMean")
-	v.places = v.places.Reshape(shape...)
-	return n.resultOf(v, x)
+	s := n.resultOf(n.reduceView(op, n.viewOf(x), axes), x)
+	s.formula = formula{op: op, axes: axes, operands: []value{x}}
+	return s
 }
 
-func foldReduction(op string, rows tensor.Tensor, shape []int) value {
-	count := rows.Shape[1]
-	return converted(tensor.Generate(shape, func(i int) float64 {
-		sum, product, largest := 0.0, 1.0, math.Inf(-1)
-		for _, x := range rows.Data[i*count:][:count] {
-			sum, product, largest = sum+x, product*x, max(largest, x)
-		}
-		return map[string]float64{"ReduceSum": sum, "ReduceMean": sum / float64(count), "ReduceProd": product, "ReduceMax": largest}[op]
-	}), rows.Element)
+func (b *builder) reduceView(op string, v view, axes []int) view {
+	f := frameOf(v).separating(axes...)
+	from, reduced := b.lay(f, v), f.along(axes...)
+	f.shape = slices.Clone(f.shape)
+	for _, axis := range axes {
+		f.shape[axis] = 1
+	}
+	for _, axis := range reduced {
+		f.axes[axis] = nil
+	}
+	definition := spec.Layer{Kind: spec.Reduce, Reduction: reductions[op].by, Axes: reduced, Keep: true, Shape: f.layerShape()}
+	switch flat := definition.Shape[:1]; {
+	case flat.Size() < definition.Shape.Size():
+	case reduced[0] > 0 && reductions[op].global != "":
+		definition = spec.Layer{Kind: reductions[op].global, Shape: flat}
+	default:
+		definition.Axes, definition.Keep, definition.Shape = tensor.Range(min(1, reduced[0]), len(f.axes)), false, flat
+	}
+	return f.view(b.then(from, definition))
 }
 
-// pooled reduces each row of a compact view, by the layer whose cells gather just those values.
-func (b *builder) pooled(v view, mean bool) view {
-	rows, count, from := v.places.Shape[0], v.places.Shape[1], v.layer
-	channels, height, width := from.Shape.CHW()
-	local, global := spec.MaxPool, spec.GlobalMaxPool
-	if mean {
-		local, global = spec.AvgPool, spec.GlobalAvgPool
+func argMax(n *node) value {
+	x, axis := n.input(0), n.axis(0)
+	if n.Op == "ArgMin" {
+		x = n.apply("Neg", n.retyped(x, float))
 	}
-	// gathers reports whether each row goes to a cell of its own, and notes which.
-	var cells tensor.Tensor
-	gathers := func(size int, cell func(place int) int) bool {
-		if size != count {
-			return false
+	if !n.flag("select_last_index") {
+		return n.kept(n.firstLargest(x, axis), []int{axis})
+	}
+	last := shapeOf(x)[axis] - 1
+	reversed := n.taken(x, axis, sliced(last+1, -1, -last-2, -1))
+	return n.kept(n.apply("Sub", integers(last).Reshape(), n.firstLargest(reversed, axis)), []int{axis})
+}
+
+func (n *node) firstLargest(x value, axis int) value {
+	if n.keepSamplesApart(x, axis); shapeOf(x)[axis] == 0 {
+		tensor.Fail("its axis is empty")
+	}
+	if t, ok := x.(tensor.Tensor); ok {
+		return n.retyped(t.Reduce([]int{axis}, func(row []float64) float64 { return float64(max(0, slices.Index(row, slices.Max(row)))) }), onnxpb.Element_INT64)
+	}
+	v := n.viewOf(x)
+	f := frameOf(v).isolating(axis)
+	result := f.resized(axis, 1)
+	l := n.then(n.lay(f, v), spec.Layer{Kind: spec.ArgMax, Axis: f.along(axis)[0], Keep: len(f.axes) > 1, Shape: result.layerShape()})
+	s := n.resultOf(result.view(l), x)
+	s.element, s.large = onnxpb.Element_INT64, false
+	return s
+}
+
+func hardmax(n *node) value {
+	axes := n.softmaxAxes()
+	if len(axes) > 1 {
+		tensor.Fail("before opset 13, kiln has it only on the last axis")
+	}
+	x := n.input(0)
+	positions := n.aligned(integers(tensor.Range(0, shapeOf(x)[axes[0]])...), axes[0])
+	return n.retyped(n.apply("Equal", n.firstLargest(x, axes[0]), positions), elementOf(x))
+}
+
+func cumSum(n *node) value {
+	if n.dependsOnInputs(0) {
+		tensor.Fail(onlyConstants)
+	}
+	t, step := n.constant(0), 1
+	axis := tensor.Axis(int(n.constant(1).Item()), n.rank())
+	length, inner, sums := t.Shape[axis], tensor.Size(t.Shape[axis+1:]), slices.Clone(t.Data)
+	each := slices.All(t.Data)
+	if n.flag("reverse") {
+		each, step = slices.Backward(t.Data), -1
+	}
+	for i := range each {
+		if n.flag("exclusive") {
+			sums[i] = 0
 		}
-		cells = tensor.Generate([]int{rows}, func(row int) float64 { return float64(cell(int(v.places.Data[row*count]))) })
-		for i, place := range v.places.Data {
-			if cell(int(place)) != int(cells.Data[i/count]) {
-				return false
+		if before := i/inner%length - step; before >= 0 && before < length {
+			if sums[i] += sums[i-step*inner]; n.flag("exclusive") {
+				sums[i] += t.Data[i-step*inner]
 			}
 		}
-		return true
 	}
-	all := func(size int) spec.Axis { return spec.Axis{Kernel: size, Stride: size, Dilation: 1} }
-	var l *layer
-	switch plane := height * width; {
-	case gathers(plane, func(place int) int { return place / plane }):
-		l = b.then(from, spec.Layer{Kind: global, Shape: spec.Shape{channels}})
-	case gathers(width, func(place int) int { return place / width }):
-		l = b.then(from, spec.Layer{Kind: local, Shape: spec.Shape{channels, height, 1}, Window: spec.Window{point, all(width)}})
-	case gathers(height, func(place int) int { return place/plane*width + place%width }):
-		l = b.then(from, spec.Layer{Kind: local, Shape: spec.Shape{channels, 1, width}, Window: spec.Window{all(height), point}})
-	case mean && gathers(channels, func(place int) int { return place % plane }):
-		l = b.mix(from, tensor.Scalar(1/float64(channels)).Expand([]int{1, channels}))
-		l.Name, l.Frozen = "mean", true
-	default:
-		return b.whole(b.then(b.arrange(v, spec.Shape{rows, count}), spec.Layer{Kind: global, Shape: spec.Shape{rows}}), []int{rows})
-	}
-	return view{layer: l, places: cells}
+	return converted(tensor.Tensor{Shape: t.Shape, Data: sums}, t.Element)
 }

@@ -14,13 +14,18 @@ import (
 
 func TestOneMessageListsEveryUnsupportedNode(t *testing.T) {
 	g := newGraph(13, 0, 2, 4, 4, 4)
-	g.Graph.Inputs = append(g.Graph.Inputs, declared("mask", onnxpb.Element_FLOAT, 1))
+	g.Graph.Inputs = append(g.Graph.Inputs, declared("mask", onnxpb.Element_FLOAT, 0, 0))
 	volume := with{"kernel_shape": []int{2, 2, 2}}
-	x := g.op("MaxPool", g.op("Erf", "x"), volume)
+	x := g.op("MaxPool", g.op("Sin", "x"), volume)
 	x = g.op("LSTM", g.op("Relu", g.op("LSTM", x)))
-	g.op("Mul", g.op("AveragePool", x, volume), "mask")
+	x = g.op("Mul", g.op("AveragePool", x, volume), "mask")
+	x = g.op("Resize", g.op("Conv", "x", x), with{"coordinate_transformation_mode": "tf_crop_and_resize"})
+	x = g.op("Loop", x, with{"body": &onnxpb.Graph{Nodes: []*onnxpb.Node{{Op: "TopK", Name: "best"}}}})
+	g.Graph.Notes = []*onnxpb.Value{declared(x, onnxpb.Element_FLOAT, 0, 1, 3)}
+	g.op("Conv", x, g.random(1, 1, 4))
 	_, err := importBytes(g.bytes(), Options{})
-	expectError(t, err, "net.onnx: ", `Erf "v0"`, `MaxPool "v1"`, `LSTM "v2", "v4"`, `AveragePool "v5"`, `input "mask"`)
+	expectError(t, err, "net.onnx: ", `Sin "v0"`, `MaxPool "v1"`, `LSTM "v2", "v4"`, `AveragePool "v5"`, `input "mask"`,
+		`Conv "v7": its input 2 must be a constant`, `Resize "v8"`, `Loop "v9"`, `TopK "best"`, `Conv "v10": the kernel [4] is larger`)
 	if strings.Contains(err.Error(), "Relu") {
 		t.Errorf("a supported node is blamed: %v", err)
 	}
@@ -28,25 +33,23 @@ func TestOneMessageListsEveryUnsupportedNode(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, build := range map[string]func(g graph){
-		"mixes the samples":   func(g graph) { g.op("Softmax", "x", with{"axis": 0}) },
-		"moves the batch":     func(g graph) { g.op("Reshape", g.op("Transpose", "x", with{"perm": []int{1, 0, 2}}), []int{2, -1}) },
-		"as in attention":     func(g graph) { g.op("MatMul", "x", "x") },
-		"must be a constant":  func(g graph) { g.op("Conv", "x", "x") },
-		"only with zeros":     func(g graph) { g.op("Pad", "x", []int{0, 0, 1, 0, 0, 1}, 2.0) },
-		"training mode":       func(g graph) { g.op("BatchNormalization", "x", with{"training_mode": 1}) },
-		"converts to INT64":   func(g graph) { g.op("Cast", "x", with{"to": 7}) },
-		"larger than":         func(g graph) { g.op("Conv", "x", g.random(1, 4, 5)) },
-		"NaN or infinity":     func(g graph) { g.op("Conv", "x", g.floats([]int{1, 4, 1}, 1, 2, 3, float32(math.NaN()))) },
-		"holds 1 values":      func(g graph) { g.op("Add", "x", g.floats([]int{4}, 1)) },
-		"nothing computes":    func(g graph) { g.op("Relu", "y") },
-		"does not compute":    func(g graph) { g.op("Relu", "v0") },
-		"does not depend":     func(g graph) { g.op("Relu", 1.0) },
-		"holds more than":     func(g graph) { g.op("Add", "x", g.op("ConstantOfShape", []int{1e6, 1e6})) },
-		"has 99 axes":         func(g graph) { g.op("Reshape", "x", slices.Repeat([]int{2}, 99)) },
-		"output does not":     func(g graph) { g.Graph.Outputs = []*onnxpb.Value{{}} },
-		"uses opset 5":        func(g graph) { g.op("Relu", "x"); g.Opsets[0].Version = 5 },
-		"has the type INT64":  func(g graph) { g.op("Relu", "x"); g.Graph.Inputs[0].Type.Tensor.Element = onnxpb.Element_INT64 },
-		"outputs holds float": func(g graph) { g.Graph.Outputs = []*onnxpb.Value{declared("x", onnxpb.Element_INT64)} },
+		"must be a constant":           func(g graph) { g.op("Conv", "x", "x") },
+		"training mode":                func(g graph) { g.op("BatchNormalization", "x", with{"training_mode": 1}) },
+		"no values of the type STRING": func(g graph) { g.op("Cast", "x", with{"to": 8}) },
+		"has the type UINT64":          func(g graph) { g.op("Relu", "x"); g.Graph.Inputs[0].Type.Tensor.Element = onnxpb.Element_UINT64 },
+		"no output of numbers":         func(g graph) { g.Graph.Outputs = []*onnxpb.Value{declared("x", onnxpb.Element_STRING)} },
+		"one constant power":           func(g graph) { g.op("Pow", "x", "x") },
+		"needs every digit":            func(g graph) { g.op("Mod", g.op("Mul", g.op("Cast", "x", with{"to": 7}), []int{1000003}), []int{97}) },
+		"whole number over":            func(g graph) { g.op("Add", g.op("Cast", "x", with{"to": 7}), []int{1 << 40}) },
+		"multiplied by weights":        func(g graph) { g.outputs(3, g.op("DynamicQuantizeLinear", "x")) },
+		"larger than":                  func(g graph) { g.op("Conv", "x", g.random(1, 4, 5)) },
+		"NaN or infinity":              func(g graph) { g.op("Conv", "x", g.floats([]int{1, 4, 1}, 1, 2, 3, float32(math.NaN()))) },
+		"holds 1 values":               func(g graph) { g.op("Add", "x", g.floats([]int{4}, 1)) },
+		"nothing computes":             func(g graph) { g.op("Relu", "y") },
+		"does not compute":             func(g graph) { g.op("Relu", "v0") },
+		"holds more than":              func(g graph) { g.op("Add", "x", g.op("ConstantOfShape", []int{1e6, 1e6})) },
+		"has 99 axes":                  func(g graph) { g.op("Reshape", "x", slices.Repeat([]int{2}, 99)) },
+		"uses opset 5":                 func(g graph) { g.op("Relu", "x"); g.Opsets[0].Version = 5 },
 		"more than 100000": func(g graph) {
 			g.op("Forever", "x")
 			g.Functions = []*onnxpb.Function{{Name: "Forever", Inputs: []string{"x"}, Outputs: []string{"v0"}, Nodes: g.Graph.Nodes}}

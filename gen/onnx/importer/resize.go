@@ -4,117 +4,165 @@ import (
 	"math"
 	"slices"
 
+	"kiln/gen/check/oracle"
 	"kiln/gen/onnx/tensor"
 	"kiln/spec"
 )
 
-// stretch is how Resize changes one axis. It is in float32, as runtimes
-// compute it, because rounding decides which pixel is nearest.
-type stretch struct{ from, to, scale float32 }
-
-// coordinates say where in the input an output's cell lies.
-var coordinates = map[string]func(cell float32, s stretch) float32{
-	"asymmetric":           func(cell float32, s stretch) float32 { return cell / s.scale },
-	"tf_half_pixel_for_nn": func(cell float32, s stretch) float32 { return (cell + 0.5) / s.scale },
-	"half_pixel":           func(cell float32, s stretch) float32 { return (cell+0.5)/s.scale - 0.5 },
-	"align_corners":        func(cell float32, s stretch) float32 { return cell * (s.from - 1) / max(1, s.to-1) },
-	"pytorch_half_pixel": func(cell float32, s stretch) float32 {
-		return ((cell+0.5)/s.scale - 0.5) * min(1, s.to-1)
-	},
-}
-
-var roundings = map[string]func(float64) float64{
-	"floor": math.Floor, "ceil": math.Ceil,
-	"round_prefer_floor": func(x float64) float64 { return math.Ceil(x - 0.5) },
-	"round_prefer_ceil":  func(x float64) float64 { return math.Floor(x + 0.5) },
-}
+// mostTaps is the most cells that one of a resize's is made from, along an axis.
+const mostTaps = 64
 
 func resize(n *node) value {
-	x, mode, stretches := n.input(0), n.text("mode", "nearest"), n.stretches()
-	coordinate, round := coordinates[n.text("coordinate_transformation_mode", "half_pixel")], roundings[n.text("nearest_mode", "round_prefer_floor")]
-	if n.opset < 11 {
-		coordinate, round = coordinates["asymmetric"], math.Floor
+	method := n.interpolation()
+	x, stretches := n.input(0), n.stretches()
+	if method.mode != spec.Nearest && !elementOf(x).IsFloat() {
+		tensor.Fail("kiln interpolates only floats")
 	}
-	if coordinate == nil || round == nil || mode != "nearest" && mode != "linear" || n.flag("antialias") ||
-		n.text("keep_aspect_ratio_policy", "stretch") != "stretch" {
-		tensor.Fail("kiln resizes only by the nearest pixel or linearly, without cropping or antialiasing")
+	var axes []int
+	taps := map[int][][]oracle.Tap{}
+	for axis, s := range stretches {
+		if s.scale == 1 {
+			continue
+		}
+		if n.keepSamplesApart(x, axis); s.from == 1 {
+			x = n.taken(x, axis, make([]int, s.to))
+		} else {
+			axes, taps[axis] = append(axes, axis), method.taps(s)
+		}
 	}
-	at := func(cell int, s stretch) float64 { return float64(min(max(coordinate(float32(cell), s), 0), s.from-1)) }
-	if mode == "nearest" {
-		for axis, s := range stretches {
-			if n.opset < 11 && s.scale < 1 {
-				tensor.Fail("before opset 11, which pixels it keeps is not defined")
-			} else if s.scale != 1 {
-				x = n.taken(x, axis, tensor.Generate([]int{int(s.to)}, func(cell int) float64 { return round(at(cell, s)) }).Ints())
+	if varies(x) && len(axes) > 0 && len(axes) <= 2 {
+		v := n.viewOf(x)
+		f := imageFrame(v, axes...)
+		if definition, result, ok := samplingLayer(f, method.mode, stretches, taps); ok {
+			return n.resultOf(result.view(n.then(n.lay(f, v), definition)), x)
+		}
+	}
+	for _, axis := range axes {
+		x = n.weighed(x, axis, taps[axis])
+	}
+	return x
+}
+
+// samplingLayer looks for an upsample or a resize that has the wanted taps, and returns it with its frame.
+func samplingLayer(f frame, mode spec.Interpolation, stretches []stretch, taps map[int][][]oracle.Tap) (spec.Layer, frame, bool) {
+	l := spec.Layer{Inputs: []spec.Shape{f.layerShape()}}
+	scales := slices.Repeat([]float64{1}, len(f.axes)-1)
+	for axis := range taps {
+		f, scales[f.along(axis)[0]-1] = f.resized(axis, stretches[axis].to), short(stretches[axis].scale)
+	}
+	l.Shape = f.layerShape()
+	areWhole, giveShape := true, true
+	for i, scale := range scales {
+		areWhole = areWhole && scale == math.Floor(scale)
+		giveShape = giveShape && int(float64(l.Inputs[0][i+1])*scale) == l.Shape[i+1]
+	}
+	choices := [][]float64{nil}
+	if l.Kind = spec.Resize; areWhole && giveShape {
+		l.Kind, choices = spec.Upsample, [][]float64{scales}
+	} else if giveShape {
+		choices = append(choices, scales)
+	}
+	for _, scale := range choices {
+		for _, align := range []spec.Alignment{spec.Asymmetric, spec.HalfPixel, spec.Corners} {
+			l.Sampling = spec.Sampling{Mode: mode, Align: align, Scale: scale}
+			same := true
+			for axis, wanted := range taps {
+				same = same && slices.EqualFunc(wanted, oracle.Taps(&l, f.along(axis)[0]), sameTaps)
+			}
+			if same {
+				l.Inputs = nil
+				return l, f, true
 			}
 		}
-		return x
 	}
-	shape := slices.Clone(shapeOf(x))
-	if len(shape) < 3 || len(shape) > 4 || shape[0] != 1 || stretches[0].scale != 1 || stretches[1].scale != 1 {
-		tensor.Fail("kiln resizes linearly only along the one or two axes after the channels")
+	return l, f, false
+}
+
+// sameTaps allows for a scale that was rounded to float32.
+func sameTaps(a, b []oracle.Tap) bool {
+	differences := map[int]float64{}
+	for _, tap := range a {
+		differences[tap.Cell] += tap.Weight
 	}
-	n.keepSamplesApart(x, tensor.Range(2, len(shape))...)
-	from, matrices := n.arrange(n.viewOf(x), shapeOf(x)[1:]), []tensor.Tensor{selection([]int{0}, 1)}
-	for i, s := range stretches[2:] {
-		length := shape[i+2]
-		shape[i+2] = int(s.to)
-		matrices = append(matrices, tensor.Generate([]int{int(s.to), length}, func(j int) float64 {
-			if s.scale == 1 {
-				return truth(j/length == j%length)
-			}
-			return max(0, 1-math.Abs(at(j/length, s)-float64(j%length)))
-		}))
+	for _, tap := range b {
+		differences[tap.Cell] -= tap.Weight
 	}
-	l := n.resample(from, matrices[len(matrices)-2], matrices[len(matrices)-1])
-	return n.resultOf(n.whole(n.reshape(l, shape[1:]), shape), x)
+	for cell, difference := range differences {
+		if math.Abs(difference) > min(1e-3, 2e-7*float64(cell+4)) {
+			return false
+		}
+	}
+	return true
+}
+
+// weighed resizes an axis in any way: as a weighted sum of gathered cells.
+func (n *node) weighed(x value, axis int, taps [][]oracle.Tap) (total value) {
+	for k := range taps[0] {
+		cells, weights := make([]int, len(taps)), make([]float64, len(taps))
+		for i, each := range taps {
+			cells[i], weights[i] = each[k].Cell, each[k].Weight
+		}
+		term := n.taken(x, axis, cells)
+		if len(taps[0]) > 1 {
+			term = n.apply("Mul", term, n.aligned(vector(weights), axis))
+		}
+		if k > 0 {
+			term = n.apply("Add", total, term)
+		}
+		total = term
+	}
+	return total
+}
+
+// stretch is how Resize changes one axis.
+type stretch struct {
+	from, to int
+	scale    float64
 }
 
 // stretches reads the scales or the sizes, wherever the opset keeps them.
 func (n *node) stretches() []stretch {
-	shape, axes, scales := n.declaredShape(), tensor.Axes(n.ints("axes"), n.rank()), n.floats("scales").Data
+	values := n.floats("scales").Data
 	if input := 1 + int(truth(n.opset > 10)); n.has(input) {
-		scales = n.constant(input).Data
+		values = n.constant(input).Data
 	}
-	values, bySize := scales, len(scales) == 0
+	bySize := len(values) == 0
 	if bySize {
 		values = n.constant(3).Data
 	}
+	shape, axes := n.declaredShape(), tensor.Axes(n.ints("axes"), n.rank())
 	if len(axes) == 0 {
 		axes = tensor.Range(0, len(shape))
 	}
-	if len(values) != len(axes) {
+	if len(values) != len(axes) || len(axes) == 0 {
 		tensor.Fail("it has %d scales or sizes for %d axes", len(values), len(axes))
+	}
+	scales := slices.Clone(values)
+	for i := 0; bySize && i < len(axes); i++ {
+		scales[i] /= float64(shape[axes[i]])
 	}
 	stretches := make([]stretch, len(shape))
 	for axis, size := range shape {
-		s := stretch{float32(size), float32(size), 1}
-		if i := slices.Index(axes, axis); i >= 0 && bySize {
-			s.to, s.scale = float32(values[i]), float32(values[i])/s.from
-		} else if i >= 0 {
-			s.to, s.scale = float32(math.Floor(float64(s.from*float32(values[i])))), float32(values[i])
+		to, scale := float64(size), 1.0
+		switch i, policy := slices.Index(axes, axis), n.text("keep_aspect_ratio_policy", "stretch"); {
+		case i < 0:
+		case !bySize:
+			to, scale = math.Floor(float64(float32(size)*float32(scales[i]))), scales[i]
+		case policy == "stretch":
+			to, scale = values[i], scales[i]
+		default:
+			if scale = slices.Max(scales); policy == "not_larger" {
+				scale = slices.Min(scales)
+			}
+			to = math.Round(scale * float64(size))
 		}
-		if !(s.from >= 1 && s.to >= 1 && s.to <= tensor.Limit) {
-			tensor.Fail("it resizes %d cells to %g", size, s.to)
+		if !(size >= 1 && to >= 1 && to <= tensor.Limit) {
+			tensor.Fail("it resizes %d cells to %g", size, to)
 		}
-		stretches[axis] = s
+		stretches[axis] = stretch{size, int(to), scale}
+	}
+	if !slices.ContainsFunc(stretches, func(s stretch) bool { return s.to != s.from }) && slices.Max(scales) > 1 && !bySize {
+		tensor.Fail("its scales change no size, and runtimes differ on whether cells move then")
 	}
 	return stretches
-}
-
-// resample multiplies an image's columns and rows by frozen matrices. Layers
-// mix only channels, so each axis in turn is brought to the front.
-func (b *builder) resample(image *layer, vertical, horizontal tensor.Tensor) *layer {
-	turn := func(l *layer, last int) *layer {
-		rest := l.Shape.Size() / last
-		return b.arrange(b.whole(l, []int{rest, last}).first(1), spec.Shape{last, rest})
-	}
-	l := image
-	for _, matrix := range []tensor.Tensor{horizontal, vertical} {
-		if !slices.Equal(matrix.Data, []float64{1}) {
-			l = b.mix(turn(l, matrix.Shape[1]), matrix)
-			l.Name, l.Frozen, l.isCopy = "resample", true, true
-		}
-	}
-	return turn(l, image.Shape[0])
 }

@@ -32,26 +32,48 @@ func roundTrip(t *testing.T, network *spec.Network, seed uint64) *Result {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, spec.Format(network))
 	}
-	x := randomspec.Values(2*network.InputSize(), seed)
+	x := randomspec.Inputs(network, 2, seed)
 	expectClose(t, predict(again, x...), oracle.Predict(network, oracle.Widen(tensors), x))
 	return again
 }
 
 func TestRandomNetworksSurviveExportAndImport(t *testing.T) {
 	kinds := map[spec.Kind]bool{}
-	for seed := range uint64(300) {
-		network := randomspec.Network(seed)
-		if slices.ContainsFunc(network.Layers, func(l *spec.Layer) bool { return l.ParameterCount() > 1e6 }) {
-			continue
-		}
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { roundTrip(t, network, seed) })
-		for _, l := range network.Layers {
-			kinds[l.Kind] = true
+	for family, draw := range map[string]func(uint64) *spec.Network{"chain": randomspec.Network, "graph": randomspec.Graph} {
+		for seed := range uint64(300) {
+			network := draw(seed)
+			if slices.ContainsFunc(network.Layers, func(l *spec.Layer) bool { return l.ParameterCount() > 1e6 }) {
+				continue
+			}
+			t.Run(fmt.Sprint(family, seed), func(t *testing.T) {
+				if got, want := portsOf(roundTrip(t, network, seed).Network), portsOf(network); got != want && !strings.Contains(want, "none") {
+					t.Errorf("got the ports %s, want %s", got, want)
+				}
+			})
+			for _, l := range network.Layers {
+				kinds[l.Kind] = true
+			}
 		}
 	}
 	if len(kinds) != len(spec.Kinds()) {
 		t.Errorf("only the kinds %v were tried", kinds)
 	}
+}
+
+// portsOf describes the ports, and says "none" of those without a batch.
+func portsOf(network *spec.Network) (text string) {
+	add := func(p spec.Port, dims []int) {
+		if text += fmt.Sprintf("%s %s %s; ", p.Name, p.Type, describe(dims)); !slices.Contains(dims, spec.Batch) {
+			text += "none; "
+		}
+	}
+	for _, in := range network.Inputs {
+		add(in.Port, in.CallDims())
+	}
+	for _, o := range network.Outputs {
+		add(o.Port, o.CallDims())
+	}
+	return text
 }
 
 func TestEveryActivationComesBackAsItself(t *testing.T) {
@@ -79,14 +101,19 @@ func TestExportKeepsTheImportedShapeAndTheClasses(t *testing.T) {
 	g := newGraph(13, 1, 4, 4)
 	g.op("Flatten", g.op("Conv", g.op("Unsqueeze", "x", []int{1}), g.random(2, 1, 4, 4)))
 	result := g.imported(t, Options{Classes: []string{"a", `"b"`}})
-	var m onnxpb.Model
-	if err := proto.Unmarshal(exported(t, result.Network, result.Weights), &m); err != nil {
-		t.Fatal(err)
-	}
-	if got := describe(m.Graph.Inputs[0].Type.Tensor.Shape.Dims); got != "[?, 4, 4]" || !strings.Contains(body(result), "shape: [1, 4, 4]") {
-		t.Errorf("exported the input %s from\n%s", got, result.Spec)
-	}
-	if got := entriesOf(m.Metadata)[onnxpb.ClassesKey]; got != `["a","\"b\""]` {
-		t.Errorf("got the classes %s", got)
+	for _, isOld := range []bool{false, true} {
+		if isOld {
+			result.Network.Input().Dims, result.Weights.Metadata = nil, map[string]string{onnxpb.InputShapeKey: "[4,4]"}
+		}
+		var m onnxpb.Model
+		if err := proto.Unmarshal(exported(t, result.Network, result.Weights), &m); err != nil {
+			t.Fatal(err)
+		}
+		if got := describe(newPort(m.Graph.Inputs[0], nil, nil).dims); got != "[?, 4, 4]" || !strings.Contains(body(result), "shape: [1, 4, 4]") {
+			t.Errorf("exported the input %s from\n%s", got, result.Spec)
+		}
+		if got := entriesOf(m.Metadata)[onnxpb.ClassesKey]; got != `["a","\"b\""]` {
+			t.Errorf("got the classes %s", got)
+		}
 	}
 }

@@ -1,139 +1,97 @@
 package importer
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
 	"slices"
 
 	"kiln/gen/onnx/tensor"
 	"kiln/spec"
 )
 
-// tidy merges layers as a person would have written them, and keeps only those that lead to last.
-func (b *builder) tidy(last *layer) {
-	readers := b.prune(last)
-	merged := map[*layer]*layer{}
-	for _, l := range b.layers {
-		for i, from := range l.from {
-			if merged[from] != nil {
-				l.from[i] = merged[from]
+// tidy rewrites the layers as a person would have written them, and as runs fastest.
+func (b *builder) tidy() {
+	b.prune()
+	b.shareEquals()
+	b.simplifyArithmetic()
+	b.rewrite(unfocus)
+	b.absorbPermutations()
+	b.routeChannels()
+	b.rewrite(b.stridedChannels)
+	b.rewrite(b.finite)
+	b.merge()
+	if len(b.layers) == 0 { // a network needs one
+		b.outputs[0].layer = b.activate(b.outputs[0].layer, spec.Activation{})
+	}
+}
+
+// shareEquals computes once what several readers asked for.
+func (b *builder) shareEquals() {
+	seen := map[string]*layer{}
+	b.rewrite(func(l *layer) *layer {
+		key := fmt.Sprint(l.Layer, l.from)
+		if l.Kind == spec.Tensor {
+			values, _ := binary.Append(nil, binary.LittleEndian, l.tensors[spec.Weight].Data)
+			key += fmt.Sprint(sha256.Sum256(values))
+		} else if len(l.tensors) > 0 {
+			return nil
+		}
+		earlier := seen[key]
+		if earlier == nil {
+			seen[key] = l
+		}
+		return earlier
+	})
+}
+
+// merge folds padding, scalings and activations into the layers beside them.
+func (b *builder) merge() {
+	readers, exact := map[*layer]int{}, b.exact()
+	for l, all := range b.readers() {
+		readers[l] = len(all)
+	}
+	b.rewrite(func(l *layer) (into *layer) {
+		if l.Kind == spec.Tensor {
+			return nil
+		}
+		if pad := l.from[0]; absorbPadding(l) {
+			if readers[pad]--; readers[pad] > 0 {
+				readers[l.from[0]]++
 			}
 		}
-		absorbPadding(l)
-		var into *layer
 		switch from := l.from[0]; {
 		case l.Kind == spec.Concat:
 			into = twoClasses(l, readers)
 		case l.Kind == spec.Identity && l.Activation == linear(1, 0):
-			merged[l], readers[from] = from, readers[from]+readers[l]-1
-		case readers[from] == 1 && (b.absorbAffine(from, l) || b.absorbActivation(from, l)):
+			readers[from] += readers[l] - 1
+			return from
+		case readers[from] > 1:
+		case from.Kind == spec.Source:
+			if !exact[l] && absorbNormalisation(b.inputs[from], l) {
+				into = from
+			}
+		case absorbAffine(from, l) || absorbActivation(from, l):
 			into = from
 		}
-		if into != nil {
-			merged[l], readers[into] = into, readers[l]
-		}
-	}
-	if merged[last] != nil {
-		last = merged[last]
-	}
-	if last == b.source { // a network needs a layer
-		last = b.activate(last, linear(1, 0))
-	}
-	b.prune(last)
+		readers[into] = readers[l]
+		return into
+	})
 }
 
-// prune drops the layers that last does not need, and counts the readers of the rest.
-func (b *builder) prune(last *layer) map[*layer]int {
-	readers := map[*layer]int{last: 1}
-	for _, l := range slices.Backward(b.layers) {
-		for _, from := range l.from {
-			readers[from] += min(1, readers[l])
-		}
-	}
-	b.layers = slices.DeleteFunc(b.layers, func(l *layer) bool { return readers[l] == 0 })
-	return readers
-}
-
-func (b *builder) absorbActivation(into, l *layer) bool {
-	if l.Kind != spec.Identity || l.Activation.Name == spec.Linear || into == b.source || into.Activation.Name != "" {
+func absorbActivation(into, l *layer) bool {
+	if l.Kind != spec.Identity || l.Activation.Name == spec.Linear || into.Activation.Name != "" {
 		return false
 	}
 	into.Activation = l.Activation
 	return true
 }
 
-// affine returns the factor and shift by channel of a layer that does no more than apply them.
-func (l *layer) affine() (factors, shifts []float64) {
-	switch {
-	case l.Kind == spec.Identity && l.Activation.Name == spec.Linear:
-		return slices.Repeat([]float64{l.Activation.Alpha}, l.Shape[0]), slices.Repeat([]float64{l.Activation.Beta}, l.Shape[0])
-	case l.Kind == spec.Scale && l.Activation.Name == "":
-		return l.tensors[spec.Weight].Data, l.bias()
-	}
-	return nil, nil
-}
-
-func (l *layer) bias() []float64 {
-	if bias, ok := l.tensors[spec.Bias]; ok {
-		return bias.Data
-	}
-	return make([]float64, l.Shape[0])
-}
-
-// absorbAffine folds a scaling into the weights before it, or into the input's mean and std.
-func (b *builder) absorbAffine(into, l *layer) bool {
-	factors, shifts := l.affine()
-	isLinear := into.Kind == spec.Identity && into.Activation.Name == spec.Linear
-	switch {
-	case factors == nil:
-		return false
-	case into == b.source:
-		return b.absorbNormalisation(factors, shifts)
-	case isLinear && l.Kind == spec.Identity:
-		into.Activation = linear(into.Activation.Alpha*factors[0], into.Activation.Beta*factors[0]+shifts[0])
-		return true
-	case isLinear:
-		own, ownShifts := into.affine()
-		into.Kind, into.Activation = spec.Scale, spec.Activation{}
-		into.tensors[spec.Weight], into.tensors[spec.Bias] = vector(own), vector(ownShifts)
-	case into.Activation.Name != "" || !slices.Contains([]spec.Kind{spec.Dense, spec.Conv, spec.Scale, spec.BatchNorm, spec.LayerNorm}, into.Kind):
-		return false
-	}
-	if weight := into.tensors[spec.Weight]; slices.ContainsFunc(factors, func(factor float64) bool { return factor != 1 }) {
-		row := len(weight.Data) / len(factors)
-		into.tensors[spec.Weight] = tensor.Generate(weight.Shape, func(i int) float64 { return weight.Data[i] * factors[i/row] })
-	}
-	_, hadBias := into.tensors[spec.Bias]
-	_, hasBias := l.tensors[spec.Bias]
-	if bias := into.bias(); hadBias || hasBias || shifts[0] != 0 {
-		into.tensors[spec.Bias] = tensor.Generate(into.Shape[:1], func(c int) float64 { return bias[c]*factors[c] + shifts[c] })
-	}
-	return true
-}
-
-func vector(values []float64) tensor.Tensor {
-	return tensor.Tensor{Shape: []int{len(values)}, Data: values}
-}
-
-func (b *builder) absorbNormalisation(factors, shifts []float64) bool {
-	const mostListed = 4096 // more numbers than this belong in the weights
-	varies := slices.Min(factors) != slices.Max(factors) || slices.Min(shifts) != slices.Max(shifts)
-	if varies && len(factors) > mostListed || !(slices.Min(factors) > 1e-20 && slices.Max(factors) < 1e20) {
-		return false
-	}
-	if b.input.Mean == nil {
-		b.input.Mean, b.input.Std = make([]float64, len(factors)), slices.Repeat([]float64{1}, len(factors))
-	}
-	for c, factor := range factors {
-		b.input.Std[c] /= factor
-		b.input.Mean[c] -= shifts[c] * b.input.Std[c]
-	}
-	return true
-}
-
 // absorbPadding lets a window pad for itself, where its own padding acts as zeros do.
-func absorbPadding(l *layer) {
+func absorbPadding(l *layer) bool {
 	pad := l.from[0]
-	if pad.Kind != spec.Pad || pad.Activation.Name != "" {
-		return
+	if pad.Kind != spec.Pad || pad.Border != spec.Zeros || pad.Activation.Name != "" {
+		return false
 	}
 	window, fits := l.Window, !l.Ceil
 	for i := range window {
@@ -146,7 +104,9 @@ func absorbPadding(l *layer) {
 	if l.Kind == spec.Conv || fits && l.Kind == spec.AvgPool && !l.SkipPadding ||
 		fits && l.Kind == spec.MaxPool && (before == spec.ReLU || before == spec.ReLU6) {
 		l.Window, l.from[0] = window, pad.from[0]
+		return true
 	}
+	return false
 }
 
 // twoClasses turns [1-sigmoid(z), sigmoid(z)], as scikit-learn ends a
@@ -161,7 +121,7 @@ func twoClasses(l *layer, readers map[*layer]int) *layer {
 		return nil
 	}
 	for role, t := range dense.tensors {
-		dense.tensors[role] = t.Reshape(1, len(t.Data)).Take(0, []int{zero, 0}, 0)
+		dense.tensors[role] = tensor.Concat(0, []tensor.Tensor{vector(make([]float64, len(t.Data))), vector(t.Data)})
 	}
 	dense.Shape, dense.Activation = l.Shape, spec.Activation{Name: spec.Softmax}
 	return dense

@@ -19,40 +19,47 @@ const (
 type value any
 
 // unknown follows from a node that was refused.
-type unknown struct{}
+type unknown struct {
+	varies bool // it depends on the inputs
+}
 
 // translation is one run through the graph.
 type translation struct {
 	builder
 	model    *model
-	batch    int // as the model declares it; 0 if open
+	wanted   []string // the outputs
+	batch    int      // the fixed size of every signal's first axis, if that is taken for a batch
 	problems problems
 	nodes    int // evaluated so far
 	folded   int // values of constants computed so far
 	signals  int // made so far
+
+	batched, quantised bool
+	notes              []string
 }
 
-func (m *model) translate(port port, input spec.Input) *translation {
-	t := &translation{model: m, batch: port.batch}
-	t.start(input)
-	sample := t.whole(t.source, port.shape)
-	if input.ChannelsLast {
-		sample.places = t.whole(t.source, input.Shape).places.Matrix([]int{0}).Transpose([]int{1, 0}).Reshape(port.shape...)
-	}
+func (m *model) translate(ports []port, readings []spec.Input, batch int, wanted []string) *translation {
+	t := &translation{builder: builder{inputs: map[*layer]*spec.Input{}}, model: m, batch: batch, wanted: wanted}
 	top := t.newScope(nil, m.Graph.Nodes, m.Graph.Initializers)
 	top.opset = opsetOf(m.Opsets, newestOpset)
-	if top.values[port.name] = t.signal(sample); port.batch == 0 {
-		withBatch(top.values[port.name], batchPlace{axis: -len(port.shape), inner: 1})
+	for i, p := range ports {
+		top.values[p.name] = t.enter(p, readings[i])
 	}
-	switch output := top.get(m.output()).(type) {
-	case *signal:
-		if err := tensor.Try(func() { t.finish(t.lower(output)) }); err != nil {
-			t.problems.add("output", m.output(), err.Error())
+	for _, name := range wanted {
+		x := top.get(name)
+		if err := tensor.Try(func() { t.leave(name, x) }); err != nil {
+			t.problems.add("output", name, err.Error())
 		}
-	default:
-		if len(t.problems) == 0 {
-			tensor.Fail("the model's output does not depend on its input")
-		}
+	}
+	if len(t.problems) > 0 {
+		return t
+	}
+	t.tidy()
+	if t.batched = t.settleDims(); !t.batched && slices.ContainsFunc(ports, func(p port) bool { return p.values == nil && p.batchAxis() >= 0 }) {
+		t.notes = append(t.notes, "not every port has the batch as an axis of its own, so a call is one sample")
+	}
+	if t.quantised {
+		t.notes = append(t.notes, quantisedNote)
 	}
 	return t
 }
@@ -67,6 +74,7 @@ type scope struct {
 	values    map[string]value
 	stored    map[string]*onnxpb.Tensor
 	producers map[string]*onnxpb.Node
+	readers   map[string][]*onnxpb.Node
 	started   map[*onnxpb.Node]bool
 	arguments map[string]*onnxpb.Attribute // of the function being called
 }
@@ -74,7 +82,7 @@ type scope struct {
 func (t *translation) newScope(parent *scope, nodes []*onnxpb.Node, initializers []*onnxpb.Tensor) *scope {
 	s := &scope{
 		translation: t, parent: parent, values: map[string]value{}, stored: map[string]*onnxpb.Tensor{},
-		producers: map[string]*onnxpb.Node{}, started: map[*onnxpb.Node]bool{},
+		producers: map[string]*onnxpb.Node{}, readers: map[string][]*onnxpb.Node{}, started: map[*onnxpb.Node]bool{},
 	}
 	if parent != nil {
 		s.opset, s.arguments = parent.opset, parent.arguments
@@ -88,6 +96,9 @@ func (t *translation) newScope(parent *scope, nodes []*onnxpb.Node, initializers
 	for _, n := range nodes {
 		for _, name := range n.Outputs {
 			s.producers[name] = n
+		}
+		for _, name := range n.Inputs {
+			s.readers[name] = append(s.readers[name], n)
 		}
 	}
 	return s
@@ -111,9 +122,8 @@ func (s *scope) get(name string) value {
 		}
 	case s.parent != nil:
 		return s.parent.get(name)
-	case slices.ContainsFunc(s.model.Graph.Inputs, func(input *onnxpb.Value) bool { return input.Name == name }):
-		s.problems.add("input", name, "kiln's networks have only one")
-		s.values[name] = unknown{}
+	case slices.Contains(s.wanted, name):
+		tensor.Fail("the model has no value named %s", quote(name))
 	default:
 		tensor.Fail("the graph is damaged: nothing computes %s", quote(name))
 	}
@@ -129,11 +139,11 @@ func (s *scope) run(source *onnxpb.Node) {
 	}
 	var results []value
 	if err := tensor.Try(func() { results = n.evaluate() }); err != nil {
-		s.problems.add(source.Op, label(source), err.Error())
+		n.refuse(err)
 	}
 	for i, name := range source.Outputs {
 		if results == nil {
-			s.values[name] = unknown{}
+			s.values[name] = n.afterRefusal(name)
 		} else if i < len(results) {
 			s.values[name] = results[i]
 		}
@@ -146,21 +156,12 @@ func (s *scope) run(source *onnxpb.Node) {
 	}
 }
 
-// evaluate returns the node's outputs, or nil if they are unknown.
+// evaluate returns the node's outputs.
 func (n *node) evaluate() []value {
-	for _, function := range n.model.Functions {
-		if function.Name == n.Op && function.Domain == n.Domain && function.Overload == n.Overload {
-			return n.call(function)
-		}
+	if function := n.model.function(n.Node); function != nil {
+		return n.call(function)
 	}
-	operator := operatorOf(n.Domain, n.Op)
-	if slices.ContainsFunc(n.inputs, func(input value) bool { _, is := input.(unknown); return is }) {
-		if kernel := n.ints("kernel_shape"); len(kernel) > 2 && slices.Min(kernel) > 1 {
-			tensor.Fail(tooManyAxes)
-		}
-		return nil
-	}
-	return n.apart(operator)
+	return n.apart(operatorOf(n.Domain, n.Op))
 }
 
 func outputsOf(result value) []value {

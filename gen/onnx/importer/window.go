@@ -15,6 +15,7 @@ var point = spec.Axis{Kernel: 1, Stride: 1, Dilation: 1}
 // sliding is a window placed on a layer.
 type sliding struct {
 	view    view // in the order of input
+	images  int  // along the node's first axis; the layer has the channels of each in turn
 	input   spec.Shape
 	window  spec.Window
 	plane   spec.Shape // of the layer's result
@@ -28,25 +29,22 @@ var swap = []int{0, 1, 3, 2}
 
 // result views what a layer made by sliding computes.
 func (n *node) result(l *layer, s sliding) value {
-	shape := append([]int{1, l.Shape[0]}, s.outputs...)
+	shape := append([]int{s.images, l.Shape[0] / s.images}, s.outputs...)
 	if s.swapped {
-		return n.transposed(n.resultOf(n.whole(l, tensor.Pick(shape, swap)), n.input(0)), swap...)
+		return n.resultOf(whole(l, tensor.Pick(shape, swap)).transposed(swap), n.input(0))
 	}
-	return n.resultOf(n.whole(l, shape), n.input(0))
+	return n.resultOf(whole(l, shape), n.input(0))
 }
 
 // slide reads a node's window, and fits it to the form that its input's layer
 // has: exporters add axes of size 1, here or there, to run 1-D layers as 2-D.
 func (n *node) slide(v view, kernel []int) sliding {
-	shape := v.places.Shape
+	shape := v.shape()
 	if len(shape) < 3 || len(kernel) != len(shape)-2 {
 		tensor.Fail("the kernel %v does not fit the input %v", kernel, shape)
 	}
-	if shape[0] != 1 {
-		tensor.Fail("it treats parts of one sample as a batch")
-	}
 	n.keepSamplesApart(n.input(0), tensor.Range(2, len(shape))...)
-	s := sliding{view: v}
+	s := sliding{view: v, images: shape[0]}
 	var axes []spec.Axis
 	var sizes, outputs []int
 	for i, size := range shape[2:] {
@@ -69,9 +67,9 @@ func (n *node) slide(v view, kernel []int) sliding {
 	if len(axes) == 0 {
 		insert(0)
 	}
-	if len(shape) == 4 && len(axes) == 2 && slices.Equal(v.layer.Shape, tensor.Pick(shape, swap)[1:]) && !n.inOrder(v) {
+	if len(shape) == 4 && len(axes) == 2 && slices.Equal(v.layer.Shape, tensor.Pick(shape, swap)[1:]) && !v.inOrder() {
 		// A transposed image stays as it is, and the window is transposed instead.
-		if turned := (view{layer: v.layer, places: v.places.Transpose(swap)}); n.inOrder(turned) {
+		if turned := v.transposed(swap); turned.inOrder() {
 			s.view, s.swapped = turned, true
 			slices.Reverse(axes)
 			slices.Reverse(sizes)
@@ -83,7 +81,7 @@ func (n *node) slide(v view, kernel []int) sliding {
 	} else if len(axes) == 1 && len(form) == 3 && form[2] == 1 {
 		insert(1)
 	}
-	s.input, s.plane, s.window = append(spec.Shape{shape[1]}, sizes...), outputs, spec.Window{point, point}
+	s.input, s.plane, s.window = append(spec.Shape{shape[0] * shape[1]}, sizes...), outputs, spec.Window{point, point}
 	copy(s.window[2-len(axes):], axes)
 	if n.firstImage == nil {
 		n.firstImage = s.input
@@ -122,37 +120,67 @@ func (n *node) windowAxis(i int, kernel []int, size int) spec.Axis {
 	return axis
 }
 
+// checkKernel refuses what needs no look at the input.
+func checkKernel(kernel []int) {
+	if large, _ := partition(kernel, func(size int) bool { return size > 1 }); len(large) > 2 {
+		tensor.Fail(tooManyAxes)
+	}
+}
+
 func conv(n *node) value {
-	v, weight, groups := n.view(0), n.constant(1), n.int("group", 1)
-	if len(weight.Shape) < 3 {
+	checkKernel(n.ints("kernel_shape"))
+	weight, groups := n.constant(1), n.int("group", 1)
+	if len(weight.Shape) < 3 || len(weight.Data) == 0 {
 		tensor.Fail("its weights have the shape %v", weight.Shape)
 	}
-	s, filters := n.slide(v, weight.Shape[2:]), weight.Shape[0]
-	if groups < 1 || filters%groups != 0 || weight.Shape[1]*groups != s.input[0] {
-		tensor.Fail("the weights %v in %d groups do not fit %d channels", weight.Shape, groups, s.input[0])
+	checkKernel(weight.Shape[2:])
+	x, filters := n.input(0), weight.Shape[0]
+	if n.isPointwise(weight) && groups == 1 && varies(x) {
+		result := n.product(x, 1, weight.Reshape(weight.Shape[:2]...), 1)
+		n.setFilters(result.view.layer, result.view.layer.tensors[spec.Weight], 1)
+		return result
 	}
-	if v = s.view; s.swapped {
+	s := n.slide(n.view(0), weight.Shape[2:])
+	if groups < 1 || filters%groups != 0 || weight.Shape[1]*groups != shapeOf(x)[1] {
+		tensor.Fail("the weights %v in %d groups do not fit %d channels", weight.Shape, groups, shapeOf(x)[1])
+	}
+	if s.swapped {
 		weight = weight.Transpose(swap)
 	}
-	var l *layer
-	if groups == 1 && len(v.layer.Shape) == 1 && s.input[1:].Size() == 1 && s.window == (spec.Window{point, point}) {
-		l = n.dense(v, weight.Reshape(filters, s.input[0]))
-	} else {
-		if picks := picked(v); groups == 1 && len(picks) == s.input[0] && !n.inOrder(v) && slices.Equal(v.layer.Shape[1:], s.input[1:]) {
-			// Shuffled or sliced channels cost nothing: the weights are shuffled instead.
-			s.input, weight = v.layer.Shape, scattered(weight, picks, v.layer.Shape[0])
-			v = n.whole(v.layer, s.input)
-		}
-		l = n.then(n.arrange(v, s.input), spec.Layer{Kind: spec.Conv, Shape: append(spec.Shape{filters}, s.plane...), Window: s.window, Groups: groups})
-		l.tensors[spec.Weight] = weight
-	}
-	if l.Name = n.layerName(1); n.has(2) {
-		l.tensors[spec.Bias] = n.constant(2).Reshape(filters)
-	}
+	l := n.then(n.arrange(s.view, s.input), spec.Layer{
+		Kind: spec.Conv, Shape: append(spec.Shape{s.images * filters}, s.plane...), Window: s.window, Groups: s.images * groups,
+	})
+	n.setFilters(l, weight, s.images)
+	l.whole = !elementOf(x).IsFloat()
 	return n.result(l, s)
 }
 
+// isPointwise reports whether a convolution only mixes the channels of each position.
+func (n *node) isPointwise(weight tensor.Tensor) bool {
+	shape := shapeOf(n.input(0))
+	if len(shape) != len(weight.Shape) {
+		return false
+	}
+	for i, size := range shape[2:] {
+		if n.windowAxis(i, weight.Shape[2:], size) != point {
+			return false
+		}
+	}
+	return true
+}
+
+// setFilters gives a convolution the node's name and weights. Where one sample is several
+// images, each is a group with a copy of them, frozen so that the copies stay equal.
+func (n *node) setFilters(l *layer, weight tensor.Tensor, images int) {
+	copies := func(t tensor.Tensor) tensor.Tensor { return t.Reshape(1, len(t.Data)).Expand([]int{images, 1}) }
+	l.Name, l.Frozen, l.tensors[spec.Weight] = n.layerName(1), images > 1, copies(weight)
+	if n.has(2) {
+		l.tensors[spec.Bias] = copies(n.constant(2).Reshape(l.Shape[0] / images))
+	}
+}
+
 func pool(n *node) value {
+	checkKernel(n.ints("kernel_shape"))
 	s := n.slide(n.view(0), n.ints("kernel_shape"))
 	definition := spec.Layer{Kind: spec.MaxPool, Shape: slices.Concat(s.input[:1], s.plane), Window: s.window, Ceil: s.ceil}
 	padded := slices.ContainsFunc(s.window[:], func(axis spec.Axis) bool { return axis.Before+axis.After > 0 })

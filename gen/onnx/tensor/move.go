@@ -13,9 +13,6 @@ func (t Tensor) Reshape(shape ...int) Tensor {
 
 // Transpose makes axis order[i] the result's axis i.
 func (t Tensor) Transpose(order []int) Tensor {
-	if order = Axes(order, len(t.Shape)); len(order) != len(t.Shape) {
-		Fail("the order %v does not fit the shape %v", order, t.Shape)
-	}
 	if slices.IsSorted(slices.DeleteFunc(slices.Clone(order), func(axis int) bool { return t.Shape[axis] == 1 })) {
 		return t.Reshape(Pick(t.Shape, order)...)
 	}
@@ -54,20 +51,14 @@ func Broadcast(a, b []int) []int {
 	return shape
 }
 
-// Take picks places along an axis. A negative place gives fill.
-func (t Tensor) Take(axis int, places []int, fill float64) Tensor {
+// Take picks places along an axis.
+func (t Tensor) Take(axis int, places []int) Tensor {
 	length, inner := t.Shape[axis], Size(t.Shape[axis+1:])
-	if len(places) > 0 && slices.Max(places) >= length {
-		Fail("there is no index %d among %d", slices.Max(places), length)
-	}
 	shape := slices.Clone(t.Shape)
 	shape[axis] = len(places)
 	result := Generate(shape, func(i int) float64 {
 		row := i / inner
-		if place := places[row%len(places)]; place >= 0 {
-			return t.Data[(row/len(places)*length+place)*inner+i%inner]
-		}
-		return fill
+		return t.Data[(row/len(places)*length+places[row%len(places)])*inner+i%inner]
 	})
 	result.Element = t.Element
 	return result
@@ -107,16 +98,6 @@ func Joined(axis int, shapes [][]int) []int {
 func (t Tensor) Matrix(rows []int) Tensor {
 	columns := Others(rows, len(t.Shape))
 	return t.Transpose(slices.Concat(rows, columns)).Reshape(Size(Pick(t.Shape, rows)), Size(Pick(t.Shape, columns)))
-}
-
-// FromMatrix undoes Matrix, for a result of the given shape.
-func (t Tensor) FromMatrix(rows, shape []int) Tensor {
-	order := slices.Concat(rows, Others(rows, len(shape)))
-	inverse := make([]int, len(order))
-	for i, axis := range order {
-		inverse[axis] = i
-	}
-	return t.Reshape(Pick(shape, order)...).Transpose(inverse)
 }
 
 func strides(shape []int) []int {

@@ -164,11 +164,11 @@ func Others(axes []int, rank int) []int {
 	return slices.DeleteFunc(Range(0, rank), func(axis int) bool { return slices.Contains(axes, axis) })
 }
 
-// Pick returns the sizes of some axes.
-func Pick(shape, axes []int) []int {
-	sizes := make([]int, len(axes))
-	for i, axis := range axes {
-		sizes[i] = shape[axis]
+// Pick returns some items of a list, such as the sizes of some axes.
+func Pick[T any](list []T, positions []int) []T {
+	picked := make([]T, len(positions))
+	for i, position := range positions {
+		picked[i] = list[position]
 	}
-	return sizes
+	return picked
 }
