@@ -18,6 +18,7 @@ type Epilogue struct {
 type Write struct {
 	To    View
 	Value *expr.Expr
+	Lost  int // of a sum: if not 0, what rounding loses is kept so many words after it
 }
 
 // ResultLeaf is what Result reads.
@@ -155,7 +156,7 @@ func (g *generator) finishKnowing(e Epilogue, cells []cell, across map[*expr.Exp
 				if cells[0].paired() {
 					sums[k] = g.Do(vec.Add, sums[k], g.highHalf(sums[k]))
 				}
-				g.addTo(g.at(w.To, cells[0].at), sums[k])
+				g.addToSum(w, g.at(w.To, cells[0].at), sums[k])
 			}
 			clear(sums)
 		}
@@ -164,3 +165,20 @@ func (g *generator) finishKnowing(e Epilogue, cells []cell, across map[*expr.Exp
 }
 
 func (g *generator) addTo(to vec.Address, v vec.Value) { g.Store(to, g.Do(vec.Add, v, g.Load(to))) }
+
+func (g *generator) addToSum(w Write, to vec.Address, v vec.Value) {
+	if w.Lost == 0 {
+		g.addTo(to, v)
+		return
+	}
+	total, lost := g.compensatedSum(g.Load(to), g.Load(to.Plus(w.Lost)), v)
+	g.Store(to, total)
+	g.Store(to.Plus(w.Lost), lost)
+}
+
+// compensatedSum is a step of Kahan's summation.
+func (g *generator) compensatedSum(total, lost, x vec.Value) (newTotal, newLost vec.Value) {
+	x = g.Do(vec.Add, x, lost)
+	sum := g.Do(vec.Add, total, x)
+	return sum, g.Do(vec.Sub, x, g.Do(vec.Sub, sum, total))
+}

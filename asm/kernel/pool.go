@@ -196,10 +196,9 @@ const longSum = 1 << 12
 
 func (p Pool) include(g *generator, total, lost, x vec.Value) {
 	switch {
-	case !p.Max && p.Axes[0].Kernel*p.Axes[1].Kernel > longSum: // Kahan's summation
-		x = g.Do(vec.Add, x, lost)
-		sum := g.Do(vec.Add, total, x)
-		g.Update(lost, vec.Sub, x, g.Do(vec.Sub, sum, total))
+	case !p.Max && p.Axes[0].Kernel*p.Axes[1].Kernel > longSum:
+		sum, rest := g.compensatedSum(total, lost, x)
+		g.Update(lost, vec.Move, rest)
 		g.Update(total, vec.Move, sum)
 	case !p.Max:
 		g.Update(total, vec.Add, total, x)

@@ -71,7 +71,7 @@ func learning(g *graph.Graph, inputs bool) map[*graph.Value]bool {
 			learns[n.Out[0]] = inputs && n.Out[0].Elem == graph.Float
 		case graph.Gather:
 			learns[n.Out[0]] = learns[n.In[0]]
-		case graph.Map, graph.Assign, graph.SumChannels: // no gradient passes these
+		case graph.Map, graph.Assign, graph.SumChannels, graph.Moments: // no gradient passes these
 		default:
 			learns[n.Out[0]] = slices.ContainsFunc(n.In, func(v *graph.Value) bool { return learns[v] })
 		}

@@ -63,12 +63,11 @@ func (b *builder) statistics(v, runningMean, runningVariance *Value) (mean, vari
 	x, channels, positions := v.Expr(), Vector(v.Shape[0]), v.Shape[1:].Size()
 	count := b.Add("samples", Samples{}, Vector(1)).Expr().Times(float64(positions))
 	sum := func(what string, x *expr.Expr) *expr.Expr { return b.SumChannels(what, v.Shape, x).Expr() }
-	guess := runningMean.Expr()
-	if positions < 16 || v.Def.Layer == nil {
-		guess = b.Compute("mean", channels, sum("sum", x).Div(count)).Expr()
-	}
-	offset := sum("sum", x.Sub(guess)).Div(count)
-	mean, variance = guess.Add(offset), sum("squares", x.Sub(guess).Square()).Div(count).Sub(offset.Square()).AtLeast(0)
+	// Squares are summed about the running mean, or float32 would lose a small variance beside a large mean.
+	distance := x.Sub(runningMean.Expr())
+	averages := b.ComputeAll("averages", channels, sum("sum", distance).Div(count), sum("squares", distance.Square()).Div(count))
+	moments := b.AddNode("moments", Moments{Eps: b.Layer.Eps}, []Type{channels, channels}, []*Value{v, runningMean, averages[0], averages[1]}).Out
+	mean, variance = moments[0].Expr(), moments[1].Expr()
 
 	ifMany := func(many, single *expr.Expr) *expr.Expr { return expr.IfLess(one, count, many, single) }
 	batch := b.ComputeAll("statistics", channels, ifMany(mean, runningMean.Expr()), ifMany(variance, runningVariance.Expr()))

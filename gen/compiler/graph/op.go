@@ -84,6 +84,13 @@ type (
 	SumSamples struct{ op }
 )
 
+// Moments gives each channel's mean and variance over the batch. It reads the values, a guess at their
+// mean, and the averages of their distance from that and of its square. Eps is a variance too small to matter.
+type Moments struct {
+	op
+	Eps float64
+}
+
 // Movement.
 type (
 	// Reshape keeps the values and their order.

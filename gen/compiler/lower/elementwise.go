@@ -66,21 +66,6 @@ func (l *lowerer) compute(what string, size plan.Size, x *expr.Expr) *plan.Tenso
 	return t
 }
 
-// sum returns the sum of x over all samples and positions, for each channel. Only one operation may read it.
-func (l *lowerer) sum(what string, space plan.Size, x *expr.Expr) *plan.Tensor {
-	total := l.tensor(what, vector(space[3]))
-	total.Sum = true
-	l.emit(what, &plan.Op{Space: space, Sums: []plan.Write{{To: total, Value: x}}})
-	return total
-}
-
-func (l *lowerer) sumSamples(what string, x *value) *value {
-	total := l.tensor(what, sizeOfType(graph.Type{Shape: x.shape}))
-	total.Sum = true
-	l.emit(what, &plan.Op{Space: sizeOf(x.shape), Stores: []plan.Write{{To: total, Value: l.operand(x, x.shape).Add(total.Expr())}}})
-	return l.held(x.shape, total)
-}
-
 func (l *lowerer) mask(shape spec.Shape, rate float64) *value {
 	mask := l.tensor("mask", sizeOf(shape))
 	if l.Options.Mode == plan.Gradients {

@@ -31,7 +31,12 @@ func (op *Op) bind(set target.Set, epilogue kernel.Epilogue) kernel.Core {
 func (op *Op) Describe(set target.Set) kernel.Core { return op.bind(set, op.epilogue(set)) }
 
 // Traits returns those of the operation's core.
-func (op *Op) Traits() kernel.Traits { return op.core().Traits() }
+func (op *Op) Traits() kernel.Traits {
+	if op.Host != nil {
+		return kernel.Traits{WholeBatch: op.SumsSamples()}
+	}
+	return op.core().Traits()
+}
 
 // WeightUse returns that of the operation's core.
 func (op *Op) WeightUse(set target.Set) kernel.WeightUse {
@@ -72,6 +77,10 @@ func (op *Op) epilogue(set target.Set) kernel.Epilogue {
 		total := expr.Const(0)
 		for v.Buffer = (AllSlots{t}); v.Offset < max(t.Slots, 1)*t.SlotWords(set); v.Offset += t.SlotWords(set) {
 			total, clears = total.Add(expr.Leaf(v)), append(clears, kernel.Write{To: v, Value: expr.Const(0)})
+			if lost := v; t.Compensated {
+				lost.Offset += t.lostAt(set)
+				clears = append(clears, kernel.Write{To: lost, Value: expr.Const(0)})
+			}
 		}
 		return total
 	})
@@ -80,10 +89,18 @@ func (op *Op) epilogue(set target.Set) kernel.Epilogue {
 		epilogue.Stores = append(epilogue.Stores, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value))})
 	}
 	for _, w := range op.Sums {
-		epilogue.Sums = append(epilogue.Sums, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value))})
+		epilogue.Sums = append(epilogue.Sums, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value)), Lost: w.To.lostAt(set)})
 	}
 	epilogue.Stores = append(epilogue.Stores, clears...)
 	return epilogue
+}
+
+// lostAt returns how far a sum's compensation lies after it, or 0 if it has none.
+func (t *Tensor) lostAt(set target.Set) int {
+	if !t.Compensated {
+		return 0
+	}
+	return t.Words(set) / 2
 }
 
 // SlotWords returns the distance between slots. They share no pair of cache

@@ -45,6 +45,8 @@ type Tensor struct {
 	// Sum says that tasks build it side by side, each in a copy of its own. The
 	// one operation that reads it gets the total and clears the copies.
 	Sum bool
+	// Compensated says that each copy of a Sum is followed by what rounding has lost of it.
+	Compensated bool
 
 	// The allocate pass fills in the rest, but for the Scope of the caller's memory.
 	Scope  engine.Scope
@@ -143,6 +145,9 @@ func (t *Tensor) View(set target.Set) kernel.View {
 func (t *Tensor) Words(set target.Set) int {
 	if t.Layout == Panels {
 		return t.strides(set)[3] * set.Padded(t.Size[3])
+	}
+	if t.Compensated {
+		return 2 * t.strides(set)[0]
 	}
 	return t.strides(set)[0] * max(t.Size[0], 1)
 }
