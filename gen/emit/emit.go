@@ -7,6 +7,7 @@ import (
 	"embed"
 	"fmt"
 	"go/format"
+	"maps"
 	"path"
 	"sync"
 	"text/template"
@@ -40,7 +41,7 @@ type Model struct {
 // view is what the templates see.
 type view struct {
 	Package  string
-	Kernels  string // import path
+	Sizes    []sizeView
 	Network  model.Network
 	About    model.Description
 	Encoding *data.Encoding
@@ -50,6 +51,17 @@ type view struct {
 	Weights  string // the file to embed; empty if weights are given at run time
 
 	files toolchain.Files
+}
+
+// sizeView is the network at one size of input.
+type sizeView struct {
+	model.Network
+	Kernels string // import path
+}
+
+// TakesFloats reports whether the network has one input, of floats, and so Forward and its kin.
+func (v *view) TakesFloats() bool {
+	return len(v.Network.Inputs) == 1 && v.Network.Inputs[0].Type == model.Float32
 }
 
 // Verb starts the names of the methods that give predictions.
@@ -63,7 +75,7 @@ func (v *view) Verb() string {
 // newView compiles the kernels for the package at importPath and, if the
 // weights are to be embedded, works out known answers meanwhile.
 func (m Model) newView(name, importPath string, embedWeights bool) (*view, error) {
-	v := &view{Package: name, Kernels: path.Join(importPath, kernelsDir), Network: describe.Network(m.Net, m.Weights.Tensors), files: toolchain.Files{}}
+	v := &view{Package: name, Network: describe.Network(m.Net, m.Weights.Tensors), files: toolchain.Files{}}
 	v.Network.Int8, v.Network.BF16 = m.Weights.Tensors.QuantisedLayers(), m.Compile.BF16
 	described, err := model.Wrap(nil, v.Network, m.Weights)
 	if err != nil {
@@ -79,20 +91,38 @@ func (m Model) newView(name, importPath string, embedWeights bool) (*view, error
 			v.Weights, v.Hash, v.files[WeightsFile] = WeightsFile, model.Hash(v.Network, m.Weights), m.Weights.Encode()
 		})
 	}
-	options := m.Compile
-	options.Mode, options.Package, options.Engine = compiler.Predict, path.Base(kernelsDir), toolchain.Engine
-	kernels, err := compiler.Sources(m.Net, options)
+	kernels := toolchain.Files{}
+	err = m.compile(v, importPath, kernels)
 	group.Wait()
 	v.Answers.Hash = v.Hash
-	for name, source := range kernels {
-		v.files[path.Join(kernelsDir, name)] = source
-	}
+	maps.Copy(v.files, kernels)
 	return v, cmp.Or(err, answersErr)
+}
+
+// compile adds to files a package of kernels for each size.
+func (m Model) compile(v *view, importPath string, files toolchain.Files) error {
+	for i, net := range m.Net.Sizes() {
+		dir := kernelsDir
+		if i > 0 {
+			dir = path.Join(kernelsDir, fmt.Sprint("size", i+1))
+		}
+		options := m.Compile
+		options.Mode, options.Package, options.Engine = compiler.Predict, path.Base(dir), toolchain.Engine
+		sources, err := compiler.Sources(net, options)
+		if err != nil {
+			return err
+		}
+		for name, source := range sources {
+			files[path.Join(dir, name)] = source
+		}
+		v.Sizes = append(v.Sizes, sizeView{v.Network.Sizes()[i], path.Join(importPath, dir)})
+	}
+	return nil
 }
 
 // render adds a Go file for each of the named templates.
 func (v *view) render(names ...string) error {
-	templates := template.New("").Funcs(template.FuncMap{"literal": literal, "fields": fields})
+	templates := template.New("").Funcs(template.FuncMap{"literal": literal, "fields": fields, "base": path.Base})
 	templates = template.Must(templates.ParseFS(templateFiles, "templates/*.tmpl"))
 	for _, name := range names {
 		var text bytes.Buffer

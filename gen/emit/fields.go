@@ -18,21 +18,28 @@ type field struct {
 
 func fields(table *data.Table) []field {
 	var all []field
-	taken := map[string]bool{}
+	taken := nameSet{}
 	for _, column := range table.Columns {
-		base := exported(column.Name)
-		name := base
-		for n := 2; taken[name]; n++ {
-			name = fmt.Sprintf("%s_%d", base, n)
-		}
-		taken[name] = true
-		all = append(all, field{name, column.Name, column.Kind == data.Category})
+		all = append(all, field{taken.add(exported(column.Name, "Column")), column.Name, column.Kind == data.Category})
 	}
 	return all
 }
 
-// exported turns "bill length (mm)" into BillLengthMm.
-func exported(text string) string {
+// nameSet holds the names of a struct's fields.
+type nameSet map[string]bool
+
+// add returns the name, with a number if it is taken.
+func (taken nameSet) add(base string) string {
+	name := base
+	for n := 2; taken[name]; n++ {
+		name = fmt.Sprintf("%s_%d", base, n)
+	}
+	taken[name] = true
+	return name
+}
+
+// exported turns "bill length (mm)" into BillLengthMm. The prefix goes before what cannot start a name.
+func exported(text, prefix string) string {
 	var name strings.Builder
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		letters := []rune(word)
@@ -40,7 +47,7 @@ func exported(text string) string {
 		name.WriteString(string(letters))
 	}
 	if !token.IsExported(name.String()) {
-		return "Column" + name.String()
+		return prefix + name.String()
 	}
 	return name.String()
 }

@@ -34,7 +34,7 @@ func (c *Changes) findGenerated() error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && !slices.Contains([]string{".", "internal", kernelsDir}, name) && !strings.HasPrefix(name+"/", runtimeDir+"/"):
+		case entry.IsDir() && name != "." && name != "internal" && !strings.HasPrefix(name+"/", kernelsDir+"/") && !strings.HasPrefix(name+"/", runtimeDir+"/"):
 			return fs.SkipDir
 		case isSource(name) && path.Dir(name) != "internal":
 			if content, err := os.ReadFile(c.folder.Path(name)); err == nil && bytes.HasPrefix(content, []byte(marker)) {

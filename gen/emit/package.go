@@ -36,12 +36,12 @@ func (m Model) Package(options PackageOptions) (toolchain.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := []string{apiFile, "network_gen.go", "model_gen_test.go"}
-	if v.Encoding.TakesImages() {
+	names := []string{apiFile, "run_gen.go", "network_gen.go", "model_gen_test.go"}
+	if v.TakesFloats() && v.Encoding.TakesImages() {
 		names = append(names, "images_gen.go")
 	}
 	switch {
-	case options.NoDecoders:
+	case options.NoDecoders, !v.TakesFloats():
 	case v.Encoding.Table != nil:
 		names, v.Rows = append(names, "rows_gen.go"), true
 	case v.Encoding.TakesImages():

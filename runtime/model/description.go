@@ -33,6 +33,8 @@ type Description struct {
 	Task        Task     `json:"task"`
 	InputShape  []int    `json:"input_shape"` // in the order that callers use
 	OutputShape []int    `json:"output_shape"`
+	Inputs      []Port   `json:"inputs"`
+	Outputs     []Port   `json:"outputs"`
 	Classes     []string `json:"classes,omitempty"` // nil if the task is Regress
 	Parameters  int      `json:"parameters"`
 	Precision   string   `json:"precision"`
@@ -52,6 +54,8 @@ func describe(network Network, encoding *data.Encoding) Description {
 		Task:        taskOf(network, encoding),
 		InputShape:  network.Data.Shape,
 		OutputShape: network.OutputShape,
+		Inputs:      network.Inputs,
+		Outputs:     network.Outputs,
 		Parameters:  network.Parameters,
 		Precision:   network.precision(),
 	}

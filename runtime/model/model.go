@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"sync"
 
 	"kiln/runtime/data"
 	"kiln/runtime/engine"
@@ -15,15 +16,17 @@ import (
 
 // Network is what the generator knows from a spec.
 type Network struct {
-	Name        string
-	Data        data.Options
-	OutputShape []int
-	Meaning     Meaning
-	Parameters  int
-	Digest      string   // of the flat spec
-	Int8        []string // the quantised layers, as weights.Tensors.QuantisedLayers names them
-	BF16        bool
-	Programs    []*engine.Program
+	Name            string
+	Data            data.Options
+	Inputs, Outputs []Port
+	OutputShape     []int // of the main output, which predictions are made from
+	Meaning         Meaning
+	Parameters      int
+	Digest          string   // of the flat spec
+	Int8            []string // the quantised layers, as weights.Tensors.QuantisedLayers names them
+	BF16            bool
+	Programs        []*engine.Program
+	OtherSizes      []Network // over the same weights; they hold only what depends on the size
 }
 
 // Hash identifies a network with its weights, class names and preprocessing.
@@ -35,7 +38,7 @@ func Hash(network Network, file *weights.File) string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// Engine computes a network's last layer. An *engine.Predictor is one.
+// Engine turns records of inputs into records of outputs. An *engine.Predictor is one.
 type Engine interface {
 	Forward(dst, src []float32) error
 	ISA() string
@@ -46,10 +49,13 @@ type Engine interface {
 type Model struct {
 	Engine
 
-	about                 Description
-	encoding              *data.Encoding
-	probabilities         func(scores []float32) // from outputs, in place
-	inputSize, outputSize int
+	about                  Description
+	encoding               *data.Encoding
+	probabilities          func(scores []float32) // from outputs, in place
+	inputSize, resultSize  int                    // of the records
+	mainOffset, outputSize int                    // of the main output, in its record
+	sizes                  []*Model
+	calls                  sync.Pool
 }
 
 // New starts the network's generated kernels on the weights in file.
@@ -57,18 +63,31 @@ func New(network Network, file *weights.File, options engine.Options) (*Model, e
 	if err := network.checkPrecision(file.Tensors); err != nil {
 		return nil, err
 	}
-	predictor, err := engine.NewPredictor(network.Programs, file.Tensors, options)
+	tensors, err := network.tensorsBySize(file.Tensors)
+	if err != nil {
+		return nil, err
+	}
+	predictor, err := engine.NewPredictor(network.Programs, tensors[0], options)
 	if err != nil {
 		return nil, err
 	}
 	m, err := Wrap(predictor, network, file)
 	if err != nil {
 		predictor.Close()
+		return nil, err
 	}
-	return m, err
+	for i, size := range network.OtherSizes {
+		other, err := Wrap(newLazyEngine(size.Programs, tensors[i+1], options, predictor.ISA()), size, file)
+		if err != nil {
+			predictor.Close()
+			return nil, err
+		}
+		m.sizes = append(m.sizes, other)
+	}
+	return m, nil
 }
 
-// Wrap is New for an engine that is already running.
+// Wrap is New for an engine that is already running. The model has the first size only.
 func Wrap(e Engine, network Network, file *weights.File) (*Model, error) {
 	encoding, err := data.Load(file.Metadata, network.Data)
 	if err != nil {
@@ -79,10 +98,54 @@ func Wrap(e Engine, network Network, file *weights.File) (*Model, error) {
 		about:         describe(network, encoding),
 		encoding:      encoding,
 		probabilities: probabilitiesOf(network, encoding),
-		inputSize:     encoding.Size(),
+		inputSize:     RecordSize(network.Inputs),
+		resultSize:    RecordSize(network.Outputs),
+		mainOffset:    RecordSize(network.Outputs[:mainOf(network.Outputs)]),
 		outputSize:    network.Data.Outputs,
 	}
+	m.sizes = []*Model{m}
 	return m, nil
+}
+
+// mainOf returns the place of the first output of floats, or else 0.
+func mainOf(outputs []Port) int {
+	return max(0, slices.IndexFunc(outputs, func(p Port) bool { return p.Type == Float32 }))
+}
+
+// Close frees the workers of every size.
+func (m *Model) Close() {
+	for _, size := range m.sizes {
+		size.Engine.Close()
+	}
+}
+
+// Forward writes to dst the main output of each record in src.
+func (m *Model) Forward(dst, src []float32) error {
+	if m.outputSize == m.resultSize {
+		return m.Engine.Forward(dst, src)
+	}
+	samples := len(src) / m.inputSize
+	if len(dst) != samples*m.outputSize && len(src)%m.inputSize == 0 {
+		return fmt.Errorf("dst has %d values, but %d samples give %d", len(dst), samples, samples*m.outputSize)
+	}
+	c := m.newCall()
+	results := resize(&c.spareOutputs, samples*m.resultSize)
+	if c.err = m.Engine.Forward(results, src); c.err == nil {
+		for i := range samples {
+			copy(dst[i*m.outputSize:], m.main(results[i*m.resultSize:]))
+		}
+	}
+	return c.End()
+}
+
+func (m *Model) main(result []float32) []float32 { return result[m.mainOffset:][:m.outputSize] }
+
+// convertOutputs gives the values in some records their ports' types.
+func (m *Model) convertOutputs(results []float32) error {
+	if allFloats(m.about.Outputs) {
+		return nil
+	}
+	return eachPort(m.about.Outputs, results, (*Port).convertOutput)
 }
 
 // Describe says what the model takes and gives.

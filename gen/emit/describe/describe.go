@@ -2,6 +2,7 @@
 package describe
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 
@@ -15,15 +16,35 @@ import (
 // Network returns what the spec and its weights say. The programs and their precision are the compiler's.
 func Network(net *spec.Network, tensors weights.Tensors) model.Network {
 	digest := sha256.Sum256(spec.Format(net))
-	network := model.Network{
-		Name:        net.Name,
-		Data:        dataset.Options(net),
-		OutputShape: net.Output().Shape,
-		Meaning:     model.Meaning(oracle.FinalMeaning(net, tensors)),
-		Digest:      hex.EncodeToString(digest[:]),
-	}
+	network := atSize(net, tensors)
+	network.Name, network.Digest = net.Name, hex.EncodeToString(digest[:])
 	for _, layer := range net.Layers {
 		network.Parameters += layer.ParameterCount()
 	}
+	for _, size := range net.OtherSizes {
+		network.OtherSizes = append(network.OtherSizes, atSize(size, tensors))
+	}
 	return network
 }
+
+// atSize returns what depends on the size of the input.
+func atSize(net *spec.Network, tensors weights.Tensors) model.Network {
+	network := model.Network{
+		Data:        dataset.Options(net),
+		OutputShape: net.Output().Shape,
+		Meaning:     model.Meaning(oracle.FinalMeaning(net, tensors)),
+	}
+	for _, in := range net.Inputs {
+		network.Inputs = append(network.Inputs, inputPort(in))
+	}
+	for _, o := range net.Outputs {
+		network.Outputs = append(network.Outputs, model.Port{Name: o.Name, Type: typeOf(o.Port), Dims: o.CallDims()})
+	}
+	return network
+}
+
+func inputPort(in *spec.Input) model.Port {
+	return model.Port{Name: in.Name, Type: typeOf(in.Port), Dims: in.CallDims(), Tokens: in.Tokens}
+}
+
+func typeOf(p spec.Port) model.Type { return cmp.Or(model.Type(p.Type), model.Float32) }

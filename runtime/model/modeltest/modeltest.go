@@ -2,6 +2,7 @@
 package modeltest
 
 import (
+	"slices"
 	"testing"
 
 	"kiln/runtime/data"
@@ -29,7 +30,15 @@ func (Echo) Close() {}
 // Network returns a network with a flat output, which means what its activation makes it.
 func Network(options data.Options) model.Network {
 	meanings := map[string]model.Meaning{"sigmoid": model.Probabilities, "softmax": model.Distribution, "log_softmax": model.LogDistribution}
-	return model.Network{Name: "echo", Data: options, OutputShape: []int{options.Outputs}, Meaning: meanings[options.Activation]}
+	shape := options.Shape
+	if options.ChannelsLast {
+		shape = slices.Concat(shape[1:], shape[:1])
+	}
+	return model.Network{
+		Name: "echo", Data: options, OutputShape: []int{options.Outputs}, Meaning: meanings[options.Activation],
+		Inputs:  []model.Port{{Name: "input", Type: model.Float32, Dims: append([]int{model.Batch}, shape...)}},
+		Outputs: []model.Port{{Name: "output", Type: model.Float32, Dims: []int{model.Batch, options.Outputs}}},
+	}
 }
 
 // Weights returns a file that holds only an encoding, or nothing if that is nil.
@@ -46,7 +55,7 @@ func Weights(t testing.TB, encoding *data.Encoding) *weights.File {
 
 // Start runs a network on Echo.
 func Start(network model.Network, file *weights.File) (*model.Model, error) {
-	return model.Wrap(Echo{data.Size(network.Data.Shape), network.Data.Outputs}, network, file)
+	return model.Wrap(Echo{model.RecordSize(network.Inputs), model.RecordSize(network.Outputs)}, network, file)
 }
 
 // New returns a model on Echo. The encoding may be nil.

@@ -1,0 +1,57 @@
+package emit
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kiln/runtime/model"
+)
+
+// portField is a port as a field of the generated Inputs or Outputs.
+type portField struct {
+	Field, Tag string
+	Type       model.Type
+	Shapes     string // at each size
+}
+
+// Inputs returns the fields of the generated Inputs.
+func (v *view) Inputs() []portField {
+	return v.portFields("Input", func(n model.Network) []model.Port { return n.Inputs })
+}
+
+// Outputs returns the fields of the generated Outputs.
+func (v *view) Outputs() []portField {
+	return v.portFields("Output", func(n model.Network) []model.Port { return n.Outputs })
+}
+
+// wordID matches the words that Go spells ID and IDs.
+var wordID = regexp.MustCompile(`Id(s?(?:[^\p{Ll}]|$))`)
+
+func (v *view) portFields(prefix string, portsOf func(model.Network) []model.Port) []portField {
+	var all []portField
+	taken := nameSet{}
+	for i, port := range portsOf(v.Network) {
+		var shapes []string
+		for _, size := range v.Network.Sizes() {
+			shapes = append(shapes, portsOf(size)[i].ShapeText())
+		}
+		about := strings.Join(slices.Compact(shapes), " or ")
+		if port.Tokens > 0 {
+			about += fmt.Sprintf(", from 0 to %d", port.Tokens-1)
+		}
+		name := taken.add(wordID.ReplaceAllString(exported(port.Name, prefix), "ID$1"))
+		all = append(all, portField{name, tag(port.Name), port.Type, about})
+	}
+	return all
+}
+
+func tag(name string) string {
+	text := "kiln:" + strconv.Quote(name)
+	if strconv.CanBackquote(text) {
+		return "`" + text + "`"
+	}
+	return strconv.Quote(text)
+}
