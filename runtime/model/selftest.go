@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,6 +18,7 @@ import (
 type Answers struct {
 	Hash        string
 	Own, MadeUp Trial
+	OtherSizes  []Answers // without a Hash
 }
 
 // Outcome is the result of the self-test on one set of kernels.
@@ -32,13 +34,40 @@ func SelfTest(network Network, file *weights.File, answers Answers) ([]Outcome, 
 	if Hash(network, file) != answers.Hash {
 		return nil, errors.New("the weights are not those that the code was generated with: they are damaged, or were replaced")
 	}
-	madeUp, supported := answers.MadeUp.Tensors(file.Tensors), engine.Supported(network.Programs)
+	tensors, err := network.tensorsBySize(file.Tensors)
+	if err != nil {
+		return nil, err
+	}
+	outcomes := trySize(network, tensors[0], answers)
+	for i, size := range network.OtherSizes {
+		for _, outcome := range trySize(size, tensors[i+1], answers.OtherSizes[i]) {
+			if outcome.Err != nil {
+				outcome.Err = fmt.Errorf("at size %d, %w", i+2, outcome.Err)
+			}
+			outcomes = merge(outcomes, outcome)
+		}
+	}
+	return outcomes, nil
+}
+
+// merge keeps one outcome for each set of kernels.
+func merge(outcomes []Outcome, next Outcome) []Outcome {
+	i := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.ISA == next.ISA })
+	if i < 0 {
+		return append(outcomes, next)
+	}
+	outcomes[i] = Outcome{next.ISA, max(outcomes[i].Worst, next.Worst), cmp.Or(outcomes[i].Err, next.Err)}
+	return outcomes
+}
+
+func trySize(network Network, own weights.Tensors, answers Answers) []Outcome {
+	madeUp, supported := answers.MadeUp.Tensors(own), engine.Supported(network.Programs)
 	var outcomes []Outcome
 	for _, program := range network.Programs {
 		if !slices.Contains(supported, program.ISA) {
 			continue
 		}
-		worst, err := try(program, answers.Own, file.Tensors, 0)
+		worst, err := try(program, answers.Own, own, 0)
 		if err == nil {
 			var other float64
 			// One thread takes whole runs of samples, which sharing would cut short.
@@ -49,7 +78,7 @@ func SelfTest(network Network, file *weights.File, answers Answers) ([]Outcome, 
 		}
 		outcomes = append(outcomes, Outcome{program.ISA, worst, err})
 	}
-	return outcomes, nil
+	return outcomes
 }
 
 func try(program *engine.Program, trial Trial, tensors weights.Tensors, threads int) (worst float64, err error) {

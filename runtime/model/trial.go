@@ -61,10 +61,25 @@ func (t Trial) Samples(count int) []float32 {
 
 // Expected is one of a network's outputs.
 type Expected struct {
+	Name          string
 	Size          int
 	Tolerance     float32     // of the Distance from a sketch
 	BF16Tolerance float32     // if larger, for kernels that multiply in bfloat16
 	Sketches      [][]float32 // for each sample
+	Doubtful      [][]Span    // for each sample, the values that follow from a near tie, and so may differ
+}
+
+// Span is the places from its first number up to, but not including, its second.
+type Span [2]int
+
+// Sketch returns the sketch of one sample's values, after setting the doubtful ones to zero.
+func (e Expected) Sketch(sample int, values []float32) []float32 {
+	if e.Doubtful != nil {
+		for _, span := range e.Doubtful[sample] {
+			clear(values[span[0]:span[1]])
+		}
+	}
+	return Sketch(values)
 }
 
 // Sketch sums any number of values into at most 64, with random signs, so that
@@ -120,13 +135,13 @@ func (t Trial) Check(e Engine, batch int) (worst float64, err error) {
 			return worst, err
 		}
 		for sample := range count {
-			for i, output := range t.Outputs {
-				miss, allowed := Distance(Sketch(results[:output.Size]), output.Sketches[sample%known]), float64(output.Tolerance)
+			for _, output := range t.Outputs {
+				miss, allowed := Distance(output.Sketch(sample%known, results[:output.Size]), output.Sketches[sample%known]), float64(output.Tolerance)
 				if e.ISA() == bf16Kernels {
 					allowed = max(allowed, float64(output.BF16Tolerance))
 				}
 				if worst = max(worst, miss/allowed); !(miss <= allowed) {
-					return worst, fmt.Errorf("output %d of sample %d of %d is off by %.2g, and %.2g is allowed", i+1, sample+1, count, miss, allowed)
+					return worst, fmt.Errorf("output %q of sample %d of %d is off by %.2g, and %.2g is allowed", output.Name, sample+1, count, miss, allowed)
 				}
 				results = results[output.Size:]
 			}

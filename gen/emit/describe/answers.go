@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"kiln/gen/check/oracle"
+	"kiln/gen/check/randomspec"
 	"kiln/gen/parameters"
 	"kiln/runtime/model"
 	"kiln/runtime/weights"
@@ -42,8 +43,20 @@ func Answers(net *spec.Network, tensors weights.Tensors, bf16 bool) (model.Answe
 	if err := parameters.Check(net, tensors); err != nil {
 		return model.Answers{}, err
 	}
-	q := questions{net: net, count: min(max(budget/(1+net.Operations()), 1), mostSamples), int8: tensors.QuantisedLayers() != nil, bf16: bf16}
-	return model.Answers{Own: q.own(tensors), MadeUp: q.madeUp()}, nil
+	own := oracle.Widen(tensors)
+	var bySize []model.Answers
+	for _, size := range net.Sizes() {
+		q := questions{net: size, weights: own, count: min(max(budget/(1+size.Operations()), 1), mostSamples), int8: tensors.QuantisedLayers() != nil, bf16: bf16}
+		var answers model.Answers
+		var group sync.WaitGroup
+		group.Go(func() { answers.Own = q.own() })
+		group.Go(func() { answers.MadeUp = q.madeUp() })
+		group.Wait()
+		bySize = append(bySize, answers)
+	}
+	answers := bySize[0]
+	answers.OtherSizes = append(answers.OtherSizes, bySize[1:]...)
+	return answers, nil
 }
 
 // questions are a few samples, put to the oracle.
@@ -57,29 +70,37 @@ type questions struct {
 	exact   []model.Expected // without tolerances
 }
 
-func (q questions) own(tensors weights.Tensors) model.Trial {
-	trial := model.Trial{Inputs: []model.Draw{between("input", q.net.InputSize(), 0, 1)}}
-	q.samples, q.weights = oracle.Float64s(trial.Samples(q.count)), oracle.Widen(tensors)
-	q.exact = q.ask(0)
+func (q questions) own() model.Trial {
+	var trial model.Trial
+	for _, in := range q.net.Inputs {
+		trial.Inputs = append(trial.Inputs, drawInput(q.net, in, 0, 1))
+	}
+	q.samples = oracle.Float64s(trial.Samples(q.count))
+	q.exact = q.expect(q.ask(0))
 	trial.Outputs = q.allow(tolerance, ownLeastSize, q.leeway())
 	return trial
 }
 
 func (q questions) madeUp() model.Trial {
-	in := q.net.Input()
-	input := between("input", in.Shape.Size(), 0, 1)
-	if in.Mean != nil { // values from 0 to 1 could all look alike once they are scaled
-		input = between("input", in.Shape.Size(), mean(in.Mean), mean(in.Mean)+2*mean(in.Std))
+	var trial model.Trial
+	for _, in := range q.net.Inputs {
+		least, most := 0.0, 1.0
+		if in.Mean != nil { // values from 0 to 1 could all look alike once they are scaled
+			least, most = mean(in.Mean), mean(in.Mean)+2*mean(in.Std)
+		}
+		trial.Inputs = append(trial.Inputs, drawInput(q.net, in, least, most))
 	}
-	trial := model.Trial{Inputs: []model.Draw{input}}
 	if q.bf16 { // within its tolerance, one number could be right by chance
-		q.count = max(q.count, mostSamples/q.net.Output().Shape.Size())
+		q.count = max(q.count, mostSamples/q.net.OutputSize())
 	}
 	q.samples = oracle.Float64s(trial.Samples(q.count))
-	made := makeUp(q.net, q.samples)
-	q.weights, q.exact = made.tensors, sketches(made.pass)
+	made := makeUp(q.net, q.weights, q.samples)
+	q.weights = made.tensors
+	q.exact = q.expect(made.pass)
 	for _, p := range q.net.Parameters() {
-		trial.Weights = append(trial.Weights, made.draws[p.Name])
+		if draw, drawn := made.draws[p.Name]; drawn {
+			trial.Weights = append(trial.Weights, draw)
+		}
 	}
 	switch {
 	case made.ties:
@@ -92,16 +113,60 @@ func (q questions) madeUp() model.Trial {
 	return trial
 }
 
-func (q questions) ask(noise float64) []model.Expected {
-	return sketches(oracle.Forward(q.net, q.weights, q.samples, oracle.Options{Noise: noise}))
+// drawInput draws floats between two numbers, and whole numbers among those that the input can take.
+func drawInput(net *spec.Network, in *spec.Input, least, most float64) model.Draw {
+	if !in.Type.Whole() {
+		return between(in.Name, in.Shape.Size(), least, most)
+	}
+	first, last := randomspec.WholeRange(net, in)
+	switch {
+	case in.Tokens > 0 || indexing(net)[in.Layer]:
+	case in.Type == spec.Uint8: // most likely a picture
+		last = math.MaxUint8
+	case in.Mean == nil: // it may be a mask, which other values would make overflow
+		first, last = 0, 1
+	}
+	port := inputPort(in)
+	_, greatest := port.Range()
+	return model.Draw{Name: in.Name, Size: in.Shape.Size(), Levels: min(last, int(greatest)) - first + 1, From: float32(first), Step: 1}
 }
 
-func sketches(pass *oracle.Pass) []model.Expected {
-	output := model.Expected{Size: len(pass.Output()) / pass.Samples}
-	for values := range slices.Chunk(oracle.Float32s(pass.Output()), output.Size) {
-		output.Sketches = append(output.Sketches, model.Sketch(values))
+func (q questions) ask(noise float64) *oracle.Pass {
+	return oracle.Forward(q.net, q.weights, q.samples, oracle.Options{Noise: noise})
+}
+
+// expect returns a pass's outputs, leaving out the values that follow from a near tie.
+func (q questions) expect(exact *oracle.Pass) []model.Expected {
+	var doubts *oracle.Pass
+	if slices.ContainsFunc(q.net.Layers, decides) {
+		doubts = spreadTies(q.net, q.weights, q.samples, exact, q.ask(q.largestNoise()))
 	}
-	return []model.Expected{output}
+	var outputs []model.Expected
+	for _, o := range q.net.Outputs {
+		output := model.Expected{Name: o.Name, Size: o.Layer.Shape.Size()}
+		if doubts != nil {
+			for values := range slices.Chunk(doubts.Values[o.Layer], output.Size) {
+				output.Doubtful = append(output.Doubtful, spansOfNaN(values))
+			}
+		}
+		output.Sketches = sketches(output, exact.Values[o.Layer])
+		outputs = append(outputs, output)
+	}
+	return outputs
+}
+
+func (q questions) largestNoise() float64 {
+	if q.bf16 || q.int8 { // a flipped rounding to int8 is of the same order
+		return bf16Noise
+	}
+	return float32Noise
+}
+
+func sketches(output model.Expected, values []float64) (all [][]float32) {
+	for sample := range slices.Chunk(oracle.Float32s(values), output.Size) {
+		all = append(all, output.Sketch(len(all), sample))
+	}
+	return all
 }
 
 // leeway is what roundings to int8 that go the other way may do to each output.
@@ -157,8 +222,9 @@ func (q questions) moved(noise float64, thorough bool) []float64 {
 		rounds = 2 * ((leastMoves-1)/(2*fewest) + 1)
 	}
 	for range rounds {
-		for i, output := range q.ask(noise) {
-			for sample, sketch := range output.Sketches {
+		pass := q.ask(noise)
+		for i, o := range q.net.Outputs {
+			for sample, sketch := range sketches(q.exact[i], pass.Values[o.Layer]) {
 				farthest[i] = max(farthest[i], model.Distance(sketch, q.exact[i].Sketches[sample]))
 			}
 		}

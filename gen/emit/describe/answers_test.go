@@ -146,7 +146,7 @@ func TestAnyOverwrittenWeightFailsTheSelfTest(t *testing.T) {
 
 func TestMadeUpWeightsKeepRootsAndLogarithmsDefined(t *testing.T) {
 	net := parse(t, "input: {shape: [6]}\nlayers: [dense: {units: 8, activation: relu}, dense: {units: 5}, batchnorm, sqrt, dense: {units: 4}, log]")
-	pass := makeUp(net, oracle.Float64s(randomspec.Values(24, 1))).pass
+	pass := makeUp(net, oracle.Tensors{}, oracle.Float64s(randomspec.Values(24, 1))).pass
 	if output := (weights.Tensor{Data: oracle.Float32s(pass.Output())}); !output.Finite() {
 		t.Errorf("got %v", output.Data)
 	}

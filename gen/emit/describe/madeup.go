@@ -2,6 +2,7 @@ package describe
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -18,25 +19,42 @@ type maker struct {
 	ties     bool // an int8 layer has a rounding that could go either way
 	draws    map[string]model.Draw
 	tensors  oracle.Tensors
+	kept     map[*spec.Layer]bool    // it keeps the network's own tensors
 	positive map[*spec.Layer]bool    // its values reach a logarithm, a root or a division
 	gain     map[*spec.Layer]float64 // the slope of what its values pass through next; 0 if unknown
 }
 
 // makeUp returns the weights' draws and values, and the pass that they give.
-func makeUp(net *spec.Network, samples []float64) *maker {
-	m := &maker{draws: map[string]model.Draw{}, tensors: oracle.Tensors{}}
+func makeUp(net *spec.Network, own oracle.Tensors, samples []float64) *maker {
+	m := &maker{draws: map[string]model.Draw{}, tensors: maps.Clone(own), kept: indexing(net)}
 	m.lookAhead(net)
 	m.pass = oracle.Begin(net, m.tensors, samples)
 	for _, l := range net.Layers {
+		if len(l.Parameters()) == 0 || m.kept[l] {
+			m.pass.Run(l)
+			continue
+		}
 		m.draw(l, 1)
 		m.pass.Run(l)
 		// A few units can all lean below zero by chance, and a relu would then pass nothing.
-		if sums := m.pass.Sums[l]; len(l.Parameters()) > 0 && !m.positive[l] && mean(sums) < -oracle.Size(sums)/4 {
+		if sums := m.pass.Sums[l]; !m.positive[l] && mean(sums) < -oracle.Size(sums)/4 {
 			m.draw(l, -1)
 			m.pass.Run(l)
 		}
 	}
 	return m
+}
+
+// indexing returns the layers whose values become indices, which other weights would make invalid.
+func indexing(net *spec.Network) map[*spec.Layer]bool {
+	found := map[*spec.Layer]bool{}
+	for _, l := range slices.Backward(net.Layers) {
+		passesOn := found[l] && l.Kind != spec.ArgMax && l.Kind != spec.Compare // those are in range whatever they read
+		for i, from := range l.From {
+			found[from] = found[from] || passesOn || l.Kind == spec.OneHot || l.Kind == spec.Gather && i == 1
+		}
+	}
+	return found
 }
 
 func (m *maker) lookAhead(net *spec.Network) {
@@ -53,10 +71,16 @@ func (m *maker) lookAhead(net *spec.Network) {
 		default:
 			m.positive[l], m.gain[l] = false, 1
 		}
-		for _, from := range l.From {
-			m.positive[from] = m.positive[from] || m.positive[l] && l.Kind != spec.Mul
+		for i, from := range l.From {
+			m.positive[from] = m.positive[from] || m.positive[l] && l.Kind != spec.Mul || l.Kind == spec.Div && i == 1
+			if from.Kind == spec.Tensor && l.Kind == spec.Compare { // other values might never be met
+				m.kept[from] = true
+			}
 			if len(l.Parameters()) == 0 {
 				m.gain[from] = max(m.gain[from], m.gain[l])
+			}
+			if l.Kind == spec.MatMul && i == 1 { // its terms add up as a dense layer's do
+				m.gain[from] = max(m.gain[from], math.Sqrt(float64(l.Inputs[0][len(l.Inputs[0])-1])))
 			}
 		}
 	}
@@ -64,10 +88,11 @@ func (m *maker) lookAhead(net *spec.Network) {
 
 // draw chooses a layer's tensors. A sign of -1 negates its sums.
 func (m *maker) draw(l *spec.Layer, sign float64) {
-	if len(l.Parameters()) == 0 {
-		return
+	var input []float64
+	if l.Kind != spec.Tensor {
+		input = m.pass.Values[l.From[0]]
 	}
-	input, step := m.pass.Values[l.From[0]], 0.0
+	step := 0.0
 	if l.Int8 {
 		step = m.inputStep(l, input)
 		input = rounded(input, step)
@@ -91,7 +116,9 @@ func (m *maker) draw(l *spec.Layer, sign float64) {
 			unit = 0.5
 		case l.Kind == spec.Scale:
 			unit /= size
-		case l.Kind == spec.Dense || l.Kind == spec.Conv:
+		case l.Kind == spec.Tensor && !m.positive[l]:
+			low = -1.5
+		case l.Kind == spec.Dense || l.Kind == spec.Conv || l.Kind == spec.ConvTranspose:
 			if low, high, unit = -1, 1, sign*m.weightUnit(l, target/size); l.Int8 {
 				unit = sign * mostSteps
 			}
@@ -146,6 +173,9 @@ func rounded(values []float64, step float64) []float64 {
 // weightUnit returns the bound on a filter's weights that makes its sums some factor times its inputs.
 func (m *maker) weightUnit(l *spec.Layer, factor float64) float64 {
 	terms := float64(l.Parameters()[0].Shape[1:].Size())
+	if l.Kind == spec.ConvTranspose { // only every stride-th cell of a filter meets an input
+		terms = max(1, float64(l.Parameters()[0].Shape.Size()/l.Shape[0]/(l.Window[0].Stride*l.Window[1].Stride)))
+	}
 	if m.positive[l] { // they add up, where others cancel
 		return factor * 2 / terms
 	}
