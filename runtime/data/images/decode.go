@@ -15,19 +15,33 @@ func Matches(head []byte) bool { return formatOf(head) != nil }
 
 // Read decodes a picture and writes it into dst as pixels.Encode does.
 func Read(dst []float32, r io.Reader, e *data.Encoding, limits data.Limits) error {
-	limits = limits.OrDefault()
-	content, err := io.ReadAll(io.LimitReader(r, limits.Bytes+1))
-	if err != nil {
-		return err
-	}
-	if int64(len(content)) > limits.Bytes {
-		return fmt.Errorf("%w: the limit is %d bytes", data.ErrTooLarge, limits.Bytes)
-	}
-	picture, turn, err := decode(content, limits.Pixels)
+	picture, turn, err := readStored(r, limits)
 	if err != nil {
 		return err
 	}
 	return pixels.Encode(dst, picture, turn, e)
+}
+
+// Decode returns a picture as a viewer turns it.
+func Decode(r io.Reader, limits data.Limits) (image.Image, error) {
+	picture, turn, err := readStored(r, limits)
+	if err != nil {
+		return nil, err
+	}
+	return turn.Turn(picture), nil
+}
+
+// readStored returns a picture as its file stores it, and how it is to be turned.
+func readStored(r io.Reader, limits data.Limits) (image.Image, pixels.Orientation, error) {
+	limits = limits.OrDefault()
+	content, err := io.ReadAll(io.LimitReader(r, limits.Bytes+1))
+	if err != nil {
+		return nil, 0, err
+	}
+	if int64(len(content)) > limits.Bytes {
+		return nil, 0, fmt.Errorf("%w: the limit is %d bytes", data.ErrTooLarge, limits.Bytes)
+	}
+	return decode(content, limits.Pixels)
 }
 
 // examine reads a file's header, and refuses what that shows to be unreadable or too large.

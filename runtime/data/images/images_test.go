@@ -100,8 +100,15 @@ func TestEightOrientationsGiveOneSample(t *testing.T) {
 			t.Fatal(err)
 		}
 		exif := binary.BigEndian.AppendUint16([]byte("\xff\xd8\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01"), uint16(i+1))
-		got := read(t, slices.Concat(exif, make([]byte, 6), file.Bytes()[2:]), data.Options{Shape: []int{1, 6, 9}, Resize: data.Crop})
+		content := slices.Concat(exif, make([]byte, 6), file.Bytes()[2:])
+		got := read(t, content, data.Options{Shape: []int{1, 6, 9}, Resize: data.Crop})
 		near(t, stored, []float32{got[10], got[13], got[16], got[37], got[40], got[43]}, []float32{0, .2, .4, .6, .8, 1}, 0.01)
+
+		upright, err := Decode(bytes.NewReader(content), data.Limits{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		near(t, stored+", decoded", read(t, datatest.PNG(t, upright), data.Options{Shape: []int{1, 6, 9}, Resize: data.Crop}), got, 0.01)
 	}
 }
 

@@ -3,7 +3,6 @@
 package pixels
 
 import (
-	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -14,9 +13,6 @@ import (
 // Encode writes a picture into dst as the network's input: upright, on white
 // where it is transparent, resized, and in the range of values that the network takes.
 func Encode(dst []float32, picture image.Image, turn Orientation, e *data.Encoding) error {
-	if picture == nil {
-		return errors.New("the picture is nil")
-	}
 	if len(dst) != e.Size() {
 		return fmt.Errorf("room for %d values, but a sample has %d", len(dst), e.Size())
 	}
@@ -70,6 +66,10 @@ func IsDeep(picture image.Image, e *data.Encoding) bool {
 	if e.Kind == data.Images && e.Version == data.FirstVersion {
 		return false // training's were rounded to 8
 	}
+	return has16Bits(picture)
+}
+
+func has16Bits(picture image.Image) bool {
 	if _, ok := picture.(*image.Paletted); ok {
 		return false // asking for its model would allocate
 	}

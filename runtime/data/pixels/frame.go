@@ -12,8 +12,8 @@ import (
 // frame says which part of a picture is scaled to what size, and where in the
 // sample each scaled pixel goes. Scaling comes first, since that leaves few pixels to turn.
 type frame struct {
-	from image.Rectangle
-	size image.Point
+	from, to image.Rectangle // to is in the sample, before that is turned
+	size     image.Point
 
 	origin, right, down int // the first pixel's place, and the steps to its neighbours
 	red, green, blue    int // from a pixel's place
@@ -21,6 +21,9 @@ type frame struct {
 }
 
 func newFrame(picture image.Image, turn Orientation, e *data.Encoding) (frame, error) {
+	if picture == nil {
+		return frame{}, errors.New("the picture is nil")
+	}
 	from := picture.Bounds()
 	if from.Empty() {
 		return frame{}, errors.New("the picture has no pixels")
@@ -43,7 +46,7 @@ func newFrame(picture image.Image, turn Orientation, e *data.Encoding) (frame, e
 		return (p.Y*g.Width + p.X) * pixel
 	}
 	f := frame{
-		from: from, size: to.Size(),
+		from: from, to: to, size: to.Size(),
 		origin: place(0, 0), right: place(1, 0) - place(0, 0), down: place(0, 1) - place(0, 0),
 		green: channel, blue: 2 * channel,
 		grey: g.Channels == 1, bars: to != canvas, invert: e.Invert,
@@ -52,6 +55,12 @@ func newFrame(picture image.Image, turn Orientation, e *data.Encoding) (frame, e
 		f.red, f.blue = f.blue, f.red
 	}
 	return f, nil
+}
+
+// Place returns the part of an upright picture that Encode takes, and the part of the sample that it fills.
+func Place(picture image.Image, e *data.Encoding) (from, to image.Rectangle, err error) {
+	f, err := newFrame(picture, Upright, e)
+	return f.from, f.to, err
 }
 
 // Geometry returns the picture that the network takes. A flat input takes one like training's
