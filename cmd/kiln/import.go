@@ -20,6 +20,7 @@ type importCommand struct {
 	Mean    []float64 `placeholder:"X" help:"What to subtract from the input: a number, or one per channel."`
 	Std     []float64 `placeholder:"X" help:"What to divide it by then."`
 	BGR     bool      `name:"bgr" help:"The model takes a picture's colours as B, G, R, as OpenCV gives them."`
+	Resize  string    `enum:",stretch,crop,pad" default:"" placeholder:"HOW" help:"How a picture of other proportions is made to fit: stretch, crop, or pad, which letterboxes."`
 	Output  string    `short:"o" required:"" placeholder:"DIR" help:"The folder for model.yaml and model.safetensors."`
 }
 
@@ -33,6 +34,7 @@ func (c *importCommand) Run() error {
 	}
 	result, err := importer.File(c.Model, importer.Options{
 		Shapes: c.Shape, Constants: c.Const, Outputs: c.Outputs, Classes: classes, Mean: c.Mean, Std: c.Std, BGR: c.BGR,
+		Resize: c.Resize,
 	})
 	if err != nil {
 		return err

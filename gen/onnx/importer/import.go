@@ -25,6 +25,7 @@ type Options struct {
 	Classes   []string  // instead of any that the model names
 	Mean, Std []float64 // applied before the model: one value, or one per channel
 	BGR       bool      // the model takes colours as B, G, R
+	Resize    string    // stretch, crop or pad, instead of what the model says
 }
 
 // Result is an imported model.

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -22,7 +23,7 @@ func (m *model) takePixels(network *spec.Network, options Options) string {
 		tensor.Fail("the model's %s metadata is damaged", data.MetadataKey)
 	}
 	d, shape := &network.Data, network.Input().Shape
-	d.Resize, d.Invert = string(exported.Resize), exported.Invert
+	d.Resize, d.Invert = cmp.Or(options.Resize, string(exported.Resize)), exported.Invert
 	d.BGR = options.BGR || strings.EqualFold(m.property(onnxpb.PixelFormatKey), onnxpb.BGR)
 	if d.BGR && len(shape) > 1 && (len(shape) != 3 || shape[0] != 3) {
 		tensor.Fail("the order B, G, R is for pictures with 3 channels, but the input's shape is %v", shape)

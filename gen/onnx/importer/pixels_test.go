@@ -33,6 +33,7 @@ func TestPixelsAreTakenAsTheModelSaysAndSurviveExport(t *testing.T) {
 	}{
 		"nothing said":     {picture.bytes(), Options{}, spec.Data{}},
 		"--bgr":            {picture.bytes(), Options{BGR: true}, spec.Data{BGR: true}},
+		"--resize":         {picture.bytes(), Options{Resize: "pad"}, spec.Data{Resize: "pad"}},
 		"Bgr8":             {saying("Image.BitmapPixelFormat", "Bgr8"), Options{}, spec.Data{BGR: true}},
 		"in another case":  {saying("image.bitmappixelformat", "BGR8"), Options{}, spec.Data{BGR: true}},
 		"Rgb8":             {saying("Image.BitmapPixelFormat", "Rgb8"), Options{}, spec.Data{}},
