@@ -110,7 +110,7 @@ func reshapedBatch(x value, one, two []int) batchPlace {
 			if stride%after == 0 && size*after%stride == 0 {
 				return batchPlace{axis - len(one), stride / after}
 			}
-			if two[0] != 1 { // otherwise a batch of 1 was traced into the shape
+			if two[0] != 1 || !holdsBatch(x, 0) { // otherwise a batch of 1 was traced into the shape
 				tensor.Fail(mixesSamples)
 			}
 		}

@@ -14,17 +14,23 @@ const (
 	importedWeights = "model.safetensors"
 )
 
-// fineTuning keeps what feeds an imported network's last layer of weights,
+// fineTuning keeps what feeds the last layer of weights before an imported network's main output,
 // frozen, and puts a new head on it.
 func fineTuning(base *spec.Network, p *problem) (design, error) {
+	if len(base.Inputs) > 1 {
+		return design{}, errors.New("the imported network has several inputs, and data fills one; fix the others with import --const")
+	}
 	var old *spec.Layer
-	for _, l := range base.Layers {
-		if l.Kind == spec.Dense || l.Kind == spec.Conv {
+	var body []*spec.Layer
+	for _, l := range base.EndingIn(base.Output()).Layers {
+		if hasWeights(l) {
 			old = l
 		}
 	}
-	body := ancestors(base, old)
-	if !slices.ContainsFunc(body, func(l *spec.Layer) bool { return l.Kind == spec.Dense || l.Kind == spec.Conv }) {
+	if old != nil {
+		body = base.EndingIn(old.From[0]).Layers
+	}
+	if !slices.ContainsFunc(body, hasWeights) {
 		return design{}, errors.New("the imported network has no layer of weights before its last, so there is nothing to keep")
 	}
 	for _, l := range body {
@@ -43,7 +49,11 @@ func fineTuning(base *spec.Network, p *problem) (design, error) {
 	head.add("brings the features to one scale, whatever the body gives", "batchnorm: {name: %s, eps: 0.001}", unused("head_norm"))
 	head.add("", "dense: {name: %s, units: %d}", unused("head"), p.outputs())
 
-	flat := spec.Format(&spec.Network{Inputs: base.Inputs, Layers: body})
+	source := *base.Input()
+	if !slices.Contains(source.Dims, spec.Batch) { // the outputs that had no batch are gone
+		source.Dims = nil
+	}
+	flat := spec.Format(&spec.Network{Inputs: []*spec.Input{&source}, Layers: body})
 	input, list, _ := bytes.Cut(flat, []byte("\nlayers:\n"))
 	return design{
 		about: "The imported layers are frozen, and only a new head learns. To tune them too, train again from the result with `frozen` removed and a tenth of the lr.",
@@ -68,13 +78,6 @@ func (p *problem) readAs(d spec.Data) {
 	}
 }
 
-// ancestors returns, in order, the layers that the given one depends on.
-func ancestors(net *spec.Network, of *spec.Layer) []*spec.Layer {
-	needed := map[*spec.Layer]bool{of: true}
-	for _, l := range slices.Backward(net.Layers) {
-		for _, source := range l.From {
-			needed[source] = needed[source] || needed[l]
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(net.Layers), func(l *spec.Layer) bool { return l == of || !needed[l] })
+func hasWeights(l *spec.Layer) bool {
+	return l.Kind == spec.Dense || l.Kind == spec.Conv || l.Kind == spec.ConvTranspose
 }
