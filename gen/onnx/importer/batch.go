@@ -56,8 +56,11 @@ func commonBatch(operands []value) (common batchPlace) {
 	}
 	for _, x := range operands {
 		axis, shape := forTwoAxis(x), shapeOf(x)
-		if axis < 0 || common.axis == 0 {
+		if axis < 0 || common.axis == 0 && slices.ContainsFunc(operands, isOwn) {
 			continue
+		}
+		if common.axis == 0 {
+			common = batchPlace{axis - len(shape), shape[axis]}
 		}
 		if common.axis != axis-len(shape) || common.inner != shape[axis] && !x.(tensor.Tensor).IsUniform() {
 			tensor.Fail(countsSamples)
@@ -90,6 +93,18 @@ func (n *node) twin() *node {
 		twin.inputs = append(twin.inputs, forTwo(x))
 	}
 	return twin
+}
+
+// withSignals returns the node with a signal for each constant that is repeated for every sample.
+func (n *node) withSignals() *node {
+	other := &node{n.scope, n.Node, slices.Clone(n.inputs)}
+	for i, x := range n.inputs {
+		if axis := forTwoAxis(x); axis >= 0 {
+			s := n.resultOf(n.viewOf(x), x)
+			s.batch, other.inputs[i] = batchPlace{axis - len(s.shape), s.shape[axis]}, s
+		}
+	}
+	return other
 }
 
 // regrouped gives the values of x, in their order, the shape that regroup makes of theirs.
@@ -147,12 +162,15 @@ func (n *node) apart(evaluate operator) []value {
 	if varying || !counted || n.Op == "If" {
 		return results
 	}
+	if slices.ContainsFunc(results, varies) { // only layers can compute it
+		if changes {
+			tensor.Fail(countsSamples)
+		}
+		return outputsOf(evaluate(n.withSignals()))
+	}
 	var twins []value
 	_ = tensor.Try(func() { twins = outputsOf(evaluate(n.twin())) }) // if that fails, the model takes only one sample
 	for i, result := range results {
-		if varies(result) { // layers compute it, though from constants alone
-			tensor.Fail(countsSamples)
-		}
 		if one, isConstant := result.(tensor.Tensor); isConstant {
 			two := one
 			if i < len(twins) {

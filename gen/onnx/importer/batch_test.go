@@ -30,7 +30,14 @@ func TestWorkAcrossAnOpenBatchIsRefused(t *testing.T) {
 		"after flattening":    {"Softmax", func(g graph) { g.op("Softmax", g.op("Reshape", "x", []int{-1})) }},
 		"merged with an axis": {"ReduceMean", func(g graph) { g.op("ReduceMean", g.op("Reshape", "x", []int{-1, 2}), axes(0)) }},
 		"scrambled":           {"Reshape", func(g graph) { g.op("Reshape", turned(g), []int{-1, 4}) }},
-		"each with each":      {"Sub", func(g graph) { g.op("Sub", g.op("Unsqueeze", "x", []int{0}), g.op("Unsqueeze", "x", []int{1})) }},
+		"cut across samples":  {"Reshape", func(g graph) { g.op("Reshape", g.op("Unsqueeze", "x", []int{0}), []int{0, 2, -1}) }},
+		"shares of the batch": {"Softmax", func(g graph) { g.op("Add", "x", g.op("Softmax", g.op("Expand", 1.0, g.op("Shape", "x")), axis(0))) }},
+		"counted by layers": {"ReduceSum", func(g graph) {
+			g.op("Add", "x", g.op("ReduceSum", g.op("Expand", g.op("Softmax", g.random(4)), g.op("Shape", "x")), []int{0}))
+		}},
+		"every pair":       {"MatMul", func(g graph) { g.op("MatMul", "x", turned(g)) }},
+		"another's values": {"Gather", func(g graph) { g.op("Gather", "x", g.op("ArgMax", "x", axis(1)), axis(1)) }},
+		"each with each":   {"Sub", func(g graph) { g.op("Sub", g.op("Unsqueeze", "x", []int{0}), g.op("Unsqueeze", "x", []int{1})) }},
 		"a window": {"MaxPool", func(g graph) {
 			g.op("MaxPool", g.op("Unsqueeze", turned(g), []int{0}), with{"kernel_shape": []int{3}, "pads": []int{1, 1}})
 		}},
@@ -69,6 +76,9 @@ func TestAnOpenBatchMayMoveAndBeMeasured(t *testing.T) {
 		"a constant for each sample": {func(g graph) {
 			g.op("Add", "x", g.op("Expand", g.floats([]int{4}, 1, 0, 0, 2), g.op("Shape", "x")))
 		}, []float64{2, 2, 3, 6}},
+		"layers on a constant for each sample": {func(g graph) {
+			g.op("Add", "x", g.op("Softmax", g.op("Expand", 1.0, g.op("Shape", "x"))))
+		}, []float64{1.25, 2.25, 3.25, 4.25}},
 		"traced with one sample": {func(g graph) {
 			g.op("ReduceMax", g.op("MatMul", g.op("Reshape", "x", []int{1, -1}), g.floats([]int{4, 2}, slices.Repeat([]float32{1, 2}, 4)...)))
 		}, []float64{20}},

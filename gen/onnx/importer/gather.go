@@ -46,7 +46,7 @@ func (n *node) lookUp(table value, axis int, indices *signal) value {
 	}
 	v := n.gatherView(n.viewOf(table), axis, n.viewOf(indices))
 	s := n.resultOf(n.reshapeView(v, slices.Concat(shape[:axis], indices.shape, shape[axis+1:])), table)
-	s.batch = place
+	s.batch, s.shared = place, indices.shared && s.shared
 	return s
 }
 
@@ -88,7 +88,7 @@ func gatherND(n *node) value {
 	n.keepSamplesApart(x, tensor.Range(1, len(shape))...)
 	n.keepSamplesApart(indices, tensor.Range(1, len(listed))...)
 	s := n.resultOf(n.reshapeView(n.gatherView(n.viewOf(x), 1, n.viewOf(indices)), result), x)
-	if batchOf(x).axis != 0 || batchOf(indices).axis != 0 {
+	if s.shared = s.shared && !isOwn(indices); batchOf(x).axis != 0 || batchOf(indices).axis != 0 {
 		s.batch = batchPlace{-len(result), 1}
 	}
 	return s

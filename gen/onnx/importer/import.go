@@ -102,8 +102,9 @@ func (m *model) bestTranslation(ports []port, wanted []string) *translation {
 	if batch > 1 && (len(best.problems) > 0 || !best.batched) {
 		best = m.bestReading(ports, 0, wanted)
 	}
+	isSure := slices.ContainsFunc(ports, func(p port) bool { return p.batchAxis() >= 0 && p.hint == "" })
 	for _, p := range ports {
-		if p.hint != "" && p.values == nil && (len(best.problems) > 0 || !best.batched) {
+		if p.hint != "" && p.values == nil && !isSure && !best.batched {
 			best.problems.add("input", p.name, p.hint)
 		}
 	}

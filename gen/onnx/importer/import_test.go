@@ -287,8 +287,18 @@ func TestLayersAgreeWithFolding(t *testing.T) {
 		"tiled": func(g graph, x string) {
 			g.op("Tile", g.op("Mul", g.op("Add", x, 1.0), g.random(4, 1, 1)), []int{1, 2, 1, 1})
 		},
-		"pixel shuffle":     func(g graph, x string) { g.op("DepthToSpace", x, with{"blocksize": 2, "mode": "CRD"}) },
-		"nearest":           func(g graph, x string) { g.op("Resize", x, "", g.floats([]int{4}, 1, 1, 2, 3)) },
+		"pixel shuffle": func(g graph, x string) { g.op("DepthToSpace", x, with{"blocksize": 2, "mode": "CRD"}) },
+		"nearest":       func(g graph, x string) { g.op("Resize", x, "", g.floats([]int{4}, 1, 1, 2, 3)) },
+		"assigned to a slice": func(g graph, x string) {
+			indices := g.store(&onnxpb.Tensor{Element: onnxpb.Element_INT64, Dims: []int64{1, 2, 2}, Int64S: []int64{0, 3, 0, 1}})
+			g.op("ScatterND", x, indices, g.op("Tanh", g.slice(x, 1, 0, 2, 1)))
+		},
+		"filled": func(g graph, x string) { g.op("Pad", x, []int{0, 1, 2, 0, 0, 0, 0, 1}, 2.5) },
+		"cubic":  func(g graph, x string) { g.op("Resize", x, "", "", []int{1, 4, 7, 4}, with{"mode": "cubic"}) },
+		"antialiased": func(g graph, x string) {
+			g.op("Resize", x, "", "", []int{1, 4, 2, 4}, with{"mode": "linear", "antialias": 1})
+		},
+		"products":          func(g graph, x string) { g.op("MatMul", x, g.op("MatMul", g.random(4, 6, 5), x)) },
 		"reflected":         func(g graph, x string) { g.op("Pad", x, []int{0, 0, 2, 1, 0, 0, 1, 3}, with{"mode": "reflect"}) },
 		"mean image":        func(g graph, x string) { g.op("Div", g.op("Sub", g.random(4, 5, 6), x), g.random(5, 1)) },
 		"mean of rows":      func(g graph, x string) { g.op("ReduceMean", x, axes(2)) },

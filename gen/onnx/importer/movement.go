@@ -240,7 +240,17 @@ func expand(n *node) value {
 			tensor.Fail(countsSamples)
 		}
 	}
-	return n.expanded(n.input(0), to)
+	x := n.input(0)
+	if s, ok := x.(*signal); ok && s.shared && s.batch.axis == 0 { // it gains a batch as a constant would
+		return n.apply("Mul", x, n.everySample(to))
+	}
+	return n.expanded(x, to)
+}
+
+// everySample returns ones in the shape that an Expand gives, which may follow the size of the batch.
+func (n *node) everySample(shape []int) value {
+	one := n.retyped(tensor.Scalar(1), elementOf(n.input(0))).(tensor.Tensor)
+	return one.Expand(shape).WithTwo(one.Expand(n.twin().constant(1).Ints()))
 }
 
 func tile(n *node) value {

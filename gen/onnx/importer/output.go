@@ -36,7 +36,7 @@ func (t *translation) leave(name string, x value) {
 	axis, sample := forTwoAxis(x), slices.Clone(port.Dims)
 	if place := batchOf(x); place.axis != 0 {
 		axis = len(port.Dims) + place.axis
-	} else if axis < 0 && len(port.Dims) > 0 && (varies(x) || t.batch == 1) {
+	} else if axis < 0 && len(port.Dims) > 0 && (isOwn(x) || t.batch == 1) {
 		axis = 0 // fixed, or traced for one sample
 	}
 	if axis >= 0 && port.Dims[axis] == 1 {

@@ -18,8 +18,9 @@ type signal struct {
 	view    view // its layer is nil until the formula is lowered
 	serial  int  // above those of its operands
 
-	large bool       // a product of whole numbers, which may pass what float32 holds exactly
-	coded *quantised // what it stands for, if it is the result of quantising
+	shared bool       // layers compute it, but from constants alone
+	large  bool       // a product of whole numbers, which may pass what float32 holds exactly
+	coded  *quantised // what it stands for, if it is the result of quantising
 }
 
 // formula is how a signal came about: by one of the functions, by an activation
@@ -54,12 +55,15 @@ func varies(x value) bool {
 
 func isLarge(x value) bool { return varies(x) && x.(*signal).large }
 
+// isOwn reports whether each sample has its own value of x.
+func isOwn(x value) bool { return varies(x) && !x.(*signal).shared }
+
 // derived returns a signal that has its first operand's type, and its batch where they all have theirs.
 func (t *translation) derived(shape []int, operands []value) *signal {
 	t.signals++
 	return &signal{
 		shape: shape, element: elementOf(operands[0]), batch: commonBatch(operands), serial: t.signals,
-		large: slices.ContainsFunc(operands, isLarge),
+		large: slices.ContainsFunc(operands, isLarge), shared: !slices.ContainsFunc(operands, isOwn),
 	}
 }
 
