@@ -108,6 +108,14 @@ func (b *builder) prune() {
 	b.layers = slices.DeleteFunc(b.layers, func(l *layer) bool { return readers[l] == nil })
 }
 
+// dropUnreadInputs keeps those that the outputs need, if there are any.
+func (b *builder) dropUnreadInputs() {
+	readers := b.readers()
+	if read, _ := partition(b.sources, func(source *layer) bool { return readers[source] != nil }); read != nil {
+		b.sources = read
+	}
+}
+
 // rewrite offers each layer in turn to replace, which may add layers, and returns
 // the one to read instead, or nil to keep it.
 func (b *builder) rewrite(replace func(*layer) *layer) {

@@ -52,7 +52,7 @@ func place[T float32 | float64](coordinates string, cell T, s stretch) T {
 	case "half_pixel":
 		return (cell+0.5)/scale - 0.5
 	case "half_pixel_symmetric":
-		return T(from/2*(1-to/(scale*from))) + (cell+0.5)/scale - 0.5
+		return from/2*(1-to/(scale*from)) + (cell+0.5)/scale - 0.5
 	case "pytorch_half_pixel":
 		return ((cell+0.5)/scale - 0.5) * min(1, to-1)
 	case "align_corners":

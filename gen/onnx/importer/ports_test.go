@@ -28,7 +28,7 @@ func TestPortsKeepTheirNamesTypesAndDims(t *testing.T) {
 	if r = g.imported(t, Options{}); strings.Contains(portsOf(r.Network), "?") || len(r.Notes) != 1 {
 		t.Errorf("an input without a batch must make a call one sample, with a note:\n%s", r.Spec)
 	}
-	if r = g.imported(t, Options{Outputs: []string{row}}); len(r.Network.Outputs) != 1 || kindsOf(r) != "tensor gather" {
+	if r = g.imported(t, Options{Outputs: []string{row}}); portsOf(r.Network) != "ids int32 [?]; v0 float32 [?, 2]; " {
 		t.Errorf("got\n%s", r.Spec)
 	}
 	for want, options := range map[string]Options{

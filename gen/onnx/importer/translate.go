@@ -54,7 +54,9 @@ func (m *model) translate(ports []port, readings []spec.Input, batch int, wanted
 	if len(t.problems) > 0 {
 		return t
 	}
-	t.tidy()
+	if t.tidy(); !slices.Equal(wanted, m.outputNames()) {
+		t.dropUnreadInputs()
+	}
 	if t.batched = t.settleDims(); !t.batched && slices.ContainsFunc(ports, func(p port) bool { return p.values == nil && p.batchAxis() >= 0 }) {
 		t.notes = append(t.notes, "not every port has the batch as an axis of its own, so a call is one sample")
 	}
