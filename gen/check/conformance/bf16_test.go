@@ -35,6 +35,9 @@ func TestRandomNetworksInBF16(t *testing.T) {
 	for _, seed := range seedsOf(t, *narrowSeeds) {
 		subjects = append(subjects, subject{randomspec.Network(seed), checkInBF16})
 	}
+	for _, seed := range seedsOf(t, *narrowGraphSeeds) {
+		subjects = append(subjects, subject{trainableGraph(seed), checkInBF16})
+	}
 	for some := range slices.Chunk(subjects, 25) {
 		checkWith(t, some, compiler.Options{BF16: true, ISAs: []string{bf16Set}})
 	}

@@ -24,7 +24,7 @@ func int8Sets() compiler.Options { return compiler.Options{ISAs: kernelSets("avx
 func quantised(net *spec.Network, seed uint64) subject {
 	net.Train = nil
 	tensors, random := randomspec.Weights(net, seed), rand.New(rand.NewPCG(seed, 8))
-	pass := oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(randomspec.Values(4*net.InputSize(), seed)), oracle.Options{})
+	pass := oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(randomspec.Inputs(net, 4, seed)), oracle.Options{})
 	for _, layer := range net.Layers {
 		if layer.Quantisable() && (tensors.QuantisedLayers() == nil || random.IntN(5) > 0) {
 			_, steps := layer.InputSteps()
@@ -46,6 +46,9 @@ func TestRandomNetworksInInt8(t *testing.T) {
 	for _, seed := range seedsOf(t, *narrowSeeds) {
 		subjects = append(subjects, quantised(randomspec.Network(seed), seed))
 	}
+	for _, seed := range seedsOf(t, *narrowGraphSeeds) {
+		subjects = append(subjects, quantised(randomspec.Graph(seed), seed))
+	}
 	sets := kernelSets()
 	for some := range slices.Chunk(subjects, 25) {
 		checkWith(t, some, int8Sets())
@@ -57,7 +60,7 @@ func TestRandomNetworksInInt8(t *testing.T) {
 // values lies so near a tie between two steps that noise rounds it the other way.
 func roundedOutputs(net *spec.Network, tensors weights.Tensors) func(*testing.T, kernels) {
 	const most = 37
-	input, size := randomspec.Values(most*net.InputSize(), 0), net.Output().Shape.Size()
+	input, size := randomspec.Inputs(net, most, 0), net.OutputSize()
 	run := func(noise float64) *oracle.Pass {
 		return oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(input), oracle.Options{Noise: noise})
 	}

@@ -22,10 +22,11 @@ import (
 )
 
 var (
-	seeds       = flag.String("seeds", "1-11", "the random networks to test: a seed, or first-last")
-	graphSeeds  = flag.String("graph-seeds", "1-12", "likewise, of the networks with any layers, ranks, inputs and outputs")
-	narrowSeeds = flag.String("narrow-seeds", "1-7", "likewise, in int8 and bf16")
-	specs       = flag.String("specs", "../../../testdata/blocks/tour.yaml,../../../testdata/blocks/axes.yaml,testdata/*.yaml", "patterns of the spec files to test, between commas")
+	seeds            = flag.String("seeds", "1-11", "the random networks to test: a seed, or first-last")
+	graphSeeds       = flag.String("graph-seeds", "1-12", "likewise, of the networks with any layers, ranks, inputs and outputs")
+	narrowSeeds      = flag.String("narrow-seeds", "1-7", "as -seeds, in int8 and bf16")
+	narrowGraphSeeds = flag.String("narrow-graph-seeds", "2-4", "as -graph-seeds, in int8 and bf16")
+	specs            = flag.String("specs", "../../../testdata/blocks/tour.yaml,../../../testdata/blocks/axes.yaml,testdata/*.yaml", "patterns of the spec files to test, between commas")
 )
 
 func seedsOf(t *testing.T, span string) (all []uint64) {
@@ -43,14 +44,18 @@ func seedsOf(t *testing.T, span string) (all []uint64) {
 
 func TestRandomNetworks(t *testing.T) { checkSeeds(t, *seeds, randomspec.Network) }
 
-func TestRandomGraphs(t *testing.T) {
-	checkSeeds(t, *graphSeeds, func(seed uint64) *spec.Network {
-		net := randomspec.Graph(seed)
-		if net.Train == nil { // with no loss, all its outputs are trained
-			net.Train = &spec.Train{Optimizer: spec.SGD, Rates: []float64{0.01}, Momentum: 0.8, WeightDecay: 0.05, Batch: 5, Epochs: 1}
-		}
-		return net
-	})
+func TestRandomGraphs(t *testing.T) { checkSeeds(t, *graphSeeds, trainableGraph) }
+
+func trainableGraph(seed uint64) *spec.Network {
+	net := randomspec.Graph(seed)
+	if net.Train == nil { // with no loss, all its outputs are trained
+		net.Train = plainTraining()
+	}
+	return net
+}
+
+func plainTraining() *spec.Train {
+	return &spec.Train{Optimizer: spec.SGD, Rates: []float64{0.01}, Momentum: 0.8, WeightDecay: 0.05, Batch: 5, Epochs: 1}
 }
 
 func checkSeeds(t *testing.T, span string, network func(seed uint64) *spec.Network) {
