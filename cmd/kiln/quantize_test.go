@@ -99,6 +99,24 @@ func TestQuantizeKeepsHarmfulLayersAndRefusesALargeLoss(t *testing.T) {
 	w.fail("./net info --weights w8", "these weights are quantised")
 }
 
+func TestQuantizeWithSeveralSizesOutputsOrInputs(t *testing.T) {
+	const sizes = `input: {shape: {per_size: [[2], [3]]}}
+layers: [dense: {name: {per_size: [small, large]}, units: 2}, dense: {name: shared, units: 1}, argmax]
+outputs: {best: {from: argmax1, type: int64}, y: shared}
+loss: mse
+data: {scale: false, scale_target: false}
+`
+	const inputs = "inputs: {a: {shape: [2]}, b: {shape: [2]}}\nlayers: [add: {from: [a, b]}, dense: {units: 1, bias: false}]"
+	w := newWorkspace(t, map[string]string{"sizes.yaml": sizes, "inputs.yaml": inputs, "train.csv": signalBesideNoise(1, 1)})
+	w.run("kiln weights set sizes.yaml small.weight=[1,0,0,1] small.bias=0 large.weight=1 large.bias=0 shared.weight=[1,0] shared.bias=0 -o w")
+	figures := w.records("kiln quantize sizes.yaml --weights w --data train.csv --all --json -o w8")[0]
+	if got := w.quantisedLayers("w8"); !slices.Equal(got, []string{"shared", "small"}) || math.Abs(figures["after"]-0.3) > 0.03 {
+		t.Errorf("%v are quantised, with an RMSE of %v", got, figures["after"])
+	}
+	w.run("kiln weights set inputs.yaml dense1.weight=1 -o two")
+	w.fail("kiln quantize inputs.yaml --weights two --data train.csv -o two8", "inputs.yaml:1:27", "has 2 inputs")
+}
+
 func TestBF16(t *testing.T) {
 	w := newWorkspace(t, map[string]string{"net.yaml": wide, "train.csv": points(1000, 1, 0), "test.csv": points(500, 2, 0)})
 	const train = "kiln train net.yaml --data train.csv --test test.csv --json -o w"

@@ -16,6 +16,15 @@ func Shapes(net *spec.Network) map[string][]int {
 	return shapes
 }
 
+// Only returns those of the tensors that a network reads at its first size.
+func Only(net *spec.Network, tensors weights.Tensors) weights.Tensors {
+	own := weights.Tensors{}
+	for _, p := range net.Parameters() {
+		own[p.Name] = tensors[p.Name]
+	}
+	return own
+}
+
 // Load reads a weights file and checks it against the network, in which it
 // marks the layers that the file holds quantised.
 func Load(net *spec.Network, path string) (*weights.File, error) {

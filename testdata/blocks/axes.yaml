@@ -28,7 +28,7 @@ layers:
   - gather: {name: picked, indices: [7, 0]}
   - compare: {from: [picked, state], is: greater}
   - min: {from: [picked, state]}
-  - where: {name: next, from: [compare1, picked, min1]}
+  - where: {name: next, from: [compare1, min1, picked]}
 
   - one_hot: {from: ids, classes: 9}
   - reduce: {by: sum, axes: [1]}

@@ -10,6 +10,7 @@ import (
 	"kiln/gen/check/oracle"
 	"kiln/gen/check/randomspec"
 	"kiln/gen/compiler"
+	"kiln/gen/parameters"
 	"kiln/runtime/child/trial"
 	"kiln/runtime/engine"
 	"kiln/runtime/weights"
@@ -63,7 +64,9 @@ func buildAndCompare(net *spec.Network, options Options, effort float64) (*Repor
 	if !hasLayer(net, options.Fault) {
 		options.Fault = "" // it lies beyond this part of the network
 	}
-	options.Weights = only(net, options.Weights)
+	if options.Weights != nil {
+		options.Weights = parameters.Only(net, options.Weights)
+	}
 	index, err := builder.Add(net, compiler.Options{Mode: compiler.Gradients, ISAs: []string{options.ISA}, Fault: options.Fault})
 	if err != nil {
 		return nil, err
@@ -78,18 +81,6 @@ func buildAndCompare(net *spec.Network, options Options, effort float64) (*Repor
 
 func hasLayer(net *spec.Network, name string) bool {
 	return slices.ContainsFunc(net.Layers, func(l *spec.Layer) bool { return l.Name == name })
-}
-
-// only returns those of the tensors that belong to the network.
-func only(net *spec.Network, tensors weights.Tensors) weights.Tensors {
-	if tensors == nil {
-		return nil
-	}
-	own := weights.Tensors{}
-	for _, p := range net.Parameters() {
-		own[p.Name] = tensors[p.Name]
-	}
-	return own
 }
 
 // trainable gives a network what its backward pass is generated from. The batch

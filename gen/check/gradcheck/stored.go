@@ -13,6 +13,7 @@ import (
 	"kiln/gen/check/oracle"
 	"kiln/gen/compiler"
 	"kiln/gen/emit/toolchain"
+	"kiln/gen/parameters"
 	"kiln/runtime/child/trial"
 	"kiln/runtime/weights"
 	"kiln/spec"
@@ -34,8 +35,11 @@ func TestFiles(net *spec.Network, tensors weights.Tensors, weightsFile string) (
 	if err != nil {
 		return nil, err
 	}
+	own := parameters.Shapes(net)
+	unread := slices.DeleteFunc(tensors.Names(), func(name string) bool { return own[name] != nil })
+	values := map[string]any{"Cases": cases, "Weights": "../../" + weightsFile, "Unread": unread}
 	var test bytes.Buffer
-	if err := template.Must(template.New("").Parse(testTemplate)).Execute(&test, map[string]any{"Cases": cases, "Weights": "../../" + weightsFile}); err != nil {
+	if err := template.Must(template.New("").Parse(testTemplate)).Execute(&test, values); err != nil {
 		return nil, err
 	}
 	files := toolchain.Files{}

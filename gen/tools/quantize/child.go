@@ -6,6 +6,7 @@ import (
 	"kiln/gen/check/harness"
 	"kiln/gen/compiler"
 	"kiln/gen/emit/toolchain"
+	"kiln/gen/parameters"
 	"kiln/runtime/child/calibrate"
 	"kiln/runtime/engine"
 	"kiln/runtime/weights"
@@ -48,7 +49,7 @@ func startChild(net *spec.Network, tensors weights.Tensors, imitate bool) (*chil
 	}
 	files["main.go"] = []byte(mainSource)
 	process, err := harness.NewChild(files)
-	return &child{process, isa, tensors}, err
+	return &child{process, isa, parameters.Only(net, tensors)}, err
 }
 
 func (c *child) run(request calibrate.Request) (response calibrate.Response, err error) {

@@ -29,7 +29,7 @@ func imitate(net *spec.Network, tensors weights.Tensors, layers []*spec.Layer) (
 	}
 	parameters.Mark(net, m.exact)
 	var err error
-	m.child, err = startChild(net, maps.Clone(m.exact), true)
+	m.child, err = startChild(net, m.exact, true)
 	return m, err
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"kiln/gen/check/harness"
 	"kiln/gen/compiler"
+	"kiln/gen/parameters"
 	"kiln/runtime/child/trial"
 	"kiln/runtime/engine"
 	"kiln/runtime/model"
@@ -30,7 +31,7 @@ func startPredictor(net *spec.Network, file *weights.File) (model.Engine, error)
 		return nil, err
 	}
 	child, err := builder.Build()
-	return predictor{child, network, isa, file.Tensors}, err
+	return predictor{child, network, isa, parameters.Only(net, file.Tensors)}, err
 }
 
 func (p predictor) Forward(dst, src []float32) error {
