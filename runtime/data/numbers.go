@@ -1,7 +1,6 @@
 package data
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -105,44 +104,16 @@ func (e *Encoding) PictureLevels(white float64) (Levels, error) {
 	return e.levels(white), nil
 }
 
-// isUnit reports whether the numbers lie from 0 to 1, but for the overshoot that resizing or noise leaves.
-func (n Numbers) isUnit() bool { return n.within(-0.25, 1.25) }
+// isLevelsTo reports whether the numbers lie from 0 to white, but for the overshoot that resizing or noise leaves.
+func (n Numbers) isLevelsTo(white float64) bool { return n.within(-0.25*white, 1.25*white) }
+
+func (n Numbers) isUnit() bool { return n.isLevelsTo(1) }
 
 // Reaches255 reports whether the numbers are like 8-bit pixels kept in a wider type.
 func (n Numbers) Reaches255() bool { return n.White == 0 && n.High >= 128 && n.within(-64, 320) }
 
-// farApart is a ratio of sizes that no two arrays in the same units have.
-const farApart = 32
-
-var errOnlyZerosAndOnes = errors.New("the array holds only 0 and 1, and training's numbers were levels of brightness: " +
-	"it is unclear whether 1 is white or nearly black; save it in the type that training had, with white at its largest value")
-
-// ArrayLevels returns what becomes of an array's numbers. Where it is known what
-// the network takes, their values decide, and their type only settles a doubt.
-// It calls sumUp only if the values matter.
-func (e *Encoding) ArrayLevels(eightBit bool, sumUp func() Numbers) (Levels, error) {
-	bytes, seen := e.levels(White8), e.Seen
-	switch {
-	case seen != nil && seen.White > 0:
-		return e.levelsLikeTraining(eightBit, sumUp)
-	case e.To255 && e.ByteRange == nil, bytes.changesNothing():
-		return Unchanged, nil
-	case seen == nil && eightBit:
-		return bytes, nil
-	case e.ByteRange == nil && (seen == nil || !seen.isUnit() || !seen.Fractions):
-		return Unchanged, nil
-	}
-	// The network takes levels that have been scaled, and these may not have been.
-	n := sumUp()
-	switch {
-	case !n.Fractions && n.within(0, White8) && n.High >= farApart*bytes.peak():
-		return bytes, nil
-	case eightBit && n.peak() > math.Ceil(seen.peak()):
-		return Levels{}, fmt.Errorf("the array is 8-bit and goes from %v to %v, and training's went from %.4g to %.4g: it is unclear whether "+
-			"to divide it by 255; save it as float32, in training's range", n.Low, n.High, seen.Low, seen.High)
-	}
-	return Unchanged, nil
-}
+// reaches65535 reports whether the numbers are like 16-bit pixels that use all their bits.
+func (n Numbers) reaches65535() bool { return n.High > White16/2 && n.isLevelsTo(White16) }
 
 // TrainOn records the numbers that training sees, and what it made of them.
 func (e *Encoding) TrainOn(n Numbers, levels Levels) {
@@ -150,23 +121,6 @@ func (e *Encoding) TrainOn(n Numbers, levels Levels) {
 		n.White = float64(levels.White)
 	}
 	e.Seen = &n
-}
-
-// levelsLikeTraining is for a network whose training scaled its numbers. These
-// are scaled too, unless they show that they have been already.
-func (e *Encoding) levelsLikeTraining(eightBit bool, sumUp func() Numbers) (Levels, error) {
-	levels := e.levels(e.Seen.White)
-	if eightBit || levels.changesNothing() {
-		return levels, nil
-	}
-	switch n := sumUp(); {
-	case farApart*n.peak() >= e.Seen.peak():
-	case n.Fractions && n.peak() < farApart*levels.peak():
-		return Unchanged, nil
-	case n.peak() == 1:
-		return Levels{}, errOnlyZerosAndOnes
-	}
-	return levels, nil
 }
 
 // KnownByteRange returns what 0 and 255 become, or nil if neither the spec nor training has shown that.

@@ -53,7 +53,7 @@ type Limits struct {
 	Pixels int   // of one picture
 	Bytes  int64 // of one file, and of its content once decompressed
 
-	AllowDrift bool // a table is read even if a column is mostly unlike training's
+	AllowDrift bool // a table or an array is read even if it is mostly unlike training's
 }
 
 // The default limits.

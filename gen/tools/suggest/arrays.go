@@ -27,7 +27,7 @@ func studyArrays(r Request, base *spec.Network) (*problem, error) {
 		scaling.ByteRange = base.Data.ByteRange
 		p.readAs(base.Data)
 	}
-	inputs, err := pair.X.Inputs(scaling)
+	inputs, err := pair.X.Inputs(stored, scaling, data.Limits{})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.Path, err)
 	}

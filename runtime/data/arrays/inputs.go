@@ -3,6 +3,7 @@ package arrays
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/internal/spool"
@@ -13,19 +14,59 @@ type Inputs struct {
 	array  *Array
 	levels data.Levels
 	bytes  [256]float32 // what each 8-bit number becomes
+
+	turnedRows int
 }
 
-// Inputs decides, once for the whole array, how its numbers are scaled.
-func (a *Array) Inputs(e *data.Encoding) (*Inputs, error) {
-	levels, err := e.ArrayLevels(a.IsEightBit(), a.Numbers)
+// Inputs decides, once for the whole array, how its numbers are scaled. Its samples have the given shape.
+func (a *Array) Inputs(sample []int, e *data.Encoding, limits data.Limits) (*Inputs, error) {
+	ranges := new(data.Ranges)
+	if e.ValuesDecideLevels() {
+		ranges = a.ranges(data.Size(sample))
+	}
+	levels, err := e.ArrayLevels(a.IsEightBit(), limits, ranges)
 	if err != nil {
 		return nil, err
 	}
-	return &Inputs{a, levels, levels.Bytes()}, nil
+	return &Inputs{a, levels, levels.Bytes(), turnedRows(sample, e)}, nil
+}
+
+// ranges sums up samples from all over the array.
+func (a *Array) ranges(size int) *data.Ranges {
+	const mostValues, leastSamples, mostSamples = 1 << 19, 8, 512
+	count, ranges, sample := data.Size(a.Shape)/size, new(data.Ranges), make([]float32, size)
+	stride := count/min(max(mostValues/size, leastSamples), mostSamples) | 1
+	for i := 0; i < count; i += stride {
+		a.read(i*size, sample)
+		ranges.Add(sample)
+	}
+	return ranges
+}
+
+// turnedRows is for colour pictures whose channels are at the other end than a trained network's. Such a
+// sample is a matrix to be transposed, and this returns its number of rows; for any other, 0.
+func turnedRows(sample []int, e *data.Encoding) int {
+	g := e.Geometry()
+	first, last := []int{g.Channels, g.Height, g.Width}, []int{g.Height, g.Width, g.Channels}
+	switch sample = squeeze(sample); {
+	case !e.Trained() || !e.TakesImages() || e.Flattened != nil || slices.Equal(first, last):
+	case g.ChannelsLast && slices.Equal(sample, first):
+		return g.Channels
+	case !g.ChannelsLast && slices.Equal(sample, last):
+		return g.Height * g.Width
+	}
+	return 0
 }
 
 // Sample writes the i-th run of len(dst) elements into dst.
 func (in *Inputs) Sample(i int, dst []float32) {
+	if rows := in.turnedRows; rows > 0 {
+		columns := len(dst) / rows
+		for k := range dst {
+			dst[k] = in.levels.Input(float32(in.array.Number(i*len(dst) + k%rows*columns + k/rows)))
+		}
+		return
+	}
 	if e := in.array.element; e.kind == 'u' && e.size == 1 {
 		spool.Widen(dst, in.array.bytes[i*len(dst):][:len(dst)], &in.bytes)
 		return

@@ -32,7 +32,7 @@ func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield 
 	if err := a.checkInput(); err != nil {
 		return within(name, err)
 	}
-	inputs, err := a.Inputs(e)
+	inputs, err := a.Inputs(shape, e, limits)
 	if err != nil {
 		return within(name, err)
 	}

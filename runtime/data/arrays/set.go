@@ -28,7 +28,7 @@ func (p *Pair) set(e *data.Encoding, o data.Options) (*data.Set, error) {
 	if err := CheckShape(shape, e); err != nil {
 		return nil, err
 	}
-	inputs, err := p.X.Inputs(e)
+	inputs, err := p.X.Inputs(shape, e, data.Limits{})
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func CheckShape(sample []int, e *data.Encoding) error {
 	switch {
 	case e.Flattened != nil && len(got) > 1 && !slices.Equal(got, e.Flattened):
 		return fmt.Errorf("a sample's shape is %v, but training's was %v, so its values would come in another order", sample, e.Flattened)
-	case slices.Equal(got, squeeze(want)), data.Size(got) == e.Size() && (len(got) == 1 || len(e.Shape) == 1):
+	case turnedRows(sample, e) > 0, slices.Equal(got, squeeze(want)), data.Size(got) == e.Size() && (len(got) == 1 || len(e.Shape) == 1):
 		return nil
 	case slices.Equal(got, squeeze(other)):
 		return fmt.Errorf("a sample's shape is %v, but the network takes %v; %s", sample, want, hint)

@@ -85,7 +85,7 @@ func TestNumbersGiveOneInputInEveryType(t *testing.T) {
 		"trained on bytes":            {onArray(bytes), append(all, scaled), divided},
 		"trained on floats to 1":      {onArray(scaled), append(all, scaled), divided},
 		"trained on pictures":         {onPictures, append(all, scaled), divided},
-		"trained on any other floats": {onArray(array[float32](t, "<f4", -3, 2.5)), arrays, asTheyAre},
+		"trained on any other floats": {onArray(array[float32](t, "<f4", -300, 250.5)), arrays, asTheyAre},
 		"trained on 16-bit numbers":   {onArray(array[uint16](t, "<u2", 4000, 7)), append(arrays, picture16(t, 255, 51)), asTheyAre},
 		"trained on a mask of bytes":  {onArray(array[uint8](t, "|u1", 0, 1)), [][]byte{array[float32](t, "<f4", 1, 0)}, []float32{1. / 255, 0}},
 		"trained on a mask of floats": {onArray(array[float32](t, "<f4", 0, 1)), [][]byte{array[uint8](t, "|u1", 1, 0)}, []float32{1, 0}},

@@ -124,13 +124,23 @@ func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield 
 			return yield(data.Sample{Name: name, Values: values})
 		})
 	case kind == data.Tables && e.Kind != data.Images:
-		return tables.Read(buffered, name, e, limits, yield)
+		return tables.Read(unread(r, buffered), name, e, limits, yield)
 	}
 	sample := make([]float32, e.Size())
 	if err := images.Read(sample, buffered, e, limits); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return yield(data.Sample{Name: name, Values: sample})
+}
+
+// unread gives a file back what the buffer took from it, so that it can be read twice without a copy.
+func unread(r io.Reader, buffered *bufio.Reader) io.Reader {
+	if file, ok := r.(io.Seeker); ok {
+		if _, err := file.Seek(-int64(buffered.Buffered()), io.SeekCurrent); err == nil {
+			return r
+		}
+	}
+	return buffered
 }
 
 // Files returns the file at path, or the inputs in and below the folder at

@@ -1,7 +1,6 @@
 package tables
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,41 +9,52 @@ import (
 	"strings"
 
 	"kiln/runtime/data"
-	"kiln/runtime/data/internal/spool"
 )
 
 // Read yields each row of a CSV or TSV file, encoded, or with the reason why it
 // cannot be. Columns match by name, in any order, or by position if there is no
 // header. A network that was not trained on a table takes rows of numbers as
-// they are. A sample's values are reused.
+// it does an array. A sample's values are reused.
 //
 // Unless the limits allow drift, a file with a column that is mostly unlike
 // training's yields nothing, and is an error.
 func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield func(data.Sample) error) error {
-	r = &limited{r, limits.OrDefault().Bytes}
-	hasRecord := e.Table != nil && slices.ContainsFunc(e.Table.Columns, func(c data.Column) bool { return c.Seen != nil })
-	if limits.AllowDrift || !hasRecord {
-		rows, err := newRowReader(r, name, e)
+	if !needsJudging(e, limits) {
+		rows, err := newRowReader(&limited{r, limits.OrDefault().Bytes}, name, e)
 		if err != nil {
 			return err
 		}
-		return rows.encodeEach(yield)
+		return rows.encodeEach(data.Unchanged, yield)
 	}
-	content, err := spool.Copy(r, data.DefaultBytes) // to be read twice
+	file, err := contentOf(r, limits.OrDefault().Bytes)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	defer func() { _ = content.Close() }()
-	rows, err := newRowReader(bytes.NewReader(content.Bytes), name, e)
+	defer func() { _ = file.held.Close() }()
+	rows, err := newRowReader(file.fromTop(), name, e)
 	if err != nil {
 		return err
 	}
 	const judgedBytes = 1 << 18 // of a larger file, rows from all over it that add up to this
-	if err := rows.refuseDrift(len(content.Bytes)/judgedBytes | 1); err != nil {
+	stride, levels := int(file.size/judgedBytes|1), data.Unchanged
+	if e.Table != nil {
+		err = rows.refuseDrift(stride)
+	} else {
+		levels, err = rows.levels(e, limits, stride)
+	}
+	if err != nil {
 		return err
 	}
-	rows.begin(textOf(bytes.NewReader(content.Bytes)))
-	return rows.encodeEach(yield)
+	rows.begin(textOf(file.fromTop()))
+	return rows.encodeEach(levels, yield)
+}
+
+// needsJudging reports whether a file must be seen to its end before any row is encoded.
+func needsJudging(e *data.Encoding, limits data.Limits) bool {
+	if e.Table == nil {
+		return e.ValuesDecideLevels()
+	}
+	return !limits.AllowDrift && slices.ContainsFunc(e.Table.Columns, func(c data.Column) bool { return c.Seen != nil })
 }
 
 // rowReader reads the cells that a network takes.
@@ -89,13 +99,14 @@ func (r *rowReader) readCells(row []string) (err error) {
 	return nil
 }
 
-func (r *rowReader) encodeEach(yield func(data.Sample) error) error {
+func (r *rowReader) encodeEach(levels data.Levels, yield func(data.Sample) error) error {
 	values := make([]float32, data.Width(r.encoder.table.Columns))
 	return r.eachOrFault(func(row []string, fault error) error {
 		sample := data.Sample{Name: r.place(), Values: values}
 		if fault == nil {
 			if sample.Err = r.readCells(row); sample.Err == nil {
 				sample.Unusual, fault = r.encoder.row(values, r.cells, r.notation)
+				levels.Apply(values)
 			}
 		}
 		if fault != nil {
@@ -105,43 +116,26 @@ func (r *rowReader) encodeEach(yield func(data.Sample) error) error {
 	})
 }
 
-// refuseDrift judges one row in every stride. Faulty and empty rows say nothing of a column.
-func (r *rowReader) refuseDrift(stride int) error {
-	d := newDrift(r.encoder.table)
-	err := r.eachOrFault(func(row []string, fault error) error {
-		if r.rows%stride == 0 && fault == nil && (filled(row) > 0 || len(row) == 1) && r.readCells(row) == nil {
-			for k, cell := range r.cells {
-				_, odd := r.encoder.read(k, cell, r.notation)
-				d.add(k, cell, odd)
-			}
+// judge reads the cells of one row in every stride. Faulty and empty rows say nothing of a column.
+func (r *rowReader) judge(stride int, visit func()) error {
+	return r.eachOrFault(func(row []string, fault error) error {
+		if (r.rows-1)%stride == 0 && fault == nil && (filled(row) > 0 || len(row) == 1) && r.readCells(row) == nil {
+			visit()
 		}
 		return nil
+	})
+}
+
+func (r *rowReader) refuseDrift(stride int) error {
+	d := newDrift(r.encoder.table)
+	err := r.judge(stride, func() {
+		for k, cell := range r.cells {
+			_, odd := r.encoder.read(k, cell, r.notation)
+			d.add(k, cell, odd)
+		}
 	})
 	if findings := d.findings(); err == nil && findings != nil {
 		return fmt.Errorf("%s: %s; correct the file, or give --allow-drift", r.file, strings.Join(findings, "; "))
 	}
 	return err
-}
-
-func plainTable(width int) *data.Table {
-	t := new(data.Table)
-	for i := range width {
-		t.Names = append(t.Names, positionalName(i))
-		t.Columns = append(t.Columns, data.Column{Name: t.Names[i], Kind: data.Number, Factor: 1})
-	}
-	return t
-}
-
-// limited fails, instead of ending early, when its reader has too much.
-type limited struct {
-	io.Reader
-	left int64
-}
-
-func (l *limited) Read(p []byte) (int, error) {
-	n, err := l.Reader.Read(p)
-	if l.left -= int64(n); l.left < 0 {
-		return 0, fmt.Errorf("%w: past the limit on its size", data.ErrTooLarge)
-	}
-	return n, err
 }

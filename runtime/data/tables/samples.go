@@ -19,6 +19,7 @@ type samples struct {
 	table    *data.Table
 	method   method
 	notation notation
+	levels   data.Levels     // for a network that was not trained on a table
 	texts    []data.Interner // of each column of categories
 	slots    [][]float64     // for each of those texts, what Column.Encode takes
 }
@@ -26,14 +27,15 @@ type samples struct {
 func (s *samples) Name(i int) string { return fmt.Sprintf("%s:%d", s.file, s.lines[i]) }
 
 func (s *samples) Sample(i int, dst []float32) {
-	record := s.At(i)
+	record, rest := s.At(i), dst
 	for k := range s.table.Columns {
 		value := cellOf(record, k)
 		if slots := s.slots[k]; slots != nil {
 			value = slots[int(value)]
 		}
-		dst = s.table.Columns[k].Encode(dst, value)
+		rest = s.table.Columns[k].Encode(rest, value)
 	}
+	s.levels.Apply(dst)
 }
 
 func cellOf(record []byte, k int) float64 {

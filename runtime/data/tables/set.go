@@ -133,6 +133,11 @@ func (l *loader) loadFresh(s *scanner) error {
 	}
 	err = l.load(s, columns)
 	t.Decimal, t.Separator = s.notation.decimal, string(s.layout.separator)
+	if e := l.set.Encoding; err == nil && e.Kind != data.Tables {
+		if l.levels, err = e.ArrayLevels(false, data.Limits{}, l.ranges()); err != nil {
+			return fmt.Errorf("%s: %w", l.file, err)
+		}
+	}
 	return err
 }
 
