@@ -46,10 +46,13 @@ func (a *Array) ranges(size int) *data.Ranges {
 // turnedRows is for colour pictures whose channels are at the other end than a trained network's. Such a
 // sample is a matrix to be transposed, and this returns its number of rows; for any other, 0.
 func turnedRows(sample []int, e *data.Encoding) int {
+	if !e.Trained() || !e.TakesImages() || e.Flattened != nil {
+		return 0
+	}
 	g := e.Geometry()
 	first, last := []int{g.Channels, g.Height, g.Width}, []int{g.Height, g.Width, g.Channels}
 	switch sample = squeeze(sample); {
-	case !e.Trained() || !e.TakesImages() || e.Flattened != nil || slices.Equal(first, last):
+	case slices.Equal(first, last):
 	case g.ChannelsLast && slices.Equal(sample, first):
 		return g.Channels
 	case !g.ChannelsLast && slices.Equal(sample, last):
