@@ -32,7 +32,7 @@ type Machine struct {
 // x86 is a recent core of Intel's or AMD's.
 var x86 = &Machine{
 	L1Words: 6 << 10, L2Words: 160 << 10, L3Words: 4 << 20, ConflictWords: 256,
-	L2WordsPerCycle: 8, MemoryWordsPerCycle: 4, MemoryLatency: 800, SpillCyclesPerWord: 0.16, PrefetchBurst: 16,
+	L2WordsPerCycle: 8, MemoryWordsPerCycle: 4, MemoryLatency: 800, SpillCyclesPerWord: 0.4, PrefetchBurst: 16,
 	MultiplyAddsPerCycle: 2, LoadsPerCycle: 2, MultiplyAddLatency: 4, BF16Latency: 6,
 	BarrierCycles: 25_000, TaskCycles: 2000, HandoverCyclesPerWord: 2,
 }

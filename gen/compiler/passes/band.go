@@ -22,21 +22,47 @@ func band(p *plan.Program) {
 		}
 	}
 	feeds := func(op, next *plan.Op) bool {
-		t := op.Stores[0].To
-		onlyUse := next.Inputs[0] == t && readers[t] == 1 && !slices.Contains(next.Operands(), t)
-		return len(op.Stores) == 1 && onlyUse && t.Words(p.ISA) > p.ISA.L2Words
+		if !slidesDown(next) || !slidesDown(op) && !copiesPlanes(op) {
+			return false
+		}
+		t := next.Inputs[0]
+		onlyUse := readers[t] == 1 && !slices.Contains(next.Operands(), t)
+		makesIt := op.Stores[0].To == t || copiesPlanes(op) && op.Stores[0].To.Root() == t
+		return len(op.Stores) == 1 && makesIt && onlyUse && t.Words(p.ISA) > p.ISA.L2Words
 	}
 	var ops []*plan.Op
 	for rest := p.Ops; len(rest) > 0; {
-		best, length, gain := rest[:1], 1, 0.0
-		for n := 2; n <= len(rest) && slidesDown(rest[n-2]) && slidesDown(rest[n-1]) && feeds(rest[n-2], rest[n-1]); n++ {
-			if banded, saved := inBands(p, rest[:n]); saved > gain {
-				best, length, gain = banded, n, saved
-			}
+		length := 1
+		for length < len(rest) && feeds(rest[length-1], rest[length]) {
+			length++
 		}
-		ops, rest = append(ops, best...), rest[length:]
+		ops, rest = append(ops, bestCuts(p, rest[:length])...), rest[length:]
 	}
 	p.Ops = ops
+}
+
+// bestCuts cuts a chain into runs of bands, where that saves most. A longer run spills less and repeats more rows.
+func bestCuts(p *plan.Program, chain []*plan.Op) []*plan.Op {
+	const longestRun = 12
+	type choice struct {
+		ops   []*plan.Op
+		saved float64
+	}
+	best := make([]choice, len(chain)+1) // for each number of leading operations
+	for end := 1; end <= len(chain); end++ {
+		best[end] = choice{slices.Concat(best[end-1].ops, chain[end-1:end]), best[end-1].saved}
+		for first := max(0, end-longestRun); first < end-1; first++ {
+			if banded, saved := inBands(p, chain[first:end]); best[first].saved+saved > best[end].saved {
+				best[end] = choice{slices.Concat(best[first].ops, banded), best[first].saved + saved}
+			}
+		}
+	}
+	return best[len(chain)].ops
+}
+
+// copiesPlanes reports whether an operation only fills an image of planes, as that of the input is.
+func copiesPlanes(op *plan.Op) bool {
+	return op.Elementwise() && len(op.Stores) == 1 && op.Stores[0].To.Root().Layout == plan.NCHW
 }
 
 // rows is a range of rows, without its end.
@@ -81,11 +107,17 @@ func inBands(p *plan.Program, chain []*plan.Op) (ops []*plan.Op, saved float64) 
 func oneBand(chain []*plan.Op, out rows) []*plan.Op {
 	ops := make([]*plan.Op, len(chain))
 	for i, whole := range slices.Backward(chain) {
+		if copiesPlanes(whole) {
+			ops[i] = someRows(whole, out)
+			ops[i].Stores[0].To = ops[i+1].Inputs[0].ColumnsLast()
+			break
+		}
 		origin, stride, span := whole.Traits().Sliding.Slide()
 		reached := rows{origin + out.first*stride, origin + (out.end-1)*stride + span}
 		in := rows{max(reached.first, 0), min(reached.end, whole.Inputs[0].Size[1])}
 		padding := [2]int{in.first - reached.first, reached.end - in.end}
-		op := restricted(whole, out, in, padding)
+		op := someRows(whole, out)
+		op.Inputs[0], op.Core = op.Inputs[0].Rows(in.first, in.count()), whole.Traits().Sliding.Band(out.count(), in.count(), padding)
 		if i > 0 {
 			t := *whole.Inputs[0]
 			t.Size[1] = in.count()
@@ -102,12 +134,10 @@ func oneBand(chain []*plan.Op, out rows) []*plan.Op {
 	return ops
 }
 
-// restricted returns an operation that makes only some rows. Its windows reach
-// some rows of the image, and some of padding above and below.
-func restricted(whole *plan.Op, out, in rows, padding [2]int) *plan.Op {
+// someRows returns an operation whose writes are of only some rows.
+func someRows(whole *plan.Op, out rows) *plan.Op {
 	op := whole.Clone()
 	op.Space[1], op.Operations, op.What = out.count(), whole.Operations/whole.Space[1]*out.count(), append(op.What, "in bands")
-	op.Inputs[0] = op.Inputs[0].Rows(in.first, in.count())
 	for i, w := range op.Stores {
 		op.Stores[i].To = w.To.Rows(out.first, out.count())
 	}
@@ -117,6 +147,5 @@ func restricted(whole *plan.Op, out, in rows, padding [2]int) *plan.Op {
 		}
 		return t.Rows(out.first, out.count()).Expr()
 	}))
-	op.Core = whole.Traits().Sliding.Band(out.count(), in.count(), padding)
 	return op
 }
