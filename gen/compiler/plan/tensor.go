@@ -185,7 +185,7 @@ func (t *Tensor) half(set target.Set) bool {
 // far reports whether a tensor is likely to have left a core's cache since its last use.
 func (t *Tensor) far(set target.Set) bool {
 	if t.Sampled() {
-		return t.Scope == engine.Whole && t.Words(set) >= set.L1Words/4
+		return t.Scope == engine.Whole && t.Words(set) >= set.L1Words/4 || t.Words(set) > 2*set.L2Words
 	}
 	return t.Cold || t.Words(set) > set.L2Words
 }
