@@ -13,9 +13,11 @@ import (
 
 // low returns the first bytes of a vector register, as a register.
 func low(r operand.Op, bytes int) operand.Op {
-	spec := map[int]reg.Spec{32: reg.S256, 64: reg.S512}[bytes]
+	spec := reg.S512
 	if bytes <= 16 {
 		spec = reg.S128
+	} else if bytes <= 32 {
+		spec = reg.S256
 	}
 	return reg.Vector.Lookup(r.(reg.Physical).PhysicalIndex(), spec)
 }

@@ -155,10 +155,14 @@ func (f *function) load(in *instr, dst operand.Op) {
 	case in.Op != vec.Load || in.Imm == 0:
 		from, word := f.source(in)
 		f.move(from, word, dst)
+	case in.Imm == 1:
+		f.VMOVSS(f.address(in), low(dst, wordBytes))
+	case in.Imm == 2:
+		f.VMOVQ(f.address(in), low(dst, 2*wordBytes))
 	case in.Imm == 4 || in.Imm == 8:
 		f.VMOVUPS(f.address(in), low(dst, wordBytes*in.Imm))
-	case f.set.EVEX:
-		f.VMOVUPS_Z(f.address(in), f.mask(in.Imm, nil), dst)
+	case f.set.EVEX: // a narrow access crosses fewer cache lines
+		f.VMOVUPS_Z(f.address(in), f.mask(in.Imm, nil), low(dst, wordBytes*in.Imm))
 	default:
 		f.VMASKMOVPS(f.address(in), f.mask(in.Imm, dst), dst)
 	}
@@ -181,12 +185,14 @@ func (f *function) store(in *instr, value, spare operand.Op) {
 		f.bypassed = true
 	case in.Imm == 0:
 		f.VMOVUPS(value, f.address(in))
+	case in.Imm == 1:
+		f.VMOVSS(low(value, wordBytes), f.address(in))
 	case in.Imm == 2:
-		f.VMOVQ(low(value, 8), f.address(in))
+		f.VMOVQ(low(value, 2*wordBytes), f.address(in))
 	case in.Imm == 4 || in.Imm == 8:
 		f.VMOVUPS(low(value, wordBytes*in.Imm), f.address(in))
 	case f.set.EVEX:
-		f.VMOVUPS(value, f.mask(in.Imm, nil), f.address(in))
+		f.VMOVUPS(low(value, wordBytes*in.Imm), f.mask(in.Imm, nil), f.address(in))
 	default:
 		f.VMASKMOVPS(value, f.mask(in.Imm, spare), f.address(in))
 	}

@@ -95,9 +95,15 @@ func (b *builder) tensor([]*Value) *Value {
 
 func pool(by spec.Reduction) rule {
 	return func(b *builder, in []*Value) *Value {
-		l := b.Layer
-		pooling := Pooling{In: in[0].Shape, Out: l.Shape, Window: l.Window, By: by, SkipPadding: l.SkipPadding}
-		return b.Add(string(l.Kind), Pool{Pooling: pooling}, Batch(l.Shape), in[0])
+		l, x, window := b.Layer, in[0], b.Layer.Window
+		if by == spec.ReduceMax && !b.Training && min(window[0].Kernel, window[1].Kernel) > 3*max(window[0].Stride, window[1].Stride) {
+			// Windows that overlap so much share the maxima of their rows.
+			wide := l.Shape.With(1, x.Shape[1])
+			x = b.Add(string(l.Kind), Pool{Pooling: Pooling{In: x.Shape, Out: wide, Window: spec.Window{point, window[1]}, By: by}}, Batch(wide), x)
+			window[1] = point
+		}
+		pooling := Pooling{In: x.Shape, Out: l.Shape, Window: window, By: by, SkipPadding: l.SkipPadding}
+		return b.Add(string(l.Kind), Pool{Pooling: pooling}, Batch(l.Shape), x)
 	}
 }
 

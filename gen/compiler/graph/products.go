@@ -41,8 +41,10 @@ func (b *builder) filters(c *Convolution) *Value {
 	return b.Add("weight", Parameter{Parameter: p, Filters: c}, Type{Shape: p.Shape})
 }
 
+// point is the axis of a window along which nothing happens.
+var point = spec.Axis{Kernel: 1, Stride: 1, Dilation: 1}
+
 func (c *Convolution) mixesChannelsOnly() bool {
-	point := spec.Axis{Kernel: 1, Stride: 1, Dilation: 1}
 	return c.Window == spec.Window{point, point} && c.Groups == 1 && c.Connections == nil
 }
 
@@ -55,8 +57,33 @@ func (b *builder) lookUp(indices *Value, c *Convolution) *Value {
 
 func (b *builder) convTranspose(in []*Value) *Value {
 	l := b.Layer
+	if !b.Training && l.Shape[0] <= fewFilters && l.Groups == 1 && tiles(l) {
+		return b.bias(b.blocks(in[0]))
+	}
 	c := &Convolution{In: l.Shape, Out: in[0].Shape, Window: l.Window, Groups: l.Groups}
 	return b.bias(b.Add(string(l.Kind), ConvTranspose{Convolution: c}, Batch(l.Shape), in[0], b.filters(c)))
+}
+
+// fewFilters are too few to fill a vector at each cell of a transposed convolution's result.
+const fewFilters = 4
+
+// tiles reports whether a transposed convolution's windows follow each other with no gap or overlap.
+func tiles(l *spec.Layer) bool {
+	return l.OutputPadding == [2]int{} && !slices.ContainsFunc(l.Window[:], func(a spec.Axis) bool {
+		return a != spec.Axis{Kernel: a.Stride, Stride: a.Stride, Dilation: 1}
+	})
+}
+
+// blocks is such a convolution as one product, which gives each position its whole block of the result.
+func (b *builder) blocks(x *Value) *Value {
+	l := b.Layer
+	channels, height, width := x.Shape.CHW()
+	weights := b.parameter(spec.Weight)
+	block := weights.Shape[1:].Size()
+	weights = b.Broadcast(b.Reshape(b.Add("repeat", Repeat{}, Batch(weights.Shape), weights), 1, channels, block), height, channels, block)
+	product := b.MatMul(b.MoveAxis(b.Reshape(x, channels, height, width), 0, 2), weights)
+	cells := b.Reshape(product, height, width, l.Shape[0], l.Window[0].Kernel, l.Window[1].Kernel)
+	return b.Reshape(b.Transpose(cells, 2, 0, 3, 1, 4), l.Shape...)
 }
 
 func (b *builder) matMul(in []*Value) *Value {

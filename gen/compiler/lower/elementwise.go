@@ -19,16 +19,45 @@ func (l *lowerer) elementwise(n *graph.Node, op graph.Map) []*value {
 	for _, x := range expr.Leaves[*graph.Value](op.Formulas...) {
 		space.Shape = space.Shape.Broadcast(x.Shape)
 	}
-	lowered, withTensors := &plan.Op{Space: sizeOfType(space)}, l.operands(space.Shape)
+	withTensors := l.operands(space.Shape)
+	if l.betterFlat(n, op) {
+		space.Shape = spec.Shape{space.Shape.Size()}
+		result = space
+		withTensors = expr.Substitute(func(v *graph.Value) *expr.Expr {
+			return l.operand(l.reshaped(l.values[v], spec.Shape{v.Shape.Size()}), space.Shape)
+		})
+	}
+	lowered := &plan.Op{Space: sizeOfType(space)}
 	for _, formula := range op.Formulas {
 		lowered.Stores = append(lowered.Stores, plan.Write{To: l.tensor(n.What, sizeOfType(result)), Value: withTensors(formula)})
 	}
 	l.emit(n.What, lowered)
 	results := make([]*value, len(n.Out))
 	for i, w := range lowered.Stores {
-		results[i] = l.held(result.Shape, w.To)
+		results[i] = l.held(n.Out[i].Shape, w.To)
 	}
 	return results
+}
+
+// betterFlat reports whether an operation on few channels should take its values in order, in full
+// vectors. That is so if none of its images is in NHWC already, and nothing repeats but single numbers.
+func (l *lowerer) betterFlat(n *graph.Node, op graph.Map) bool {
+	shape := n.Out[0].Shape
+	crosses := slices.ContainsFunc(expr.Nodes(op.Formulas...), func(x *expr.Expr) bool { return x.Across })
+	if l.training() || crosses || len(shape) == 1 || 4*shape[0] > l.ISA.Lanes {
+		return false
+	}
+	return !slices.ContainsFunc(expr.Leaves[*graph.Value](op.Formulas...), func(x *graph.Value) bool {
+		if x.Shape.Size() == 1 {
+			return false
+		}
+		v := l.values[x]
+		if !slices.Equal(x.Shape, shape) || v.write != nil {
+			return true
+		}
+		image := l.asImage(l.locate(v), shape)
+		return image != nil && image.Layout != plan.NCHW
+	})
 }
 
 // operands returns a function that makes formulas read tensors, at each position of a shape.

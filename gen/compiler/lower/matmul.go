@@ -2,6 +2,8 @@ package lower
 
 import (
 	"kiln/asm/kernel"
+	"kiln/gen/compiler/graph"
+	"kiln/gen/compiler/plan"
 	"kiln/spec"
 )
 
@@ -16,15 +18,28 @@ func (l *lowerer) matMul(a, b *value) *value {
 	return l.multiply(a, b)
 }
 
-// contiguous reports whether the elements along one of a value's axes are neighbours in memory.
+// contiguous reports whether the elements along one of a value's axes are neighbours
+// in memory, or can be made so once and for all because they are weights.
 func (l *lowerer) contiguous(v *value, axis int) bool {
 	axes, ok := l.locate(v).axes(v.shape)
-	return ok && len(axes[axis]) == 1 && axes[axis][0].step == unitStep
+	return !l.locate(v).base.Root().Sampled() || ok && len(axes[axis]) == 1 && axes[axis][0].step == unitStep
 }
 
 func (l *lowerer) multiply(a, b *value) *value {
 	shape := spec.Shape{b.shape[2], a.shape[0], a.shape[1]}
-	left, right, out := l.scalars(l.transposed(a, 2, 0, 1)), l.vectors(l.transposed(b, 2, 0, 1)), l.tensor("product", sizeOf(shape))
+	left, right, out := l.scalars(l.transposed(a, 2, 0, 1)), l.rightFactors(b), l.tensor("product", sizeOf(shape))
 	l.emitCore("matmul", kernel.MatMul{Depth: a.shape[2]}, out, left, right).Operations = l.layer.Operations()
 	return l.transposed(l.held(shape, out), 1, 2, 0)
+}
+
+// rightFactors returns [G, K, N] with vectors along N. One matrix that stands for all G is held once.
+func (l *lowerer) rightFactors(b *value) *plan.Tensor {
+	axes, ok := l.locate(b).axes(b.shape)
+	if !ok || len(axes[0]) != 1 || axes[0][0].step != [4]int{} {
+		return l.vectors(l.transposed(b, 2, 0, 1))
+	}
+	first := graph.Box{{Stop: 1, Step: 1}, {Stop: b.shape[1], Step: 1}, {Stop: b.shape[2], Step: 1}}
+	t, steps := l.rightFactors(l.sliced(b, first, b.shape.With(0, 1))), plan.Unit
+	steps[1] = [4]int{}
+	return t.Aliased(plan.Size{0, b.shape[0], b.shape[1], b.shape[2]}, plan.NHWC, [4]int{}, steps)
 }

@@ -28,8 +28,23 @@ layers:
   - scale: {activation: tanh}
   - avgpool: {kernel: [4, 2], stride: 3, padding: [1, 0], ceil: true}`
 
+// largeInput is padded and normalised band by band, and has windows that skip rows or reach far.
+const largeInput = `
+input: {shape: [3, 301, 260], mean: 0.5, std: [1, 2, 3]}
+layers:
+  - conv: {filters: 17, kernel: 3, stride: 2, padding: 1, activation: relu}
+  - conv: {filters: 17, groups: 17, kernel: [5, 1], padding: [[0, 4], 0]}
+  - maxpool: {kernel: [3, 1], stride: 1, padding: [1, 0]}
+  - conv: {filters: 2, kernel: 1, stride: 3, activation: tanh}`
+
 func TestBandsGiveWhatWholeImagesDo(t *testing.T) {
-	net, err := spec.Parse("large.yaml", []byte(largeImages))
+	for _, src := range []string{largeImages, largeInput} {
+		checkBands(t, src)
+	}
+}
+
+func checkBands(t *testing.T, src string) {
+	net, err := spec.Parse("large.yaml", []byte(src))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +61,7 @@ func TestBandsGiveWhatWholeImagesDo(t *testing.T) {
 	want := oracle.Predict(net, oracle.Widen(tensors), input)
 	for _, set := range []target.Set{target.AVX512, target.AVX2, target.Generic} {
 		p := planned(t, net, set, plan.Predict)
-		if err := rehearse(p); err != nil || !strings.Contains(p.String(), "in bands") {
+		if err := rehearse(p); err != nil || !strings.Contains(p.String(), "carry rows") {
 			t.Errorf("%s: no bands, or %v", set.Name, err)
 		}
 		if _, err := engine.Choose(set.Name); err != nil {

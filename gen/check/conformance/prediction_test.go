@@ -1,0 +1,20 @@
+package conformance
+
+import "testing"
+
+// Prediction has forms of its own for these, which random graphs seldom reach.
+func TestShortcutsInPrediction(t *testing.T) {
+	var subjects []subject
+	for _, c := range [][3]string{
+		{"blocks of a transposed convolution", "[5, 7, 19]", "conv_transpose: {filters: 1, kernel: 2, stride: 2, activation: sigmoid}"},
+		{"blocks of several filters", "[18, 3, 4]", "conv_transpose: {filters: 3, kernel: [3, 1], stride: [3, 1]}, conv: {filters: 2, kernel: 3, padding: 1}"},
+		{"blocks of a signal", "[3, 9]", "conv_transpose: {filters: 2, kernel: 4, stride: 4}, tanh"},
+		{"overlapping maxima", "[3, 9, 11]", "maxpool: {kernel: [5, 4], stride: 1, padding: [2, 1], dilation: [1, 2]}"},
+		{"a gate, inlined", "[17, 4, 6]", "global_avgpool: {name: gate}, mul: {name: gated, from: [input, gate]}, maxpool: {from: input, kernel: 2}, upsample: {scale: 2}, add: {from: [gated, upsample1]}"},
+		{"rows enlarged in planes", "[3, 5, 6]", "relu, upsample: {scale: 8, mode: linear}"},
+		{"many loops", "[4, 3, 5, 2, 3, 17]", "relu, transpose: {axes: [5, 3, 1, 4, 2, 0]}, tanh, transpose: {axes: [0, 2, 4, 1, 5, 3]}"},
+	} {
+		subjects = append(subjects, subject{small(t, c[0], c[1], c[2]), checkProperties})
+	}
+	checkAll(t, subjects)
+}

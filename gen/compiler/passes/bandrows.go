@@ -1,0 +1,142 @@
+package passes
+
+import (
+	"slices"
+
+	"kiln/asm/expr"
+	"kiln/gen/compiler/plan"
+)
+
+const maxBands = 64
+
+// rows is a range of rows, without its end.
+type rows struct{ first, end int }
+
+func (r rows) count() int { return r.end - r.first }
+
+// strip is one operation's part in one band.
+type strip struct {
+	out, in rows
+	padding [2]int // the rows that its windows reach above and below the image
+	carried int    // the first rows of in, which the band before had too
+}
+
+// inBands returns a chain of operations as bands, and about how many cycles that saves.
+func inBands(p *plan.Program, chain []*plan.Op) (ops []*plan.Op, saved float64) {
+	largest := 0
+	for _, op := range chain[1:] {
+		words := op.Inputs[0].Words(p.ISA)
+		largest, saved = max(largest, words), saved+float64(p.ISA.SpillCyclesPerWord*float64(words))
+	}
+	bands := stripsOf(chain, min(maxBands, ceilDiv(largest, p.ISA.L2Words*2/3)))
+	carries := make([]*plan.Tensor, len(chain))
+	for b, strips := range bands {
+		next := make([]strip, len(chain))
+		if b+1 < len(bands) {
+			next = bands[b+1]
+		}
+		ops = append(ops, oneBand(chain, strips, next, carries)...)
+	}
+	for i, op := range chain {
+		computed, moved := 0, len(bands)*op.WeightUse(p.ISA).Words/p.ISA.L2WordsPerCycle
+		for _, strips := range bands {
+			computed += strips[i].out.count()
+			if count := strips[i].carried; count > 0 { // out and back in
+				moved += 2 * count * op.Inputs[0].Words(p.ISA) / op.Inputs[0].Size[1] / p.ISA.MemoryWordsPerCycle
+			}
+		}
+		saved -= float64(cycles(p.ISA, op, 1)*(float64(computed)/float64(op.Space[1])-1)) + float64(moved)
+	}
+	return ops, saved
+}
+
+// stripsOf cuts a chain's result into about so many bands, and works back to the rows that each needs of every operation.
+func stripsOf(chain []*plan.Op, count int) (bands [][]strip) {
+	height := chain[len(chain)-1].Space[1]
+	size, before := ceilDiv(height, count), make([]strip, len(chain))
+	for first := 0; first < height; first += size {
+		strips, out := make([]strip, len(chain)), rows{first, min(first+size, height)}
+		for i, op := range slices.Backward(chain) {
+			s := &strips[i]
+			if s.out = out; out.count() == 0 || copiesPlanes(op) {
+				break
+			}
+			origin, stride, span := op.Traits().Sliding.Slide()
+			reached, t := rows{origin + out.first*stride, origin + (out.end-1)*stride + span}, op.Inputs[0]
+			s.in = rows{max(reached.first, 0), min(reached.end, t.Size[1])}
+			s.padding = [2]int{s.in.first - reached.first, reached.end - s.in.end}
+			if i > 0 && t.Layout == plan.NHWC && t.PerWord <= 1 { // other rows are made again
+				s.carried = max(0, before[i].in.end-s.in.first)
+			}
+			out = rows{s.in.first + s.carried, s.in.end}
+		}
+		bands, before = append(bands, strips), strips
+	}
+	return bands
+}
+
+// oneBand returns a band's operations. It reads the rows that the band before left in carries, and leaves there those for the next.
+func oneBand(chain []*plan.Op, strips, next []strip, carries []*plan.Tensor) (ops []*plan.Op) {
+	inputs := make([]*plan.Tensor, len(chain))
+	for i, s := range strips[1:] {
+		inputs[1+i] = withRows(chain[1+i].Inputs[0], s)
+	}
+	for i, s := range strips {
+		if s.out.count() == 0 {
+			continue
+		}
+		op := someRows(chain[i], s.out)
+		if i+1 < len(chain) {
+			op.Stores[0].To = inputs[i+1].Rows(strips[i+1].carried, s.out.count())
+			if copiesPlanes(op) {
+				op.Stores[0].To = op.Stores[0].To.ColumnsLast()
+			}
+		}
+		if op.Core != nil {
+			op.Core = op.Traits().Sliding.Band(s.out.count(), s.in.count(), s.padding)
+			if op.Inputs[0] = inputs[i]; i == 0 {
+				op.Inputs[0] = chain[0].Inputs[0].Rows(s.in.first, s.in.count())
+			}
+		}
+		if s.carried > 0 {
+			ops = append(ops, carry(op, inputs[i].Rows(0, s.carried), carries[i]))
+		}
+		ops = append(ops, op)
+		if count := next[i].carried; count > 0 {
+			last := inputs[i].Rows(s.in.count()-count, count)
+			carries[i] = &plan.Tensor{Name: last.Name + " carried", Size: last.Size}
+			ops = append(ops, carry(op, carries[i], last))
+		}
+	}
+	return ops
+}
+
+// withRows returns a tensor like t that holds only a strip's input.
+func withRows(t *plan.Tensor, s strip) *plan.Tensor {
+	part := *t
+	part.Size[1] = s.in.count()
+	if t.Halo[0] != [2]int{} {
+		part.Halo[0] = s.padding
+	}
+	return &part
+}
+
+func carry(reader *plan.Op, to, from *plan.Tensor) *plan.Op {
+	return &plan.Op{Layers: reader.Layers[:1], What: []string{"carry rows"}, Space: to.Size, Stores: []plan.Write{{To: to, Value: from.Expr()}}}
+}
+
+// someRows returns an operation whose writes are of only some rows.
+func someRows(whole *plan.Op, out rows) *plan.Op {
+	op := whole.Clone()
+	op.Space[1], op.Operations, op.What = out.count(), whole.Operations/whole.Space[1]*out.count(), append(op.What, "in bands")
+	for i, w := range op.Stores {
+		op.Stores[i].To = w.To.Rows(out.first, out.count())
+	}
+	op.Rewrite(expr.Substitute(func(t *plan.Tensor) *expr.Expr {
+		if t.Size[1] == 1 {
+			return nil
+		}
+		return t.Rows(out.first, out.count()).Expr()
+	}))
+	return op
+}
