@@ -15,14 +15,16 @@ import (
 )
 
 type initCommand struct {
-	Data    string   `arg:"" help:"A CSV or TSV file, a folder of pictures or of IDX files, or an .npz file."`
-	Target  []string `placeholder:"COLUMN" sep:"none" help:"The column to predict: a name, or a position from 1. Repeat it for several quantities."`
-	Task    string   `enum:",classify,regress" default:"" placeholder:"classify|regress" help:"Whether the target is a class or a quantity, if its values do not show it."`
-	From    string   `placeholder:"DIR" help:"Fine-tune the network that kiln import wrote there."`
-	Header  *bool    `negatable:"" help:"Whether a table's first row names its columns, if the file does not show it."`
-	Decimal string   `placeholder:"MARK" help:"A table's decimal mark, a point or a comma, if the file does not show it."`
-	Labels  string   `enum:",exact,loose" default:"" placeholder:"exact|loose" help:"Whether every spelling in a table's target is a class, even NA, if that is in doubt."`
-	Output  string   `short:"o" placeholder:"SPEC" help:"Where to write the spec, instead of standard output."`
+	Data     string   `arg:"" help:"A CSV or TSV file, a folder of pictures or of IDX files, or an .npz file."`
+	Target   []string `placeholder:"COLUMN" sep:"none" help:"The column to predict: a name, or a position from 1. Repeat it for several quantities."`
+	Task     string   `enum:",classify,regress" default:"" placeholder:"classify|regress" help:"Whether the target is a class or a quantity, if its values do not show it."`
+	From     string   `placeholder:"DIR" help:"Fine-tune the network that kiln import wrote there."`
+	Header   *bool    `negatable:"" help:"Whether a table's first row names its columns, if the file does not show it."`
+	Decimal  string   `placeholder:"MARK" help:"A table's decimal mark, a point or a comma, if the file does not show it."`
+	Labels   string   `enum:",exact,loose" default:"" placeholder:"exact|loose" help:"Whether every spelling in a table's target is a class, even NA, if that is in doubt."`
+	Number   []string `placeholder:"COLUMN" sep:"none" help:"Read this input column as amounts, whatever it looks like. Repeat it for more."`
+	Category []string `placeholder:"COLUMN" sep:"none" help:"Likewise, as categories."`
+	Output   string   `short:"o" placeholder:"SPEC" help:"Where to write the spec, instead of standard output."`
 }
 
 func (c *initCommand) Run() error {
@@ -34,7 +36,7 @@ func (c *initCommand) Run() error {
 	}
 	s, err := suggest.Spec(suggest.Request{
 		Path: c.Data, Targets: c.Target, Task: data.Task(c.Task), Header: c.Header, Decimal: c.Decimal, From: c.From,
-		Labels: tables.Labels(c.Labels),
+		Labels: tables.Labels(c.Labels), Columns: c.declaredColumns(),
 	})
 	if err != nil {
 		return err
@@ -52,6 +54,16 @@ func (c *initCommand) Run() error {
 	}
 	c.printNextSteps(s)
 	return nil
+}
+
+func (c *initCommand) declaredColumns() (columns []data.Column) {
+	for _, name := range c.Number {
+		columns = append(columns, data.Column{Name: name, Kind: data.Number})
+	}
+	for _, name := range c.Category {
+		columns = append(columns, data.Column{Name: name, Kind: data.Category})
+	}
+	return columns
 }
 
 func (c *initCommand) printsSpec() bool { return c.Output == "" || c.Output == "-" }

@@ -59,6 +59,17 @@ type Seen struct {
 	Novel float64  `json:"novel,omitempty"` // category: the share of new values to expect
 	Blank float64  `json:"blank,omitempty"` // the share of missing cells
 	Moves bool     `json:"moves,omitempty"` // a time or an identifier, whose values are always new
+	Guess bool     `json:"guess,omitempty"` // only its values, and not its name, suggest that it moves
+}
+
+// Hold keeps a number that moves on near training's range. A network's
+// answers far outside that are arbitrary, and would swamp the other columns.
+func (s *Seen) Hold(number float64) float64 {
+	if s == nil || !s.Moves {
+		return number
+	}
+	margin := (s.High - s.Low) / 4
+	return min(max(number, s.Low-margin), s.High+margin)
 }
 
 // Width returns the number of inputs that the column fills.
@@ -125,7 +136,7 @@ func (c *Column) Encode(dst []float32, value float64) []float32 {
 	if missing {
 		value, flag = c.Mean, 1
 	}
-	dst[0] = c.Input(value)
+	dst[0] = c.Input(c.Seen.Hold(value))
 	if c.Kind == Number {
 		return dst[1:]
 	}

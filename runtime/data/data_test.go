@@ -93,7 +93,7 @@ func TestNoiseHasItsDeviation(t *testing.T) {
 func TestTargetsAreFittedOnTheTrainingRows(t *testing.T) {
 	o := Options{Shape: []int{1}, Outputs: 1, ScaleTargets: new(true)}
 	set := rampSet(o)
-	if err := set.SetTargets([]float32{10, 30, 50, 100}, []string{"price"}, o); err != nil {
+	if err := set.SetTargets(func(i int) float64 { return []float64{10, 30, 50, 100}[i] }, []string{"price"}, o); err != nil {
 		t.Fatal(err)
 	}
 	e := set.Fit([]int32{0, 1}, o)

@@ -18,6 +18,8 @@ const (
 	heavyRatio = 10
 	// Fewer values than this have no bulk to tell a tail from.
 	leastBulk = 8
+	// More rows than this may be a kind of their own, which can be learned.
+	fewOutliers = 9
 	// medianSample is how many values are enough to find a median.
 	medianSample = 4096
 )
@@ -55,17 +57,14 @@ func FitScaling(fitted, all Moments, rows []int32, value func(row int) float64) 
 // RangeWithoutOutliers returns the range of the values, but for a few that lie
 // apart: many times farther from the median than any of the rest. It sorts them.
 func RangeWithoutOutliers(values []float64) (low, high float64) {
-	const (
-		few, gap         = 9, 10 // ten rows may be a kind of their own, which can be learned
-		manyShare, gulch = 20, 1000
-	)
+	const gap, manyShare, gulch = 10, 20, 1000
 	centre := median(values)
 	distances := distancesFrom(centre, values)
 	slices.Sort(distances)
 	reach := math.Inf(1)
 	for beyond := 1; beyond <= min(len(distances)/2, len(values)/leastBulk); beyond++ {
 		inner, outer := distances[len(distances)-beyond-1], distances[len(distances)-beyond]
-		if beyond <= few && outer > gap*inner || beyond <= len(values)/manyShare && outer > gulch*inner {
+		if beyond <= fewOutliers && outer > gap*inner || beyond <= len(values)/manyShare && outer > gulch*inner {
 			reach = inner
 		}
 	}

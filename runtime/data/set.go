@@ -18,8 +18,9 @@ type Set struct {
 	Fingerprint string   // changes if the samples or their targets do
 	Notes       []string // what the user should be told, such as rows left out
 
-	kind         Kind // of this data, which need not be what the weights were trained on
-	knowsTargets bool // the encoding came with a trained head
+	kind         Kind                // of this data, which need not be what the weights were trained on
+	knowsTargets bool                // the encoding came with a trained head
+	quantity     func(i int) float64 // see SetTargets
 	augment      Augment
 	geometry     Geometry
 }
@@ -95,7 +96,7 @@ func (s *Set) Baseline(rows []int32) float64 {
 			sum++
 		}
 		for k, t := range e.Targets {
-			miss := t.Value(s.Targets[i*len(e.Targets)+k]) - t.Mean
+			miss := s.Quantity(i, k) - t.Mean
 			sum += miss * miss
 		}
 	}

@@ -3,6 +3,7 @@ package data
 import (
 	"cmp"
 	"fmt"
+	"math"
 )
 
 // Target is one predicted quantity. Within the knee, its value is output*Scale + Offset.
@@ -22,12 +23,22 @@ func (t *Target) Value(output float32) float64 {
 	return expand(float64(output), t.Knee)*t.Scale + t.Offset
 }
 
-func (t *Target) output(value float32) float32 {
-	return float32(compress((float64(value)-t.Offset)/t.Scale, t.Knee))
+// ExtraDigits returns how many digits of a value its offset takes up, before those that the network decides.
+func (t *Target) ExtraDigits() int {
+	const most = 10 // with a float32's seven, all that a float64 has
+	if ratio := math.Abs(t.Offset / t.Scale); ratio >= 10 {
+		return int(min(math.Log10(ratio), most))
+	}
+	return 0
 }
 
-// SetTargets gives the set its quantities, in their own units, and their names.
-func (s *Set) SetTargets(values []float32, names []string, o Options) error {
+func (t *Target) output(value float64) float32 {
+	return float32(compress((value-t.Offset)/t.Scale, t.Knee))
+}
+
+// SetTargets gives the set its quantities and their names. The function returns
+// them in their own units, counting through each sample's in turn.
+func (s *Set) SetTargets(quantity func(i int) float64, names []string, o Options) error {
 	if len(names) != o.Outputs {
 		return fmt.Errorf("each sample has %d target values, but the network has %d outputs", len(names), o.Outputs)
 	}
@@ -38,28 +49,33 @@ func (s *Set) SetTargets(values []float32, names []string, o Options) error {
 			e.Targets = append(e.Targets, Target{Name: name, Scale: 1})
 		}
 	}
-	s.Targets = values
+	s.Targets, s.quantity = make([]float32, s.Len*len(names)), quantity
+	if e.Version == FirstVersion && !s.knowsTargets { // a run that began in format 1 goes on as it began
+		s.quantity = func(i int) float64 { return float64(float32(quantity(i))) }
+	}
 	s.scaleTargets()
 	return nil
 }
 
-// scaleTargets turns Targets from their own units into the network's.
+// Quantity returns a sample's k-th target, in its own units.
+func (s *Set) Quantity(sample, k int) float64 { return s.quantity(sample*len(s.Encoding.Targets) + k) }
+
+// scaleTargets fills Targets, in the network's units.
 func (s *Set) scaleTargets() {
 	targets := s.Encoding.Targets
-	for i, v := range s.Targets {
-		s.Targets[i] = targets[i%len(targets)].output(v)
+	for i := range s.Targets {
+		s.Targets[i] = targets[i%len(targets)].output(s.quantity(i))
 	}
 }
 
 // fitTargets leaves alone the scaling that a trained head has learned.
 func (s *Set) fitTargets(rows []int32, o Options) {
 	e := s.Encoding
-	e.Unscale(s.Targets)
 	scaled := o.scalesTargets(e.Kind)
 	robust := scaled && e.Kind == Tables && e.Version > FirstVersion
 	for k := range e.Targets {
 		t := &e.Targets[k]
-		value := func(row int) float64 { return float64(s.Targets[row*len(e.Targets)+k]) }
+		value := func(row int) float64 { return s.Quantity(row, k) }
 		if robust {
 			s.drawInOutliers(k)
 		}
@@ -83,28 +99,4 @@ func (s *Set) fitTargets(rows []int32, o Options) {
 		}
 	}
 	s.scaleTargets()
-}
-
-// drawInOutliers moves a target's outliers to the edge of the other values. At
-// any scale, their squared errors would outweigh all that there is to learn.
-func (s *Set) drawInOutliers(k int) {
-	targets := s.Encoding.Targets
-	values := make([]float64, s.Len)
-	for row := range values {
-		values[row] = float64(s.Targets[row*len(targets)+k])
-	}
-	low, high := RangeWithoutOutliers(values)
-	first, count := "", 0
-	for row := range s.Len {
-		value := &s.Targets[row*len(targets)+k]
-		if drawn := min(max(*value, float32(low)), float32(high)); drawn != *value {
-			if count++; count == 1 {
-				first = fmt.Sprintf("%s: %q is %g", s.Name(row), targets[k].Name, *value)
-			}
-			*value = drawn
-		}
-	}
-	if count > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("%s, far outside the others' range of %.6g to %.6g; training takes the nearer end for such values: %d in all", first, low, high, count))
-	}
 }

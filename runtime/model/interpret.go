@@ -15,12 +15,13 @@ var ErrNotFinite = errors.New("the network's output is not a finite number; the 
 // no reference to output.
 func (m *Model) Interpret(output []float32) (Prediction, error) {
 	if m.about.Task == Regress {
-		values := slices.Clone(output)
+		both := slices.Concat(output, output[:min(len(m.encoding.Targets), len(output))])
+		values, outputs := both[:len(output):len(output)], both[len(output):]
 		m.encoding.Unscale(values)
 		if slices.ContainsFunc(values, notFinite) {
 			return Prediction{}, ErrNotFinite
 		}
-		return Prediction{Values: values, about: &m.about}, nil
+		return Prediction{Values: values, about: &m.about, outputs: outputs, targets: m.encoding.Targets}, nil
 	}
 	both := slices.Concat(output, output)
 	ranks, scores := both[:len(output)], both[len(output):]

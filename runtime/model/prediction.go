@@ -2,7 +2,11 @@ package model
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
+	"strconv"
+
+	"kiln/runtime/data"
 )
 
 // Prediction is what a network says of one sample.
@@ -13,7 +17,7 @@ type Prediction struct {
 	Probability float32
 
 	Scores []float32 // each class's probability, in the order of the classes
-	Values []float32 // in the target's units; nil for a classifier
+	Values []float32 // in the target's units; nil for a classifier. Value has more digits
 
 	// Unusual names a table's columns in which the row is unlike any that training
 	// saw: far out of range, of a new category, or missing. Trust the answer less.
@@ -21,6 +25,50 @@ type Prediction struct {
 
 	about *Description
 	ranks []float32 // orders the classes where rounding or clamping ties their Scores
+
+	outputs []float32 // behind Values, if training recorded their targets
+	targets []data.Target
+}
+
+// Value returns Values[i] before it was rounded to a float32, which matters for
+// a quantity that is large and varies little, such as a time.
+func (p Prediction) Value(i int) float64 {
+	if i >= len(p.outputs) {
+		return float64(p.Values[i])
+	}
+	return p.targets[i].Value(p.outputs[i])
+}
+
+// FormatValue writes a value with so many digits beyond any that all the target's values share.
+func (p Prediction) FormatValue(i, digits int) string {
+	return strconv.FormatFloat(p.Value(i), 'g', digits+p.extraDigits(i), 64)
+}
+
+func (p Prediction) extraDigits(i int) int {
+	if i >= len(p.outputs) {
+		return 0
+	}
+	return p.targets[i].ExtraDigits()
+}
+
+// valuesInJSON returns a number, or a list if there are several.
+func (p Prediction) valuesInJSON() any {
+	const ofFloat32 = 7
+	if !slices.ContainsFunc(p.targets, func(t data.Target) bool { return t.ExtraDigits() > 0 }) {
+		return oneOrAll(p.Values)
+	}
+	numbers := make([]json.Number, len(p.Values))
+	for i := range numbers {
+		numbers[i] = json.Number(p.FormatValue(i, ofFloat32))
+	}
+	return oneOrAll(numbers)
+}
+
+func oneOrAll[T any](values []T) any {
+	if len(values) == 1 {
+		return values[0]
+	}
+	return values
 }
 
 // Score is one class and its probability.
@@ -54,12 +102,8 @@ type Record struct {
 
 // Record returns the prediction's JSON form, with the top likeliest classes.
 func (p Prediction) Record(top int) Record {
-	switch len(p.Values) {
-	case 0:
-	case 1:
-		return Record{Value: p.Values[0], Unusual: p.Unusual}
-	default:
-		return Record{Value: p.Values, Unusual: p.Unusual}
+	if len(p.Values) > 0 {
+		return Record{Value: p.valuesInJSON(), Unusual: p.Unusual}
 	}
 	record := Record{Label: &p.Label, Probability: &p.Probability, Unusual: p.Unusual}
 	if top > 0 {

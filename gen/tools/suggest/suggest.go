@@ -20,6 +20,7 @@ type Request struct {
 	Header  *bool         // tables: nil to decide from the file
 	Decimal string        // tables: empty to decide from the file
 	Labels  tables.Labels // tables: empty to refuse labels that are in doubt
+	Columns []data.Column // tables: inputs whose kind is not to be decided from the file
 	From    string        // the folder of an imported network to fine-tune, or empty
 }
 
@@ -38,8 +39,8 @@ func Spec(r Request) (*Suggestion, error) {
 	if err != nil {
 		return nil, err
 	}
-	if kind != data.Tables && (r.Targets != nil || r.Header != nil || r.Decimal != "" || r.Labels != "") {
-		return nil, fmt.Errorf("%s: --target, --header, --decimal and --labels are for tables, but this holds %s", r.Path, kind)
+	if kind != data.Tables && (r.Targets != nil || r.Header != nil || r.Decimal != "" || r.Labels != "" || r.Columns != nil) {
+		return nil, fmt.Errorf("%s: --target, --header, --decimal, --labels, --number and --category are for tables, but this holds %s", r.Path, kind)
 	}
 	var base *spec.Network
 	if r.From != "" {

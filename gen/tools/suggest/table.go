@@ -34,6 +34,11 @@ func studyTable(r Request, base *spec.Network) (*problem, error) {
 	if r.Decimal != "" {
 		p.data = append(p.data, line{code: fmt.Sprintf("decimal: %q", r.Decimal)})
 	}
+	for _, c := range r.Columns {
+		if err := survey.Declare(c.Name, c.Kind); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.Path, err)
+		}
+	}
 	choices, err := survey.Choose()
 	if err != nil {
 		return nil, err
@@ -100,6 +105,9 @@ func (p *problem) takeTargets(targets []*tables.Profile, r Request) error {
 	first, task := targets[0], r.Task
 	if first.Missing == p.samples {
 		return fmt.Errorf("%s: column %q, the target, is empty", r.Path, first.Name)
+	}
+	if task == "" && len(targets) == 1 && first.CouldBeCodes() {
+		return fmt.Errorf("%s: column %q has numbers with leading zeros, which could be amounts or codes; say which with --task regress or --task classify", r.Path, first.Name)
 	}
 	if task == "" {
 		task = p.taskOf(targets)

@@ -30,6 +30,15 @@ func TestCodesAreClassesAsTheyAreSpelled(t *testing.T) {
 	}
 }
 
+func TestAPaddedTargetThatCouldBeEitherIsAskedAbout(t *testing.T) {
+	var bearings []string
+	for i := range 90 {
+		bearings = append(bearings, fmt.Sprintf("%03d", 4*i))
+	}
+	_, err := Spec(Request{Path: labelled(t, bearings...)})
+	datatest.Refused(t, err, "--task regress or --task classify")
+}
+
 func TestNAIsAClassOnlyIfTheUserSaysSo(t *testing.T) {
 	path := labelled(t, "NA", "EU", "APAC")
 	_, err := Spec(Request{Path: path})

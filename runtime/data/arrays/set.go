@@ -50,13 +50,12 @@ func (p *Pair) set(e *data.Encoding, o data.Options) (*data.Set, error) {
 	if p.Y.IsText() {
 		return nil, errors.New("the targets are text, but the network predicts quantities")
 	}
-	values := make([]float32, set.Len*width)
-	for i := range values {
-		if values[i] = float32(p.Y.Number(i)); !(math.Abs(float64(values[i])) <= math.MaxFloat32) {
+	for i := range set.Len * width {
+		if !(math.Abs(p.Y.Number(i)) <= math.MaxFloat32) {
 			return nil, fmt.Errorf("target %v is %v; every value must be a finite float32", p.Y.index(i), p.Y.Number(i))
 		}
 	}
-	return set, set.SetTargets(values, make([]string, width), o)
+	return set, set.SetTargets(p.Y.Number, make([]string, width), o)
 }
 
 // record notes what training's inputs were like.

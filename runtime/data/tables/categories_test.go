@@ -71,7 +71,7 @@ func TestSpellingsThatTrainingSawStayApart(t *testing.T) {
 
 func TestNewSpellingsMatchLoosely(t *testing.T) {
 	for trained, others := range map[[2]string][]string{
-		{"No", "Yes"}:      {"False\nTrue", "n\ny", "NO\nyes."},
+		{"No", "Yes"}:      {"False\nTrue", "n\ny", "NO\nyes.", "0\n1"},
 		{"FALSE", "TRUE"}:  {"No\nYes"},
 		{"01792", "03182"}: {"1792\n3182.0"},
 	} {
@@ -98,6 +98,8 @@ func TestLabels(t *testing.T) {
 		{"AA Aa aa", "", "[AA Aa aa]"},
 		{"AaBb AABB aabb", "", "[AABB AaBb aabb]"},
 		{"Yes Yes yes No NA", "", "[No Yes]"},
+		{"True 1 1 False 0", "", "[False True]"},
+		{"True 1 False 0", Exact, "[0 1 False True]"},
 		{"0 1 NA", "", "[0 1]"},
 		{"cat dog ? NaN", "", "[cat dog]"},
 		{"NA EU APAC", "", "--labels exact makes it a class"},
@@ -158,6 +160,10 @@ func TestNumbersThatAreNoAmounts(t *testing.T) {
 		{"zip code", cycle("94103", "10001"), data.Category},
 		{"release", cycle("1.1", "1.10", "1.2"), data.Category},
 		{"price", cycle("1", "1.0", "2.5", "0.5"), data.Number},
+		{"size", func(i int) string { return map[bool]string{true: "05", false: fmt.Sprint(1 + i*7%150)}[i == 9] }, data.Number},
+		{"dep", func(i int) string { return fmt.Sprintf("%02d%02d", i*7%24, i*13%60) }, data.Number},
+		{"bearing", func(i int) string { return fmt.Sprintf("%03d", i*7%360) }, data.Number},
+		{"store code", func(i int) string { return fmt.Sprintf("%03d", i*7%50) }, data.Category},
 		{"dose", counting(1), data.Number},
 		{"year", counting(1900), data.Number},
 		{"NO", func(i int) string { return fmt.Sprint(i * 7 % 40) }, data.Number},
@@ -173,4 +179,26 @@ func TestNumbersThatAreNoAmounts(t *testing.T) {
 			t.Errorf("%s is read as %s, want %s", c.name, got, c.want)
 		}
 	}
+}
+
+func TestPaddedNumbersThatCouldBeEitherAreAskedAbout(t *testing.T) {
+	text := table("x,y", 400, func(i int) string { return fmt.Sprintf("%03d,%d", i*7%90, i%2) })
+	_, err := survey(t, text).Choose()
+	datatest.Refused(t, err, "could be amounts or codes", `--number "x"`)
+	for _, kind := range []data.ColumnKind{data.Number, data.Category} {
+		s := survey(t, text)
+		if err := s.Declare("x", kind); err != nil {
+			t.Fatal(err)
+		}
+		if choices, err := s.Choose(); err != nil || choices[0].Kind != kind {
+			t.Errorf("declared as %s: %v, %v", kind, choices, err)
+		}
+	}
+}
+
+func TestYesAndNoAreOneAndZeroOnlyWhereThereIsNothingElse(t *testing.T) {
+	expectInputs(t, trainedOn(t, table("x,y", 10, cycle("0,a", "1,b"))), "x,y\nFalse,a\nyes,a", -1, 1)
+	_, err := read("x,y\nTrue,a", trainedOn(t, table("x,y", 9, cycle("0,a", "1,b", "2,b"))))
+	datatest.Refused(t, err, "is not a number")
+	expectInputs(t, trainedOn(t, table("x,y", 9, cycle("No,a", "Yes,b", "Maybe,b"))), "x\n1", 0, 0, 0)
 }

@@ -128,7 +128,7 @@ func isNumber(cell string) bool {
 	return !errors.Is(err, errNotNumber) && !math.IsNaN(value)
 }
 
-// isPadded reports whether a cell is digits with a leading zero, as only a code has.
+// isPadded reports whether a cell is digits with a leading zero.
 func isPadded(cell string) bool {
 	return len(cell) > 1 && cell[0] == '0' && strings.Trim(cell, "0123456789") == ""
 }

@@ -3,6 +3,7 @@ package tables
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -41,19 +42,27 @@ func (p *Profile) Spellings() []string {
 	return nil
 }
 
-// classesOf names a merged class by its commonest spelling. Spellings of yes, and of no, always merge.
+// classesOf names a merged class by its commonest spelling. Spellings of yes, and of no,
+// always merge, and 1 and 0 with them if there is nothing else.
 func classesOf(values []Value, markers, merge bool) []Value {
 	values = slices.DeleteFunc(slices.Clone(values), func(v Value) bool {
 		return data.IsMissing(v.Text) && (!markers || !couldBeAName(v.Text))
 	})
+	_, mixed := areTruths(textsOf(values))
 	var classes []Value
 	for _, group := range groupBy(values, func(text string) string {
+		if t, found := truthOf(text); found && mixed && !markers {
+			return strconv.FormatBool(t.yes)
+		}
 		if key := data.CategoryKey(text); merge || isYesOrNo(key) && !markers {
 			return sameValue(text)
 		}
 		return text
 	}) {
 		class := Value{Text: group[0].Text}
+		if word := slices.IndexFunc(group, func(v Value) bool { return !isNumber(v.Text) }); mixed && word > 0 {
+			class.Text = group[word].Text
+		}
 		for _, v := range group {
 			class.Count += v.Count
 		}

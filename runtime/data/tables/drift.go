@@ -15,6 +15,8 @@ type oddity uint8
 const (
 	usual  oddity = iota
 	blank         // it is missing
+	moved         // a time or a counter that has left the range, as it may
+	digit         // 1 or 0, where training had yes and no
 	unseen        // a new category, or a number well outside the range
 )
 
@@ -23,6 +25,12 @@ func oddityOf(number float64, seen *data.Seen) oddity {
 	case math.IsNaN(number):
 		return blank
 	case seen == nil || number >= seen.Low && number <= seen.High:
+		return usual
+	case seen.Moves && !couldMoveTo(number, seen):
+		return unseen
+	case seen.Moves && seen.Hold(number) != number:
+		return moved
+	case seen.Moves:
 		return usual
 	}
 	// A quarter of the range allows for chance, and a hundredth of the size for a column that never varied.
@@ -39,7 +47,7 @@ func oddityOf(number float64, seen *data.Seen) oddity {
 }
 
 func (o oddity) isUnusualIn(seen *data.Seen) bool {
-	return o != usual && seen != nil && (o == blank && seen.Blank == 0 || o == unseen && !seen.Moves)
+	return seen != nil && (o == blank && seen.Blank == 0 || o == moved && seen.Guess || o == unseen)
 }
 
 // drift finds the columns that are mostly unlike training's.
@@ -75,12 +83,15 @@ func (d *drift) findings() []string {
 }
 
 func (o oddities) finding(c data.Column) string {
-	present := o.counts[usual] + o.counts[unseen]
+	present := o.counts[usual] + o.counts[moved] + o.counts[digit] + o.counts[unseen]
+	if _, err := strconv.Atoi(o.example.Text); err == nil && o.counts[unseen] >= leastOdd { // beside a 2, a 1 need be no yes
+		o.counts[unseen] += o.counts[digit]
+	}
 	switch seen := c.Seen; {
 	case seen == nil:
 	case isMost(o.counts[blank], present+o.counts[blank], seen.Blank):
 		return fmt.Sprintf("%s of its cells are missing, against %s", percent(o.counts[blank], present+o.counts[blank]), percent(int(1000*seen.Blank), 1000))
-	case !seen.Moves && isMost(o.counts[unseen], present, seen.Novel):
+	case isMost(o.counts[unseen], present, seen.Novel):
 		known := fmt.Sprintf("%.6g to %.6g", seen.Low, seen.High)
 		if c.Kind == data.Category {
 			known = data.List(c.Values)
@@ -91,11 +102,14 @@ func (o oddities) finding(c data.Column) string {
 	return ""
 }
 
+// leastOdd is how many odd cells it takes to say anything of a column.
+const leastOdd = 3
+
 // isMost reports whether count is most of the cells beyond the share that
 // training leads one to expect, and too many to be chance.
 func isMost(count, cells int, expected float64) bool {
-	const least, chance = 3, 1e-4
-	return count >= least && 2*float64(count) > (1+expected)*float64(cells) && math.Pow(expected, float64(count)) < chance
+	const chance = 1e-4
+	return count >= leastOdd && 2*float64(count) > (1+expected)*float64(cells) && math.Pow(expected, float64(count)) < chance
 }
 
 func percent(part, whole int) string { return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(whole)) }

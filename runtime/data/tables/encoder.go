@@ -81,11 +81,26 @@ func (e *Encoder) read(k int, cell Cell, n notation) (float64, oddity) {
 		if data.IsMissing(text) {
 			odd = blank
 		} else if !found {
-			odd = unseen
+			place, odd = lastResort(c, text)
+			found = place >= 0
 		}
 	}
 	if !found || place >= len(c.Values) {
 		return math.NaN(), odd
 	}
 	return float64(place), odd
+}
+
+// lastResort returns the place of a category that training never saw in any spelling, or -1.
+func lastResort(c *data.Column, text string) (int, oddity) {
+	if c.Seen == nil { // format 1 knew of no such thing
+		return -1, unseen
+	}
+	if place, found := placeOfTruth(text, c.Values); found && c.Seen.Rare == nil {
+		return place, digit
+	}
+	if c.Seen.Moves {
+		return -1, usual
+	}
+	return -1, unseen
 }

@@ -67,7 +67,9 @@ func (s *samples) fitNumbers(c *data.Column, t tally, rows []int32, value func(r
 		scaling = data.FitScaling(t.fitted.Moments, t.all.Moments, rows, value)
 	}
 	seen := data.Seen{Low: t.all.Low, High: t.all.High, Blank: 1 - float64(t.all.Count)/float64(len(s.lines))}
-	seen.Moves = isMovingName(c.Name) || t.all.isRunning() || t.all.isTime()
+	named := isMovingName(c.Name)
+	seen.Guess = !named && (t.all.isRunning() || t.all.isTime())
+	seen.Moves = named || seen.Guess
 	if scaling.Knee > 0 {
 		values := make([]float64, len(s.lines))
 		for row := range values {

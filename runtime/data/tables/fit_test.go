@@ -196,3 +196,25 @@ func TestContinuedTrainingRefusesWhatCannotBeRight(t *testing.T) {
 	_, err := continued(t, e, text+"red,1,c\n", inferred(t, text), false)
 	datatest.Refused(t, err, `"c" (first at`, "is not one of the classes")
 }
+
+func TestLargeTargetsThatAreRealStay(t *testing.T) {
+	for name, c := range map[string]struct {
+		isLarge func(i int) bool
+		step    float64
+		stays   bool
+	}{
+		"a few, foretold":   {func(i int) bool { return i >= 995 }, 0, true},
+		"many, and varied":  {func(i int) bool { return i%31 == 0 }, 1, true},
+		"a mark for absent": {func(i int) bool { return i%31 == 0 }, 0, false},
+	} {
+		set := fitted(t, table("x,y", 1000, func(i int) string {
+			if c.isLarge(i) {
+				return fmt.Sprintf("%d.5,%v", i, 50000+c.step*float64(i))
+			}
+			return fmt.Sprintf("%d.5,%d.5", i, i%10)
+		}), nil, oneQuantity)
+		if largest := set.Encoding.Targets[0].Value(slices.Max(set.Targets)); (largest > 49990) != c.stays {
+			t.Errorf("%s: the largest target is %v", name, largest)
+		}
+	}
+}

@@ -3,7 +3,6 @@ package tables
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"kiln/runtime/data"
@@ -27,7 +26,6 @@ var (
 	dateName       = lazy.Regexp(`(?i)(^|[^\pL])(date|datetime|timestamp)([^\pL]|$)`)
 	periodName     = lazy.Regexp(`(?i)^(time|day|yr)$|(^|[^\pL])(year|quarter|month|week|period)$`)
 	rateName       = lazy.Regexp(`(?i)(^|[^\pL])per[^\pL]|/`)
-	postcodeName   = lazy.Regexp(`(?i)(^|[^\pL])(zip|(zip|post|postal)[^\pL]?code)$`)
 )
 
 // isMovingName reports whether a column's name is that of a time or an identifier.
@@ -67,20 +65,6 @@ func (p *Profile) IsNumeric() bool { return p.texts == 0 && p.Numbers.Count+p.am
 // IsRunning reports whether the column counts up by one.
 func (p *Profile) IsRunning() bool { return p.IsNumeric() && p.Numbers.isRunning() }
 
-// IsCodes reports whether the column's numbers name things, and are no amounts:
-// they have leading zeros, are postcodes, or tell 1.1 from 1.10.
-func (p *Profile) IsCodes() bool {
-	if !p.Numbers.Fractions {
-		return p.padded || p.Numbers.Count > p.texts && postcodeName().MatchString(p.Name)
-	}
-	if len(p.counts) > fewValues {
-		return false
-	}
-	return p.padded || slices.ContainsFunc(groupBy(p.Values(), data.Meaning), func(group []Value) bool {
-		return len(group) > 1 && isNumber(group[0].Text) && areCodes(textsOf(group))
-	})
-}
-
 // Doubt returns the error for the first number that could be read in two ways, if the column is one of numbers.
 func (p *Profile) Doubt() error {
 	if p.texts > p.Numbers.Count+p.ambiguous {
@@ -100,15 +84,22 @@ func (p *Profile) HasStrayText() bool {
 }
 
 func (p *Profile) choose() (Choice, error) {
-	if err := p.Doubt(); err != nil {
+	values := p.Values()
+	switch err := p.Doubt(); {
+	case p.declared == data.Category:
+		return p.asCategory(values), nil
+	case p.declared == data.Number:
+		return p.asNumber(), cmp.Or(err, p.fault)
+	case err != nil:
 		return Choice{}, err
 	}
-	values := p.Values()
 	if why := p.uselessBecause(values); why != "" {
 		return Choice{data.Column{Name: p.Name, Kind: data.Ignored}, why}, nil
 	}
 	switch {
 	case p.IsCodes():
+	case p.CouldBeCodes():
+		return Choice{}, p.errUnclear()
 	case p.HasStrayText():
 		return Choice{}, p.fault
 	case p.IsNumeric():
@@ -125,14 +116,14 @@ func (p *Profile) uselessBecause(values []Value) string {
 		}
 	}
 	present, judged := p.rows-p.Missing, min(p.texts, judgedTexts)
-	codes, many := p.IsCodes(), distinct > fewValues
+	coded, many := p.IsCodes(), distinct > fewValues
 	varied := many && (2*distinct > present || p.overflow && !p.IsNumeric())
 	whole := p.Numbers.Count > p.texts && !p.Numbers.Fractions
 	unique := present > 0 && values[0].Count == 1 // as far as they were counted
 	switch {
 	case present == 0:
 		return "empty"
-	case len(values) == 1, p.Numbers.Count == p.rows && p.Numbers.IsConstant() && !codes:
+	case len(values) == 1, p.Numbers.Count == p.rows && p.Numbers.IsConstant() && !coded:
 		return "the same in every row"
 	case 2*p.texts > present && 10*p.dates >= 9*judged, whole && p.Numbers.Low > 10000 && dateName().MatchString(p.Name):
 		return "a date or time"
@@ -141,9 +132,9 @@ func (p *Profile) uselessBecause(values []Value) string {
 	// Doses and years count up too, so it takes a name to tell that this only numbers the rows.
 	case whole && (p.isNamedAsCounter() && (unique || p.Numbers.isRunning()) || p.Name == positionalName(0) && p.Numbers.isRunning()):
 		return "a row number"
-	case codes && varied:
+	case coded && varied:
 		return "codes that seldom repeat"
-	case codes || p.IsNumeric() || p.HasStrayText():
+	case coded || p.IsNumeric() || p.HasStrayText():
 		return ""
 	case p.words >= 3*present && varied:
 		return "free text"

@@ -89,7 +89,7 @@ func (r *rowReader) readCells(row []string) (err error) {
 	for k, column := range r.columns {
 		if r.encoder.table.Columns[k].Kind == data.Category {
 			r.cells[k].Text, err = r.text(row, column)
-		} else if r.cells[k].Number, err = r.number(row, column); !r.fillsBlank && math.IsNaN(r.cells[k].Number) {
+		} else if r.cells[k].Number, err = r.input(row, column, r.encoder.table.Columns[k].Seen); !r.fillsBlank && math.IsNaN(r.cells[k].Number) {
 			err = r.cellError(row, column, errors.New("is missing, and the network was not trained to fill it in"))
 		}
 		if err != nil {

@@ -60,7 +60,9 @@ func TestDriftIsRefusedUnlessAllowed(t *testing.T) {
 		`"price" is unlike training's: 100% of its values are such as "6122", where training had 10.5 to 99.5`: cycle("Yes,6122,2010"),
 		`"price" is unlike training's: 100% of its values are such as "0.61"`:                                  cycle("Yes,0.61,2010"),
 		`"price" is unlike training's: 75% of its cells are missing`:                                           cycle("Yes,,2010", "No,NA,2010", "No,,2010", "No,20,2010"),
-		`"member" is unlike training's: 100% of its values are such as "1"`:                                    cycle("1,61,2010", "0,61,2010"),
+		`"member" is unlike training's: 100% of its values are such as "2"`:                                    cycle("2,61,2010", "2,61,2010", "1,61,2010"),
+		`"year" is unlike training's: 100% of its values are such as "10"`:                                     cycle("Yes,61,10"),
+		`"year" is unlike training's: 100% of its values are such as "120000"`:                                 cycle("Yes,61,120000"),
 	} {
 		text := table("member,price,year,outcome", 12, func(i int) string { return row(i) + ",1" })
 		got, err := verdicts(text, e, data.Limits{})
@@ -166,5 +168,20 @@ func BenchmarkRead(b *testing.B) {
 		if err := Read(strings.NewReader(text), "t.csv", e, data.Limits{}, func(s data.Sample) error { return s.Err }); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestTimesAreHeldNearTrainingsRange(t *testing.T) {
+	e := members(t)
+	for given, held := range map[int]float64{2011: 2011, 2026: 2012.5, 1990: 2009.5} {
+		got, err := read(table("member,price,year", 5, cycle(fmt.Sprint("Yes,61,", given))), e)
+		if want := e.Table.Columns[2].Input(held); err != nil || got[3] != want {
+			t.Errorf("%d gives %v, %v; want %v", given, got, err, want)
+		}
+	}
+	// These only look like years, so an answer says that one was held.
+	e = trainedOn(t, table("rpm,y", 60, func(i int) string { return fmt.Sprintf("%d,%d", 1900+i*7%60, i%2) }))
+	if got, err := verdicts("rpm\n1950\n2090\n", e, data.Limits{}); err != nil || got != "t:2, t:3 rpm" {
+		t.Errorf("%s, %v", got, err)
 	}
 }

@@ -50,7 +50,7 @@ type loader struct {
 	classes bool // the target is a class
 
 	labels  data.Interner
-	targets []float32
+	targets []float64
 }
 
 // plan decides what the spec and earlier training leave open.
@@ -208,7 +208,7 @@ func (l *loader) readInputs(record []float64, s *scanner, row []string, inputs [
 			text, err = s.text(row, column)
 			record[i] = float64(l.texts[i].ID(text))
 		} else {
-			record[i], err = s.number(row, column)
+			record[i], err = s.input(row, column, l.table.Columns[i].Seen)
 		}
 		if err != nil {
 			return err
@@ -233,7 +233,7 @@ func (l *loader) addTargets(s *scanner, row []string, targets []int) (bool, erro
 		if err != nil || math.IsNaN(value) {
 			return false, err
 		}
-		values = append(values, float32(value))
+		values = append(values, value)
 	}
 	l.targets = values
 	return true, nil
@@ -249,9 +249,13 @@ func (l *loader) finish() (err error) {
 	if l.classes {
 		err = set.NameLabels(l.labelNames(), l.options)
 	}
-	set.Fingerprint = spool.Fingerprint(l.Spool.Bytes, []byte(texts.String()), spool.BytesOf(set.Labels), spool.BytesOf(l.targets))
+	rounded := make([]float32, len(l.targets)) // as checkpoints of every format sum them
+	for i, target := range l.targets {
+		rounded[i] = float32(target)
+	}
+	set.Fingerprint = spool.Fingerprint(l.Spool.Bytes, []byte(texts.String()), spool.BytesOf(set.Labels), spool.BytesOf(rounded))
 	if !l.classes {
-		err = set.SetTargets(l.targets, l.table.Targets, l.options)
+		err = set.SetTargets(func(i int) float64 { return l.targets[i] }, l.table.Targets, l.options)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: column %s: %w", l.file, data.List(l.table.Targets), err)
@@ -262,11 +266,20 @@ func (l *loader) finish() (err error) {
 // labelNames returns the distinct labels, and makes Labels indices of them.
 func (l *loader) labelNames() []string {
 	classes := data.NewNameIndex(l.set.Encoding.Classes)
+	_, mixed := areTruths(l.labels.Texts)
+	if e := l.set.Encoding; mixed && len(e.Classes) == 2 {
+		place, _ := placeOfTruth("1", e.Classes)
+		e.Numbered = e.Numbered || place == 1
+	}
 	var names data.Interner
 	ids := make([]int32, len(l.labels.Texts))
 	for i, text := range l.labels.Texts {
 		name := spelling(text)
-		for _, form := range []string{text, name, l.notation.plainForm(text)} {
+		// Digits alone may be places in some other list of the classes.
+		if place, found := placeOfTruth(text, l.set.Encoding.Classes); found && (mixed || !isNumber(text)) {
+			name = l.set.Encoding.Classes[place]
+		}
+		for _, form := range []string{text, spelling(text), l.notation.plainForm(text)} {
 			if _, found := classes.Find(form); found {
 				name = form
 				break

@@ -32,7 +32,8 @@ type Profile struct {
 	fault     error           // for the first of those
 	ambiguous int             // cells such as 1,250 in a file that does not show its decimal mark
 	doubt     error           // for the first of those
-	padded    bool            // some number has a leading zero
+	padding   padding
+	declared  data.ColumnKind // by the user, or empty
 	example   string
 	words     int
 	dates     int
@@ -89,7 +90,7 @@ func (p *Profile) add(s *scanner, row []string, column int) {
 		p.addText(s, row, column)
 	case !math.IsNaN(value):
 		p.Numbers.add(value)
-		p.padded = p.padded || isPadded(cell)
+		p.padding.add(cell, value)
 	case data.IsMissing(cell):
 		p.Missing++
 	default:
@@ -105,7 +106,7 @@ func (p *Profile) count(cell string, isTarget bool) {
 		*count++
 		return
 	}
-	quantity := p.texts == 0 && !p.padded && !isTarget
+	quantity := p.texts == 0 && p.padding.cells == 0 && !isTarget
 	if p.overflow = len(p.counts) >= mostTexts || len(p.counts) >= mostNumbers && quantity; !p.overflow {
 		p.counts[strings.Clone(cell)] = new(1)
 	}

@@ -83,7 +83,7 @@ func tallyFor(about model.Description, set *data.Set) tally {
 	case about.Task == model.Tag:
 		return newLabelTally(about.Classes, means(set.Encoding))
 	}
-	return newValueTally(set.Encoding.Targets)
+	return newValueTally(set)
 }
 
 // namesOf prefers the set's names, which a model that kiln did not train may lack.

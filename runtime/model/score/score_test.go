@@ -57,7 +57,12 @@ func TestMeasures(t *testing.T) {
 	} {
 		c.encoding.Version, c.encoding.Kind = 1, data.Arrays
 		m := modeltest.New(t, data.Options{Shape: []int{2}, Outputs: 2, Loss: c.loss}, &c.encoding)
-		set := &data.Set{Samples: pairs{values: c.outputs}, Len: len(c.outputs) / 2, Labels: c.labels, Targets: c.targets, Encoding: m.Encoding()}
+		set := &data.Set{Samples: pairs{values: c.outputs}, Len: len(c.outputs) / 2, Labels: c.labels, Encoding: m.Encoding()}
+		if c.targets != nil {
+			if err := set.SetTargets(func(i int) float64 { return float64(c.targets[i]) }, []string{"a", "b"}, data.Options{Outputs: 2}); err != nil {
+				t.Fatal(err)
+			}
+		}
 		result, err := score.Measure(m, set, nil, nil)
 		if got, _ := json.Marshal(result); err != nil || string(got) != c.want {
 			t.Errorf("%s: %v\n got %s\nwant %s", name, err, got, c.want)

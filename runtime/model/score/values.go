@@ -39,19 +39,21 @@ func (s *sums) errors() Errors {
 }
 
 type valueTally struct {
+	set     *data.Set
 	targets []data.Target
 	all     sums
 	each    []sums
 }
 
-func newValueTally(targets []data.Target) *valueTally {
-	return &valueTally{targets: targets, each: make([]sums, len(targets))}
+func newValueTally(set *data.Set) *valueTally {
+	targets := set.Encoding.Targets
+	return &valueTally{set: set, targets: targets, each: make([]sums, len(targets))}
 }
 
 func (t *valueTally) add(o Outcome) {
 	for i, target := range t.targets {
-		actual := float64(o.TrueValues[i])
-		miss, baselineMiss := float64(o.Values[i])-actual, target.Mean-actual
+		actual := t.set.Quantity(o.Row, i)
+		miss, baselineMiss := o.Value(i)-actual, target.Mean-actual
 		t.all.add(miss, baselineMiss)
 		t.each[i].add(miss, baselineMiss)
 	}

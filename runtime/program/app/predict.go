@@ -76,8 +76,8 @@ func (c *predictCommand) print(s *session, r model.Reply) error {
 		s.printf("\terror: %s\n", plain(strings.TrimPrefix(record.Error, r.Name+": ")))
 		return nil
 	}
-	for _, value := range r.Values {
-		s.printf("\t%.6g", value)
+	for i := range r.Values {
+		s.printf("\t%s", r.FormatValue(i, 6))
 	}
 	scores := record.Top
 	if scores == nil {
