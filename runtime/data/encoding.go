@@ -90,13 +90,29 @@ func Load(metadata map[string]string, o Options) (*Encoding, error) {
 	return e, e.adopt(o)
 }
 
-func decode(text string, o Options) (*Encoding, error) {
+// Recorded returns the encoding in a weights file's metadata just as it is there, or nil.
+func Recorded(metadata map[string]string) (*Encoding, error) {
+	if text, found := metadata[MetadataKey]; found {
+		return parse(text)
+	}
+	return nil, nil
+}
+
+func parse(text string) (*Encoding, error) {
 	e := new(Encoding)
 	if err := json.Unmarshal([]byte(text), e); err != nil {
 		return nil, fmt.Errorf("the weights' %s metadata is damaged: %w", MetadataKey, err)
 	}
 	if e.Version < FirstVersion || e.Version > version {
 		return nil, fmt.Errorf("the weights' %s metadata has version %d, but this kiln reads up to version %d", MetadataKey, e.Version, version)
+	}
+	return e, nil
+}
+
+func decode(text string, o Options) (*Encoding, error) {
+	e, err := parse(text)
+	if err != nil {
+		return nil, err
 	}
 	e.Shape, e.ChannelsLast = o.Shape, o.ChannelsLast
 	if e.Kind != Images {

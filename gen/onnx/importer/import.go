@@ -81,6 +81,7 @@ func (m *model) result(options Options) (*Result, error) {
 		network.Name, result.Network, result.Weights.Tensors, result.Notes = m.name(), network, tensors, t.notes
 		result.Scaling = scaling + m.takePixels(network, options)
 		m.classify(network, tensors, options.Classes)
+		result.Weights.Metadata = m.trainingRecord(network, options)
 	}
 	comments := heading + "# Scaling: " + result.Scaling + "\n"
 	for _, note := range result.Notes {
