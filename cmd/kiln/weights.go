@@ -40,6 +40,7 @@ type setWeightsCommand struct {
 	Assignments []string `arg:"" optional:"" name:"name=value" help:"A tensor and its values: nested lists, a flat list, or one number for all."`
 	From        string   `placeholder:"FILE" help:"Read values from YAML such as 'weights show' prints; - for standard input."`
 	Weights     string   `short:"w" placeholder:"FILE" help:"Start from these weights. Without them, every tensor must be given."`
+	Adopt       bool     `help:"Let weights that were trained with other layers, or another mean and std, be used with this spec."`
 	Output      string   `short:"o" required:"" placeholder:"FILE" help:"Write the weights here."`
 }
 
@@ -67,6 +68,11 @@ func (c *setWeightsCommand) Run() error {
 	}
 	if err := parameters.Check(net, file.Tensors); err != nil {
 		return fmt.Errorf("%s: %w", c.Spec, err)
+	}
+	if c.Adopt {
+		if err := parameters.Adopt(net, file.Metadata); err != nil {
+			return fmt.Errorf("%s: %w", c.Weights, err)
+		}
 	}
 	return output.Write(c.Output, file.Encode())
 }

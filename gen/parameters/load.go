@@ -55,7 +55,11 @@ func ReadFloat(path string, note func(string)) (*weights.File, error) {
 
 func fit(net *spec.Network, file *weights.File, path string) (*weights.File, error) {
 	Mark(net, file.Tensors)
-	if err := Check(net, file.Tensors); err != nil {
+	err := Check(net, file.Tensors)
+	if err == nil {
+		err = checkRecord(net, file.Metadata)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return file, nil

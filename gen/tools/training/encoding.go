@@ -1,9 +1,7 @@
 package training
 
 import (
-	"fmt"
-	"slices"
-
+	"kiln/gen/parameters"
 	"kiln/runtime/data"
 	"kiln/spec"
 )
@@ -14,17 +12,10 @@ func (t *Trainer) inherit(net *spec.Network, metadata map[string]string, newHead
 	if err != nil {
 		return err
 	}
-	now := &data.InputScaling{Mean: net.Input().Mean, Std: net.Input().Std}
-	if then := e.InputScaling; then != nil && (!slices.Equal(then.Mean, now.Mean) || !slices.Equal(then.Std, now.Std)) {
-		return fmt.Errorf("the weights were trained with %s under input, but the spec has %s", describeScaling(then), describeScaling(now))
+	if err := parameters.CheckInputScaling(net, e.InputScaling); err != nil {
+		return err
 	}
-	e.InputScaling, t.job.Encoding = now, e
+	e.InputScaling, t.job.Encoding = parameters.InputScaling(net), e
+	parameters.RecordLayers(net, t.job.Metadata)
 	return nil
-}
-
-func describeScaling(s *data.InputScaling) string {
-	if s.Mean == nil && s.Std == nil {
-		return "no mean and std"
-	}
-	return fmt.Sprintf("mean %v and std %v", s.Mean, s.Std)
 }
