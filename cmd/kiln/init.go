@@ -46,10 +46,10 @@ func (c *initCommand) Run() error {
 		fmt.Fprintln(os.Stderr, "  "+note)
 	}
 	if c.printsSpec() {
-		_, err := os.Stdout.Write(s.Spec)
+		_, err := os.Stdout.Write(output.Seal(s.Spec))
 		return err
 	}
-	if err := output.Write(c.Output, s.Spec); err != nil {
+	if err := output.Write(c.Output, output.Seal(s.Spec)); err != nil {
 		return err
 	}
 	c.printNextSteps(s)
@@ -76,7 +76,10 @@ func (c *initCommand) checkOutput() error {
 	if c.From != "" {
 		inputs = append(inputs, filepath.Join(c.From, importer.SpecFile), filepath.Join(c.From, importer.WeightsFile))
 	}
-	return output.Check(inputs, output.Spec.At(c.Output))
+	if err := output.Check(inputs, output.Spec.At(c.Output)); err != nil {
+		return err
+	}
+	return output.CheckUnedited(c.Output)
 }
 
 func (c *initCommand) printNextSteps(s *suggest.Suggestion) {

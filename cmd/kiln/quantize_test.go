@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"kiln/runtime/weights"
@@ -127,8 +126,6 @@ func TestBF16(t *testing.T) {
 	w.run("kiln build net.yaml --weights w --precision bf16 -o net")
 	w.run("./net selftest", "generic")
 	w.run("./net info --json", `"precision":"bf16"`)
-	if output := w.run(train+" --resume", "the precision was bf16"); strings.Count(output, "epoch") != 2 {
-		t.Errorf("it did not start afresh:\n%s", output)
-	}
+	w.fail(train+" --resume", "the precision was bf16")
 	w.fail("kiln build net.yaml --weights w --precision int8 -o net", `"float32","bf16"`)
 }

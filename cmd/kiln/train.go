@@ -22,7 +22,7 @@ type trainCommand struct {
 	Init   string  `placeholder:"FILE" help:"Start from these weights. The last layer may differ."`
 	Seed   *uint64 `placeholder:"N" help:"Use this seed instead of the spec's."`
 	Epochs *int    `placeholder:"N" help:"Train for this many epochs instead of the spec's."`
-	Resume bool    `help:"Continue this run: fail if the checkpoint is another's, and do not train again if it has finished."`
+	Resume bool    `help:"Continue this run: fail if the checkpoint or the weights are another's, and do not train again if it has finished."`
 	Report string  `placeholder:"FILE" help:"Write a web page that shows the run and what the network learned."`
 	JSON   bool    `name:"json" help:"Print a line of JSON for each epoch, and one for the test."`
 	Output string  `required:"" short:"o" placeholder:"FILE" help:"The weights to write, as safetensors."`

@@ -1,7 +1,8 @@
 // Package output holds the one rule for what a command may replace.
 //
 // No output replaces an input of the same command, or another of its outputs.
-// A file that the user named may replace one of its own Kind. A file that kiln
+// A file that the user named may replace one of its own Kind, but a spec only if it is as kiln sealed it.
+// A file that kiln
 // names, in a Folder, may replace only what kiln wrote there and nobody changed.
 package output
 

@@ -79,14 +79,16 @@ func (r *run) resume() (*receipt, error) {
 		}
 		return nil, nil
 	}
-	finished, reason := r.finishedBefore()
+	finished, other := r.finishedBefore()
 	switch {
 	case finished != nil:
 		r.note("this run has finished already")
 	case obstacle != nil:
 		return nil, fmt.Errorf("%w; leave out --resume to start afresh", obstacle)
+	case other != nil:
+		return nil, fmt.Errorf("%w; give -o another name, or leave out --resume to replace these weights", other)
 	default:
-		r.note(reason + "; starting afresh")
+		r.note("there is no checkpoint; starting afresh")
 	}
 	return finished, nil
 }
@@ -121,18 +123,22 @@ func (r *run) readCheckpoint(path string) (*snapshot, error) {
 	return saved, err
 }
 
-// finishedBefore returns the output's receipt if this very run wrote it, and otherwise the reason to train.
-func (r *run) finishedBefore() (finished *receipt, reason string) {
+// finishedBefore returns the output's receipt if this very run wrote it, and an error if it holds other weights.
+func (r *run) finishedBefore() (*receipt, error) {
 	var earlier receipt
-	file, err := weights.Read(r.job.Output)
+	file, notWeights := weights.Read(r.job.Output)
 	switch {
-	case err != nil || json.Unmarshal([]byte(file.Metadata[ReceiptKey]), &earlier) != nil || r.job.Observe:
-		return nil, "there is no checkpoint"
+	case notWeights != nil:
+		return nil, nil
+	case json.Unmarshal([]byte(file.Metadata[ReceiptKey]), &earlier) != nil:
+		return nil, fmt.Errorf("%s: cannot resume: no run of kiln's finished with these weights", r.job.Output)
 	case r.Identity.changes(earlier.identity) != "":
-		return nil, fmt.Sprintf("since %s was trained, %s", r.job.Output, r.Identity.changes(earlier.identity))
+		return nil, fmt.Errorf("%s: cannot resume: since it was trained, %s", r.job.Output, r.Identity.changes(earlier.identity))
+	case r.job.Observe: // a report needs the run itself
+		return nil, nil
 	}
 	r.Steps, r.Format, earlier.weights = r.job.Schedule.Epochs*r.batches, earlier.Format, file.Tensors
-	return &earlier, ""
+	return &earlier, nil
 }
 
 // retest ends a run that had finished already.
