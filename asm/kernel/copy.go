@@ -30,7 +30,7 @@ func (c Copy) Bind(space [4]int, inputs []View, e Epilogue) Core {
 }
 
 // Traits implements Core. A copy need not reach all of its space.
-func (Copy) Traits() Traits { return Traits{Revisits: true} }
+func (Copy) Traits() Traits { return Traits{Partial: true} }
 
 // WeightUse implements Core.
 func (Copy) WeightUse(target.Set) WeightUse { return WeightUse{} }

@@ -24,7 +24,7 @@ type Core interface {
 type Traits struct {
 	Algorithm  string  // for people; empty for the plain one
 	WholeBatch bool    // one call must have all the samples
-	Revisits   bool    // the epilogue may see a part of a position's result, so nothing else may join it
+	Partial    bool    // the epilogue does not see each position's whole result just once, so nothing else may join it
 	Sliding    Sliding // if set, it can make a band of its rows
 }
 

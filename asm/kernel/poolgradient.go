@@ -26,7 +26,7 @@ func (p PoolGradient) Bind(_ [4]int, inputs []View, e Epilogue) Core {
 }
 
 // Traits implements Core.
-func (p PoolGradient) Traits() Traits { return Traits{Revisits: !p.Tiles()} }
+func (p PoolGradient) Traits() Traits { return Traits{Partial: !p.Tiles()} }
 
 // WeightUse implements Core.
 func (PoolGradient) WeightUse(target.Set) WeightUse { return WeightUse{} }

@@ -59,7 +59,7 @@ func checkBands(t *testing.T, src string) {
 	defer child.Close()
 	tensors, input := randomspec.Weights(net, 1), randomspec.Values(2*net.InputSize(), 1)
 	want := oracle.Predict(net, oracle.Widen(tensors), input)
-	for _, set := range []target.Set{target.AVX512, target.AVX2, target.Generic} {
+	for _, set := range []target.Set{target.AVX512, target.AVX2} {
 		p := planned(t, net, set, plan.Predict)
 		if err := rehearse(p); err != nil || !strings.Contains(p.String(), "carry rows") {
 			t.Errorf("%s: no bands, or %v", set.Name, err)

@@ -31,7 +31,7 @@ func merge(op, next *plan.Op) bool {
 	if !next.Elementwise() || op.Host != nil || op.Space != next.Space {
 		return false
 	}
-	if op.Core != nil && (next.CrossesChannels() || op.Traits().Revisits) {
+	if op.Core != nil && (next.CrossesChannels() || op.Traits().Partial) {
 		return false
 	}
 	// Several samples of one register tile would add to a total at once.
