@@ -8,8 +8,9 @@ import (
 
 // drawInOutliers moves a target's outliers to the edge of the other values, if
 // they are slips or marks for no value. At any scale, their squared errors would
-// outweigh all that there is to learn. Real values stay, however large.
-func (s *Set) drawInOutliers(k int) {
+// outweigh all that there is to learn. Real values stay, however large, and it
+// reports whether an input foretells them.
+func (s *Set) drawInOutliers(k int) (foretold bool) {
 	values := make([]float64, s.Len)
 	for row := range values {
 		values[row] = s.Quantity(row, k)
@@ -22,8 +23,8 @@ func (s *Set) drawInOutliers(k int) {
 			rows, outliers = append(rows, row), append(outliers, value)
 		}
 	}
-	if rows == nil || areATail(outliers) || s.setsApart(rows) {
-		return
+	if foretold = rows != nil && s.setsApart(rows); rows == nil || foretold || areATail(outliers) {
+		return foretold
 	}
 	s.Notes = append(s.Notes, fmt.Sprintf("%s: %q is %.7g, far outside the others' range of %.6g to %.6g, and no input foretells it; training takes the nearer end for such values: %d in all",
 		s.Name(rows[0]), s.Encoding.Targets[k].Name, outliers[0], low, high, len(rows)))
@@ -34,6 +35,7 @@ func (s *Set) drawInOutliers(k int) {
 		}
 		return min(max(given(i), low), high)
 	}
+	return false
 }
 
 // areATail reports whether outliers are too many for slips, and too varied for marks such as -9999.

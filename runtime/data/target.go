@@ -76,9 +76,8 @@ func (s *Set) fitTargets(rows []int32, o Options) {
 	for k := range e.Targets {
 		t := &e.Targets[k]
 		value := func(row int) float64 { return s.Quantity(row, k) }
-		if robust {
-			s.drawInOutliers(k)
-		}
+		// Large values that can be learned are most of the error, which their logarithms would hide.
+		mayCompress := robust && !s.drawInOutliers(k)
 		var fitted, all Moments
 		for _, row := range rows {
 			fitted.Add(value(int(row)))
@@ -86,7 +85,7 @@ func (s *Set) fitTargets(rows []int32, o Options) {
 		t.Mean = fitted.Mean
 		switch {
 		case s.knowsTargets:
-		case robust:
+		case mayCompress:
 			for row := range s.Len {
 				all.Add(value(row))
 			}

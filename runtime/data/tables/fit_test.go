@@ -213,8 +213,9 @@ func TestLargeTargetsThatAreRealStay(t *testing.T) {
 			}
 			return fmt.Sprintf("%d.5,%d.5", i, i%10)
 		}), nil, oneQuantity)
-		if largest := set.Encoding.Targets[0].Value(slices.Max(set.Targets)); (largest > 49990) != c.stays {
-			t.Errorf("%s: the largest target is %v", name, largest)
+		target := set.Encoding.Targets[0]
+		if largest := target.Value(slices.Max(set.Targets)); (largest > 49990) != c.stays || (target.Knee > 0) != (c.step > 0) {
+			t.Errorf("%s: the largest target is %v, and the knee %v", name, largest, target.Knee)
 		}
 	}
 }
