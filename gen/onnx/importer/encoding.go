@@ -21,10 +21,8 @@ func (m *model) trainingRecord(network *spec.Network, options Options) map[strin
 		tensor.Fail("%v", err)
 	case !e.Trained():
 		return nil
-	case (options.Mean != nil || options.Std != nil) && e.Table != nil:
-		tensor.Fail("the model records how its table's columns are scaled; leave out --mean and --std")
-	case options.Mean != nil || options.Std != nil: // callers' values will be other than training's
-		e.Kind, e.Seen, e.To255 = data.Arrays, nil, false
+	case options.Mean != nil || options.Std != nil: // these replace what training did to its inputs
+		e.Kind, e.Table, e.Seen, e.To255 = data.Arrays, nil, nil, false
 	}
 	e.InputScaling, e.BGR = nil, network.Data.BGR // the mean and std are now part of the graph
 	if names := m.outputNames(); options.Outputs != nil && (names == nil || options.Outputs[0] != names[0]) {

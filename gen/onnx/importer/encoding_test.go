@@ -32,6 +32,10 @@ func TestATablesColumnsAndScalingSurviveExportAndImport(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(got.Table, want.Table) || !reflect.DeepEqual(got.Targets, want.Targets) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	_, err = importBytes(raw, Options{Mean: []float64{1}})
-	expectError(t, err, "leave out --mean")
+	if result, err = importBytes(raw, Options{Mean: []float64{1}}); err != nil {
+		t.Fatal(err)
+	}
+	if got, err = data.Recorded(result.Weights.Metadata); err != nil || got.Table != nil || !reflect.DeepEqual(got.Targets, want.Targets) {
+		t.Errorf("with a mean of the user's: %+v, %v", got, err)
+	}
 }
