@@ -48,6 +48,9 @@ func studyTable(r Request, base *spec.Network) (*problem, error) {
 		scale = line{"scale: false", "the imported network does its own scaling"}
 		choices = asImported(choices, survey, base.Input().Shape.Size())
 	}
+	if base != nil && p.loss == spec.MSE {
+		p.data = append(p.data, line{"scale_target: true", "the new head learns the target centred and scaled"})
+	}
 	p.data = append(p.data, scale, line{code: "columns:"})
 	width := 0
 	for i, c := range choices {

@@ -58,3 +58,10 @@ func TestAFewColumnsOfManyCategoriesGetNoDropout(t *testing.T) {
 		t.Error(spec)
 	}
 }
+
+func TestANewHeadLearnsAScaledTarget(t *testing.T) {
+	from := datatest.Folder(t, map[string][]byte{importedSpec: []byte("input: {shape: [1]}\nlayers:\n  - dense: {units: 4, activation: relu}\n  - dense: {units: 1}\n")})
+	if net, text := suggested(t, Request{Path: labelled(t, "50.5", "51.5", "52.5"), From: from}); net.Data.ScaleTarget == nil || !*net.Data.ScaleTarget {
+		t.Error(text)
+	}
+}
