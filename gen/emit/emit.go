@@ -61,7 +61,7 @@ type sizeView struct {
 
 // TakesFloats reports whether the network has one input, of floats, and so Forward and its kin.
 func (v *view) TakesFloats() bool {
-	return len(v.Network.Inputs) == 1 && v.Network.Inputs[0].Type == model.Float32
+	return len(v.Network.Data.Inputs) == 1 && data.AllFloats(v.Network.Data.Inputs)
 }
 
 // Verb starts the names of the methods that give predictions.

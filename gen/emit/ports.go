@@ -7,30 +7,31 @@ import (
 	"strconv"
 	"strings"
 
+	"kiln/runtime/data"
 	"kiln/runtime/model"
 )
 
 // portField is a port as a field of the generated Inputs or Outputs.
 type portField struct {
 	Field, Tag string
-	Type       model.Type
+	Type       data.Type
 	Shapes     string // at each size
 }
 
 // Inputs returns the fields of the generated Inputs.
 func (v *view) Inputs() []portField {
-	return v.portFields("Input", func(n model.Network) []model.Port { return n.Inputs })
+	return v.portFields("Input", func(n model.Network) []data.Port { return n.Data.Inputs })
 }
 
 // Outputs returns the fields of the generated Outputs.
 func (v *view) Outputs() []portField {
-	return v.portFields("Output", func(n model.Network) []model.Port { return n.Outputs })
+	return v.portFields("Output", func(n model.Network) []data.Port { return n.Outputs })
 }
 
 // wordID matches the words that Go spells ID and IDs.
 var wordID = regexp.MustCompile(`Id(s?(?:[^\p{Ll}]|$))`)
 
-func (v *view) portFields(prefix string, portsOf func(model.Network) []model.Port) []portField {
+func (v *view) portFields(prefix string, portsOf func(model.Network) []data.Port) []portField {
 	var all []portField
 	taken := nameSet{}
 	for i, port := range portsOf(v.Network) {

@@ -30,33 +30,50 @@ var workspaces = sync.Pool{New: func() any {
 	return w
 }}
 
-func (a Augment) apply(samples Samples, g Geometry, i int, seed uint64, epoch int, dst []float32) {
+// newWorkspace returns one whose draws depend on nothing but the arguments.
+func newWorkspace(sample int, seed uint64, epoch int) *workspace {
 	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
-	w.source.Seed(seed, uint64(epoch)<<32|uint64(i))
+	w.source.Seed(seed, uint64(epoch)<<32|uint64(sample))
 	w.source.Seed(w.source.Uint64(), w.source.Uint64()) // neighbouring seeds start alike
-	within := func(limit float64) float64 { return (2*w.random.Float64() - 1) * limit }
+	return w
+}
 
+func (w *workspace) within(limit float64) float64 { return (2*w.random.Float64() - 1) * limit }
+
+// move writes into dst what read gives for sample i, moved.
+func (w *workspace) move(move Move, g Geometry, read func(int, []float32), i int, dst []float32) {
+	if move == (Move{}) || g.Width == 1 {
+		read(i, dst)
+		return
+	}
+	if cap(w.original) < len(dst) {
+		w.original = make([]float32, len(dst))
+	}
+	read(i, w.original[:len(dst)])
+	move.Apply(dst, w.original[:len(dst)], g)
+}
+
+func (a Augment) moves() bool { return a.Shift != 0 || a.Flip || a.Rotate != 0 || a.Scale != 0 }
+
+func (a Augment) drawMove(w *workspace, g Geometry) Move {
 	move := Move{
 		Right: w.random.IntN(2*a.Shift+1) - a.Shift,
 		Flip:  a.Flip && w.random.IntN(2) == 1,
-		Zoom:  within(a.Scale),
+		Zoom:  w.within(a.Scale),
 	}
 	if g.Height > 1 {
 		move.Down = w.random.IntN(2*a.Shift+1) - a.Shift
-		move.Degrees = within(a.Rotate)
+		move.Degrees = w.within(a.Rotate)
 	}
-	if move == (Move{}) || g.Width == 1 {
-		samples.Sample(i, dst)
-	} else {
-		if cap(w.original) < len(dst) {
-			w.original = make([]float32, len(dst))
-		}
-		samples.Sample(i, w.original[:len(dst)])
-		move.Apply(dst, w.original[:len(dst)], g)
-	}
+	return move
+}
+
+func (a Augment) apply(samples Samples, g Geometry, i int, seed uint64, epoch int, dst []float32) {
+	w := newWorkspace(i, seed, epoch)
+	defer workspaces.Put(w)
+	w.move(a.drawMove(w, g), g, samples.Sample, i, dst)
 	if a.Brightness > 0 {
-		factor := float32(1 + within(a.Brightness))
+		factor := float32(1 + w.within(a.Brightness))
 		for k := range dst {
 			dst[k] *= factor
 		}

@@ -57,6 +57,10 @@ type Encoding struct {
 
 	Table        *Table        `json:"table,omitempty"`
 	InputScaling *InputScaling `json:"input_scaling,omitempty"` // nil if there is no record
+
+	// These are the network's to say, and are not saved.
+	Inputs     []Port      `json:"-"`
+	OtherSizes []*Encoding `json:"-"`
 }
 
 // InputScaling is the mean and std under a spec's input, which the weights depend on but do not hold.
@@ -71,7 +75,7 @@ func NewEncoding(o Options) *Encoding {
 		o.ByteRange = []float64{0, White8}
 	}
 	return &Encoding{
-		Version: version, Shape: o.Shape, ChannelsLast: o.ChannelsLast,
+		Version: version, Inputs: o.Inputs, Shape: o.Shape, ChannelsLast: o.ChannelsLast,
 		Classes: o.Classes, Resize: o.Resize, Invert: o.Invert, BGR: o.BGR, ByteRange: o.ByteRange,
 	}
 }
@@ -114,7 +118,7 @@ func decode(text string, o Options) (*Encoding, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.Shape, e.ChannelsLast = o.Shape, o.ChannelsLast
+	e.Inputs, e.Shape, e.ChannelsLast = o.Inputs, o.Shape, o.ChannelsLast
 	if e.Kind != Images {
 		e.Resize, e.Invert, e.BGR = o.Resize, o.Invert, o.BGR
 		if e.Seen == nil || e.Seen.White == 0 { // training made no use of the range
@@ -198,7 +202,12 @@ func (e *Encoding) Trained() bool { return e.Kind != "" }
 func (e *Encoding) KnowsTargets() bool { return e.Trained() && !e.NewHead }
 
 // Size returns the number of values in one encoded sample.
-func (e *Encoding) Size() int { return Size(e.Shape) }
+func (e *Encoding) Size() int {
+	if len(e.Inputs) > 1 {
+		return RecordSize(e.Inputs)
+	}
+	return Size(e.Shape)
+}
 
 // Unscale turns the outputs for any number of samples into the targets' units, in place.
 func (e *Encoding) Unscale(outputs []float32) {
@@ -228,7 +237,7 @@ func (e *Encoding) Geometry() Geometry {
 // TakesImages reports whether a picture can be the network's input.
 func (e *Encoding) TakesImages() bool {
 	channels := e.Geometry().Channels
-	return e.Kind != Tables && (len(e.Shape) == 3 || e.Picture != nil) && (channels == 1 || channels == 3)
+	return e.Kind != Tables && len(e.Inputs) <= 1 && (len(e.Shape) == 3 || e.Picture != nil) && (channels == 1 || channels == 3)
 }
 
 // Geometry is the layout of a sample's values.

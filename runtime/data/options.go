@@ -6,9 +6,11 @@ package data
 
 // Options is what a spec says about its data. It survives JSON.
 type Options struct {
-	Shape        []int // [C, H, W], [C, L] or [N]
+	Inputs       []Port
+	Shape        []int // of the first input: [C, H, W], [C, L] or [N]
 	ChannelsLast bool
 	Outputs      int    // values in the network's result
+	MapShape     []int  // of that result, if it has several positions
 	Loss         string // as the spec names it
 	Activation   string // of the last layer
 	Classes      []string
@@ -87,10 +89,14 @@ func (o Options) WantsClasses(labels bool) bool {
 
 // ClassCount returns how many classes the network can tell apart.
 func (o Options) ClassCount() int {
-	if o.Outputs == 1 && o.Loss != crossEntropy {
+	count := o.Outputs
+	if o.IsClassMap() {
+		count = o.MapShape[0]
+	}
+	if count == 1 && o.Loss != crossEntropy {
 		return 2
 	}
-	return o.Outputs
+	return count
 }
 
 // LossWantsClasses reports whether the loss is one made for classes.

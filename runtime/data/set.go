@@ -14,6 +14,7 @@ type Set struct {
 	Len         int
 	Labels      []int32   // each sample's class, or nil
 	Targets     []float32 // otherwise Outputs values for each sample, scaled as the network learns them
+	Maps        *Maps     // or, in place of both, classes at every position
 	Encoding    *Encoding
 	Fingerprint string   // changes if the samples or their targets do
 	Notes       []string // what the user should be told, such as rows left out
@@ -23,6 +24,7 @@ type Set struct {
 	quantity     func(i int) float64 // see SetTargets
 	augment      Augment
 	geometry     Geometry
+	mapChannels  int // of targets that move with the sample; otherwise 0
 }
 
 // Samples is the inputs of a set. All methods but Close are safe for concurrent use.
@@ -47,10 +49,7 @@ type Fitter interface {
 // Call it once, before reading any sample.
 func (s *Set) Fit(rows []int32, o Options) *Encoding {
 	if rows == nil {
-		rows = make([]int32, s.Len)
-		for i := range rows {
-			rows[i] = int32(i)
-		}
+		rows = s.AllRows()
 	}
 	e := s.Encoding
 	if fitter, ok := s.Samples.(Fitter); ok {
@@ -66,7 +65,19 @@ func (s *Set) Fit(rows []int32, o Options) *Encoding {
 	s.fitTargets(rows, o)
 	e.NewHead = false
 	s.augment, s.geometry = o.Augment, e.Geometry()
+	if o.MapShape != nil {
+		s.mapChannels = o.MapShape[0]
+	}
 	return e
+}
+
+// AllRows returns the number of every sample.
+func (s *Set) AllRows() []int32 {
+	rows := make([]int32, s.Len)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
 }
 
 // Augmented writes sample i into dst as training sees it in the given epoch.
@@ -83,15 +94,15 @@ func (s *Set) Augmented(i int, seed uint64, epoch int, dst []float32) {
 // input: the accuracy of always answering training's commonest class, or the
 // RMSE, in the targets' units, of always answering training's mean.
 func (s *Set) Baseline(rows []int32) float64 {
-	count := s.Len
-	if rows != nil {
-		count = len(rows)
+	if rows == nil {
+		rows = s.AllRows()
 	}
-	e, sum := s.Encoding, 0.0
-	for i := range count {
-		if rows != nil {
-			i = int(rows[i])
-		}
+	if s.Maps != nil {
+		return s.Maps.baseline(rows)
+	}
+	e, count, sum := s.Encoding, len(rows), 0.0
+	for _, row := range rows {
+		i := int(row)
 		if s.Labels != nil && int(s.Labels[i]) == e.Majority {
 			sum++
 		}
@@ -118,7 +129,7 @@ const (
 // NewSet starts a set for the packages that open them. It has its own copy of e.
 func NewSet(path string, kind Kind, e *Encoding) *Set {
 	own := *e
-	own.Targets = slices.Clone(e.Targets)
+	own.Targets, own.OtherSizes = slices.Clone(e.Targets), nil // labelled data has the first size
 	if !e.Trained() {
 		own.Kind = kind
 	}

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"unsafe"
+
+	"kiln/runtime/data"
 )
 
 // Number is a type that a tensor's values may have.
 type Number interface {
-	float32 | float64 | int64 | int32 | int16 | int8 | uint16 | uint8
+	float32 | int64 | int32 | int16 | int8 | uint16 | uint8
 }
 
 // Extent is what a caller's tensor says of its size.
@@ -34,7 +36,7 @@ type Call struct {
 // cursor is the next port, and where it starts in a record.
 type cursor struct{ port, offset int }
 
-func (c *cursor) next(ports []Port) (port *Port, offset int) {
+func (c *cursor) next(ports []data.Port) (port *data.Port, offset int) {
 	port, offset = &ports[c.port], c.offset
 	c.port, c.offset = c.port+1, offset+port.Size()
 	return port, offset
@@ -42,10 +44,11 @@ func (c *cursor) next(ports []Port) (port *Port, offset int) {
 
 // Begin checks the extent of each input, and starts a call.
 func (m *Model) Begin(inputs ...Extent) (*Call, error) {
-	size, err := m.sizeTaking(inputs)
+	place, err := data.ChooseSize(m.inputsBySize, func(i int) []int { return inputs[i].Shape }, (*data.Port).Takes)
 	if err != nil {
 		return nil, err
 	}
+	size := m.sizes[place]
 	samples, err := size.countSamples(inputs)
 	if err != nil {
 		return nil, err
@@ -71,7 +74,7 @@ func (m *Model) countSamples(inputs []Extent) (int, error) {
 			count = input.Shape[axis]
 		}
 		if size := port.Size(); input.Values%size != 0 || input.Values/size != count {
-			return 0, fmt.Errorf("input %q has %d values, but its shape %s holds %.0f", port.Name, input.Values, shapeText(slices.Clone(input.Shape)), float64(count)*float64(size))
+			return 0, fmt.Errorf("input %q has %d values, but its shape %s holds %.0f", port.Name, input.Values, data.ShapeText(input.Shape), float64(count)*float64(size))
 		}
 		if i > 0 && count != samples {
 			return 0, fmt.Errorf("input %q has a batch of %d, but input %q has one of %d", port.Name, count, ports[0].Name, samples)
@@ -85,15 +88,6 @@ func (m *Model) countSamples(inputs []Extent) (int, error) {
 	}
 	return samples, nil
 }
-
-// Samples returns the size of the batch.
-func (c *Call) Samples() int { return c.samples }
-
-// Model returns the model at the size that the inputs have.
-func (c *Call) Model() *Model { return c.model }
-
-// Records returns the inputs, once all are given. They are valid until End.
-func (c *Call) Records() ([]float32, error) { return c.inputs, c.err }
 
 // End returns the call's error, if it had one. The call must not be used again.
 func (c *Call) End() error {
@@ -123,6 +117,19 @@ func Give[T Number](c *Call, values []T) {
 	}
 }
 
+func checkInput[T Number](port *data.Port, values []T) error {
+	if port.Type == data.Float32 {
+		return nil
+	}
+	least, greatest := port.Range()
+	for i, value := range values {
+		if whole := int64(value); whole < least || whole > greatest || T(whole) != value {
+			return port.CheckValue(float64(value), i)
+		}
+	}
+	return nil
+}
+
 // Take returns the next output, in the memory of the shape and the values that
 // it is given if they have room. The first runs the network.
 func Take[T Number](c *Call, shape []int, values []T) ([]int, []T) {
@@ -134,7 +141,7 @@ func Take[T Number](c *Call, shape []int, values []T) ([]int, []T) {
 	result := values
 	resize(&result, c.samples*port.Size())
 	floats, areFloats := any(result).([]float32)
-	inPlace := areFloats && c.isRecords(ports) && port.Type == Float32 && !overlap(floats, c.inputs)
+	inPlace := areFloats && c.isRecords(ports) && port.Type == data.Float32 && !overlap(floats, c.inputs)
 	switch {
 	case inPlace:
 		c.run(floats)
@@ -169,14 +176,14 @@ func (c *Call) run(outputs []float32) {
 }
 
 // isRecords reports whether there is one port, whose tensor is laid out as records are.
-func (c *Call) isRecords(ports []Port) bool {
-	before, _ := ports[0].split()
+func (c *Call) isRecords(ports []data.Port) bool {
+	before, _ := ports[0].Runs()
 	return len(ports) == 1 && (before == 1 || c.samples == 1)
 }
 
 // eachRun visits the runs of values that lie together both in a port's tensor and in the records.
-func (c *Call) eachRun(port *Port, offset, recordSize int, visit func(tensor, record, length int)) {
-	runs, length := port.split()
+func (c *Call) eachRun(port *data.Port, offset, recordSize int, visit func(tensor, record, length int)) {
+	runs, length := port.Runs()
 	if c.samples == 1 {
 		runs, length = 1, runs*length
 	}

@@ -14,6 +14,7 @@ type Task string
 const (
 	Classify Task = "classify"    // one class out of several
 	Tag      Task = "multi-label" // every label with its own probability
+	Segment  Task = "segment"     // a class, or labels, at every position
 	Regress  Task = "regress"     // values
 )
 
@@ -29,15 +30,17 @@ const (
 
 // Description says what a model takes and gives.
 type Description struct {
-	Name        string   `json:"name"`
-	Task        Task     `json:"task"`
-	InputShape  []int    `json:"input_shape"` // in the order that callers use
-	OutputShape []int    `json:"output_shape"`
-	Inputs      []Port   `json:"inputs"`
-	Outputs     []Port   `json:"outputs"`
-	Classes     []string `json:"classes,omitempty"` // nil if the task is Regress
-	Parameters  int      `json:"parameters"`
-	Precision   string   `json:"precision"`
+	Name        string      `json:"name"`
+	Task        Task        `json:"task"`
+	InputShape  []int       `json:"input_shape"` // in the order that callers use
+	OutputShape []int       `json:"output_shape"`
+	Inputs      []data.Port `json:"inputs"`
+	Outputs     []data.Port `json:"outputs"`
+	Classes     []string    `json:"classes,omitempty"` // nil if the task is Regress
+	Parameters  int         `json:"parameters"`
+	Precision   string      `json:"precision"`
+
+	softmax bool // the channels at each position are classes, of which one is right
 }
 
 // The spec's names for the losses and activations that bear on predictions.
@@ -54,8 +57,9 @@ func describe(network Network, encoding *data.Encoding) Description {
 		Task:        taskOf(network, encoding),
 		InputShape:  network.Data.Shape,
 		OutputShape: network.OutputShape,
-		Inputs:      network.Inputs,
+		Inputs:      network.Data.Inputs,
 		Outputs:     network.Outputs,
+		softmax:     network.Data.IsSoftmaxMap(),
 		Parameters:  network.Parameters,
 		Precision:   network.precision(),
 	}
@@ -75,6 +79,8 @@ func taskOf(network Network, encoding *data.Encoding) Task {
 	// Proportions sum to 1 as well, so without a loss it takes names or a softmax to make them classes.
 	suggestsClasses := o.Classes != nil || o.Activation == softmax || o.Activation == logSoftmax
 	switch {
+	case o.IsClassMap() && encoding.Targets == nil:
+		return Segment
 	case o.Loss == crossEntropy, o.Loss == "" && sumsToOne && suggestsClasses, trainedOnClasses:
 		return Classify
 	case o.Loss == binaryCrossEntropy && (o.Outputs == 1 || sumsToOne && !encoding.Trained()):
@@ -91,6 +97,9 @@ func taskOf(network Network, encoding *data.Encoding) Task {
 // numbers the classes if none has any.
 func classNames(o data.Options, encoding *data.Encoding) []string {
 	count := o.ClassCount()
+	if o.IsClassMap() && encoding.Targets != nil { // format 1 took each value of a map for a label
+		count = o.Outputs
+	}
 	for _, names := range [][]string{encoding.Classes, o.Classes} {
 		if len(names) == count {
 			return names

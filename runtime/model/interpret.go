@@ -14,6 +14,9 @@ var ErrNotFinite = errors.New("the network's output is not a finite number; the 
 // Interpret turns what Forward gave for one sample into a prediction. It keeps
 // no reference to output.
 func (m *Model) Interpret(output []float32) (Prediction, error) {
+	if m.about.Task == Segment {
+		return m.interpretMap(output)
+	}
 	if m.about.Task == Regress {
 		both := slices.Concat(output, output[:min(len(m.encoding.Targets), len(output))])
 		values, outputs := both[:len(output):len(output)], both[len(output):]

@@ -1,7 +1,10 @@
 package model
 
-// QueueBytes bounds the memory of a Queue that has been given some samples.
-func (m *Model) QueueBytes(samples int) int64 {
-	batch := min(samples, batchSamples, batchValues/m.inputSize+1)
-	return 4 * int64(batch) * int64(2*m.inputSize+m.outputSize) // the inputs are moved as they grow
+// QueueBytes bounds the memory of a Queue that has been given some samples, of any sizes.
+func (m *Model) QueueBytes(samples int) (most int64) {
+	for _, size := range m.sizes {
+		batch := min(samples, size.batchLimit())
+		most = max(most, 4*int64(batch)*int64(2*size.inputSize+size.resultSize)) // the inputs are moved as they grow
+	}
+	return most
 }

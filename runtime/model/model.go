@@ -16,17 +16,17 @@ import (
 
 // Network is what the generator knows from a spec.
 type Network struct {
-	Name            string
-	Data            data.Options
-	Inputs, Outputs []Port
-	OutputShape     []int // of the main output, which predictions are made from
-	Meaning         Meaning
-	Parameters      int
-	Digest          string   // of the flat spec
-	Int8            []string // the quantised layers, as weights.Tensors.QuantisedLayers names them
-	BF16            bool
-	Programs        []*engine.Program
-	OtherSizes      []Network // over the same weights; they hold only what depends on the size
+	Name        string
+	Data        data.Options
+	Outputs     []data.Port
+	OutputShape []int // of the main output, which predictions are made from
+	Meaning     Meaning
+	Parameters  int
+	Digest      string   // of the flat spec
+	Int8        []string // the quantised layers, as weights.Tensors.QuantisedLayers names them
+	BF16        bool
+	Programs    []*engine.Program
+	OtherSizes  []Network // over the same weights; they hold only what depends on the size
 }
 
 // Hash identifies a network with its weights, class names and preprocessing.
@@ -55,6 +55,7 @@ type Model struct {
 	inputSize, resultSize  int                    // of the records
 	mainOffset, outputSize int                    // of the main output, in its record
 	sizes                  []*Model
+	inputsBySize           [][]data.Port
 	calls                  sync.Pool
 }
 
@@ -82,7 +83,7 @@ func New(network Network, file *weights.File, options engine.Options) (*Model, e
 			predictor.Close()
 			return nil, err
 		}
-		m.sizes = append(m.sizes, other)
+		m.AddSize(other)
 	}
 	return m, nil
 }
@@ -98,18 +99,13 @@ func Wrap(e Engine, network Network, file *weights.File) (*Model, error) {
 		about:         describe(network, encoding),
 		encoding:      encoding,
 		probabilities: probabilitiesOf(network, encoding),
-		inputSize:     RecordSize(network.Inputs),
-		resultSize:    RecordSize(network.Outputs),
-		mainOffset:    RecordSize(network.Outputs[:mainOf(network.Outputs)]),
+		inputSize:     data.RecordSize(network.Data.Inputs),
+		resultSize:    data.RecordSize(network.Outputs),
+		mainOffset:    data.RecordSize(network.Outputs[:mainOf(network.Outputs)]),
 		outputSize:    network.Data.Outputs,
 	}
-	m.sizes = []*Model{m}
+	m.sizes, m.inputsBySize = []*Model{m}, [][]data.Port{m.about.Inputs}
 	return m, nil
-}
-
-// mainOf returns the place of the first output of floats, or else 0.
-func mainOf(outputs []Port) int {
-	return max(0, slices.IndexFunc(outputs, func(p Port) bool { return p.Type == Float32 }))
 }
 
 // Close frees the workers of every size.
@@ -138,16 +134,6 @@ func (m *Model) Forward(dst, src []float32) error {
 	return c.End()
 }
 
-func (m *Model) main(result []float32) []float32 { return result[m.mainOffset:][:m.outputSize] }
-
-// convertOutputs gives the values in some records their ports' types.
-func (m *Model) convertOutputs(results []float32) error {
-	if allFloats(m.about.Outputs) {
-		return nil
-	}
-	return eachPort(m.about.Outputs, results, (*Port).convertOutput)
-}
-
 // Describe says what the model takes and gives.
 func (m *Model) Describe() Description { return m.about }
 
@@ -159,6 +145,9 @@ func (m *Model) InputSize() int { return m.inputSize }
 
 // OutputSize returns the number of values that Forward gives for one sample.
 func (m *Model) OutputSize() int { return m.outputSize }
+
+// ResultSize returns the number of values that one sample has in all the outputs.
+func (m *Model) ResultSize() int { return m.resultSize }
 
 // Predict returns a prediction for each of the samples in src.
 func (m *Model) Predict(src []float32) ([]Prediction, error) {
@@ -191,6 +180,11 @@ func (m *Model) PredictOne(sample []float32) (Prediction, error) {
 		return Prediction{}, err
 	}
 	return predictions[0], nil
+}
+
+// PredictSample is PredictOne at the size that the sample has.
+func (m *Model) PredictSample(sample data.Sample) (Prediction, error) {
+	return m.sizes[sample.Size].PredictOne(sample.Values)
 }
 
 func (m *Model) checkOne(sample []float32) error {

@@ -19,6 +19,10 @@ type Prediction struct {
 	Scores []float32 // each class's probability, in the order of the classes
 	Values []float32 // in the target's units; nil for a classifier. Value has more digits
 
+	// A network that answers at every position has these, and Scores in its output's shape.
+	Map    []int32   // each position's class; with several labels, 1 or 0 for each in turn
+	Shares []float32 // of the positions, for each class or label
+
 	// Unusual names a table's columns in which the row is unlike any that training
 	// saw: far out of range, of a new category, or missing. Trust the answer less.
 	Unusual []string
@@ -90,18 +94,24 @@ func (p Prediction) Top(k int) []Score {
 
 // Record is a prediction as the binary writes it in JSON.
 type Record struct {
-	Source      string   `json:"source,omitempty"`
-	Label       *string  `json:"label,omitempty"`
-	Probability *float32 `json:"probability,omitempty"`
-	Top         []Score  `json:"top,omitempty"`
-	Labels      []Score  `json:"labels,omitempty"` // every label of a multi-label network
-	Value       any      `json:"value,omitempty"`  // a number, or a list if there are several
-	Unusual     []string `json:"unusual,omitempty"`
-	Error       string   `json:"error,omitempty"` // in place of a prediction
+	Source      string                     `json:"source,omitempty"`
+	Label       *string                    `json:"label,omitempty"`
+	Probability *float32                   `json:"probability,omitempty"`
+	Top         []Score                    `json:"top,omitempty"`
+	Labels      []Score                    `json:"labels,omitempty"` // every label of a multi-label network
+	Value       any                        `json:"value,omitempty"`  // a number, or a list if there are several
+	Shares      []Share                    `json:"shares,omitempty"`
+	Map         json.RawMessage            `json:"map,omitempty"`
+	Outputs     map[string]json.RawMessage `json:"outputs,omitempty"` // all of them, if there are several
+	Unusual     []string                   `json:"unusual,omitempty"`
+	Error       string                     `json:"error,omitempty"` // in place of a prediction
 }
 
 // Record returns the prediction's JSON form, with the top likeliest classes.
 func (p Prediction) Record(top int) Record {
+	if p.Map != nil {
+		return p.mapRecord()
+	}
 	if len(p.Values) > 0 {
 		return Record{Value: p.valuesInJSON(), Unusual: p.Unusual}
 	}

@@ -5,7 +5,7 @@ import "slices"
 // Queue gathers samples that arrive one by one into batches, which run faster.
 type Queue struct {
 	model           *Model
-	emit            func(output []float32) error
+	emit            func(result []float32) error // a record of every output
 	inputs, outputs []float32
 }
 
@@ -15,10 +15,14 @@ const (
 	batchValues  = 4 << 20
 )
 
-// NewQueue returns a queue that passes each sample's output to emit, in order.
+func (m *Model) batchLimit() int {
+	return min(batchSamples, (batchValues-1)/max(m.inputSize, m.resultSize)+1)
+}
+
+// NewQueue returns a queue that passes each sample's main output to emit, in order.
 // An output is valid only during that call.
 func (m *Model) NewQueue(emit func(output []float32) error) *Queue {
-	return &Queue{model: m, emit: emit}
+	return &Queue{model: m, emit: func(result []float32) error { return emit(m.main(result)) }}
 }
 
 // Add copies one sample into the queue, and runs the batch if that fills it.
@@ -27,7 +31,7 @@ func (q *Queue) Add(sample []float32) error {
 		return err
 	}
 	q.inputs = append(q.inputs, sample...)
-	if len(q.inputs) < min(batchSamples*len(sample), batchValues) {
+	if len(q.inputs) < q.model.batchLimit()*len(sample) {
 		return nil
 	}
 	return q.Flush()
@@ -40,12 +44,12 @@ func (q *Queue) Flush() error {
 		return nil
 	}
 	q.inputs = inputs[:0]
-	size := len(inputs) / q.model.inputSize * q.model.outputSize
+	size := len(inputs) / q.model.inputSize * q.model.resultSize
 	q.outputs = slices.Grow(q.outputs[:0], size)[:size]
-	if err := q.model.Forward(q.outputs, inputs); err != nil {
+	if err := q.model.Engine.Forward(q.outputs, inputs); err != nil {
 		return err
 	}
-	for output := range slices.Chunk(q.outputs, q.model.outputSize) {
+	for output := range slices.Chunk(q.outputs, q.model.resultSize) {
 		if err := q.emit(output); err != nil {
 			return err
 		}

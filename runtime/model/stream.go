@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 
 	"kiln/runtime/data"
@@ -10,7 +11,8 @@ import (
 type Reply struct {
 	Name string
 	Prediction
-	Output []float32 // the last layer's values; valid only while the reply is being emitted
+	Size   int       // the place among the model's Sizes of the one that the sample has
+	Result []float32 // a record of every output; valid only while the reply is being emitted
 	Err    error
 }
 
@@ -19,7 +21,9 @@ func (r Reply) Record(top int) Record {
 	if r.Err != nil {
 		return Record{Error: r.Err.Error()}
 	}
-	return r.Prediction.Record(top)
+	record := r.Prediction.Record(top)
+	record.Outputs = r.outputsByName()
+	return record
 }
 
 // Stream gives exactly one reply to each sample, in order, so that a sample
@@ -27,6 +31,7 @@ func (r Reply) Record(top int) Record {
 type Stream struct {
 	Samples, Failures int // replied to so far
 
+	model   *Model
 	queue   *Queue
 	emit    func(Reply) error
 	waiting []data.Sample // without their values
@@ -35,16 +40,16 @@ type Stream struct {
 
 // NewStream returns a stream that passes its replies to emit.
 func (m *Model) NewStream(emit func(Reply) error) *Stream {
-	s := &Stream{emit: emit}
-	s.queue = m.NewQueue(func(output []float32) error {
+	s := &Stream{model: m, emit: emit}
+	s.queue = &Queue{model: m, emit: func(result []float32) error {
 		sample := s.waiting[s.next]
-		reply := Reply{Name: sample.Name, Output: output}
-		if reply.Prediction, reply.Err = m.Interpret(output); reply.Err != nil {
+		reply := Reply{Name: sample.Name, Size: sample.Size, Result: result}
+		if reply.Prediction, reply.Err = s.queue.model.interpretAll(result); reply.Err != nil {
 			reply.Err = fmt.Errorf("%s: %w", s.nameOf(sample), reply.Err)
 		}
 		reply.Unusual = sample.Unusual
 		return s.reply(reply)
-	})
+	}}
 	return s
 }
 
@@ -57,6 +62,15 @@ func (s *Stream) nameOf(sample data.Sample) string {
 
 // Add copies one sample into the stream. Its error is not the sample's, but the engine's or emit's.
 func (s *Stream) Add(sample data.Sample) error {
+	if size := s.model.sizes[sample.Size]; sample.Err == nil && size != s.queue.model {
+		if err := s.Flush(); err != nil {
+			return err
+		}
+		s.queue.model = size
+	}
+	if sample.Err == nil {
+		sample.Err = s.checkValues(sample)
+	}
 	values := sample.Values
 	sample.Values = nil
 	s.waiting = append(s.waiting, sample)
@@ -67,6 +81,20 @@ func (s *Stream) Add(sample data.Sample) error {
 		return s.reply(Reply{Name: sample.Name, Err: sample.Err})
 	case len(s.waiting) > 2*batchSamples:
 		return s.Flush()
+	}
+	return nil
+}
+
+// checkValues refuses numbers that an input of whole ones does not take.
+func (s *Stream) checkValues(sample data.Sample) error {
+	m := s.queue.model
+	if data.AllFloats(m.about.Inputs) || len(sample.Values) != m.inputSize {
+		return nil
+	}
+	for port, values := range data.Split(m.about.Inputs, sample.Values) {
+		if err := checkInput(port, values); err != nil {
+			return fmt.Errorf("%s: %w", cmp.Or(sample.Name, fmt.Sprint("sample ", s.Samples+len(s.waiting)+1)), err)
+		}
 	}
 	return nil
 }

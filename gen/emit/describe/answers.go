@@ -8,6 +8,7 @@ import (
 
 	"kiln/gen/check/oracle"
 	"kiln/gen/check/randomspec"
+	"kiln/gen/emit/dataset"
 	"kiln/gen/parameters"
 	"kiln/runtime/model"
 	"kiln/runtime/weights"
@@ -71,10 +72,7 @@ type questions struct {
 }
 
 func (q questions) own() model.Trial {
-	var trial model.Trial
-	for _, in := range q.net.Inputs {
-		trial.Inputs = append(trial.Inputs, drawInput(q.net, in, 0, 1))
-	}
+	trial := model.Trial{Inputs: Inputs(q.net)}
 	q.samples = oracle.Float64s(trial.Samples(q.count))
 	q.exact = q.expect(q.ask(0))
 	trial.Outputs = q.allow(tolerance, ownLeastSize, q.leeway())
@@ -113,6 +111,14 @@ func (q questions) madeUp() model.Trial {
 	return trial
 }
 
+// Inputs returns made-up values that each of a network's inputs takes.
+func Inputs(net *spec.Network) (draws []model.Draw) {
+	for _, in := range net.Inputs {
+		draws = append(draws, drawInput(net, in, 0, 1))
+	}
+	return draws
+}
+
 // drawInput draws floats between two numbers, and whole numbers among those that the input can take.
 func drawInput(net *spec.Network, in *spec.Input, least, most float64) model.Draw {
 	if !in.Type.Whole() {
@@ -126,7 +132,7 @@ func drawInput(net *spec.Network, in *spec.Input, least, most float64) model.Dra
 	case in.Mean == nil: // it may be a mask, which other values would make overflow
 		first, last = 0, 1
 	}
-	port := inputPort(in)
+	port := dataset.InputPort(in)
 	_, greatest := port.Range()
 	return model.Draw{Name: in.Name, Size: in.Shape.Size(), Levels: min(last, int(greatest)) - first + 1, From: float32(first), Step: 1}
 }

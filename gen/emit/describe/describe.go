@@ -2,7 +2,6 @@
 package describe
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 
@@ -34,17 +33,8 @@ func atSize(net *spec.Network, tensors weights.Tensors) model.Network {
 		OutputShape: net.Output().Shape,
 		Meaning:     model.Meaning(oracle.FinalMeaning(net, tensors)),
 	}
-	for _, in := range net.Inputs {
-		network.Inputs = append(network.Inputs, inputPort(in))
-	}
 	for _, o := range net.Outputs {
-		network.Outputs = append(network.Outputs, model.Port{Name: o.Name, Type: typeOf(o.Port), Dims: o.CallDims()})
+		network.Outputs = append(network.Outputs, dataset.Port(o.Port, o.CallDims()))
 	}
 	return network
 }
-
-func inputPort(in *spec.Input) model.Port {
-	return model.Port{Name: in.Name, Type: typeOf(in.Port), Dims: in.CallDims(), Tokens: in.Tokens}
-}
-
-func typeOf(p spec.Port) model.Type { return cmp.Or(model.Type(p.Type), model.Float32) }

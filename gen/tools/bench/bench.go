@@ -13,6 +13,7 @@ import (
 	"kiln/asm/target"
 	"kiln/gen/compiler"
 	"kiln/gen/compiler/codegen"
+	"kiln/gen/emit/describe"
 	"kiln/gen/emit/toolchain"
 	timing "kiln/runtime/child/bench"
 	"kiln/runtime/weights"
@@ -36,18 +37,19 @@ import (
 	"time"
 
 	"kiln/runtime/child/bench"
+	"kiln/runtime/model"
 )
 
 func main() {
 	log.SetFlags(0)
 	window, _ := time.ParseDuration(os.Args[1])
-	if err := bench.Main(bench.Subject{Predict: PredictPrograms, Train: %s, Peak: peak}, window); err != nil {
+	if err := bench.Main(bench.Subject{Predict: PredictPrograms, Train: %s, Peak: peak, Inputs: %#v}, window); err != nil {
 		log.Fatal(err)
 	}
 }
 `
 
-// Run compiles a network and times it. Each figure is the median of five windows.
+// Run compiles a network, at its first size, and times it. Each figure is the median of five windows.
 func Run(network *spec.Network, file *weights.File, set target.Set, options compiler.Options, window time.Duration) (*Result, error) {
 	options.ISAs, options.Package, options.Engine = []string{set.Name}, "main", toolchain.Engine
 	files, err := codegen.Peak(set, codegen.Package{Name: options.Package, Engine: options.Engine})
@@ -65,13 +67,13 @@ func Run(network *spec.Network, file *weights.File, set target.Set, options comp
 		}
 		maps.Copy(files, sources)
 	}
-	files["main.go"] = fmt.Appendf(nil, child, train)
+	files["main.go"] = fmt.Appendf(nil, child, train, describe.Inputs(network))
 	command, err := toolchain.Command(files, window.String())
 	if err != nil {
 		return nil, err
 	}
 	var output bytes.Buffer
-	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(file.Encode()), &output, os.Stderr
+	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(ownWeights(network, file).Encode()), &output, os.Stderr
 	if err := toolchain.Run(command); err != nil {
 		return nil, fmt.Errorf("the benchmark failed: %w", err)
 	}
@@ -81,4 +83,13 @@ func Run(network *spec.Network, file *weights.File, set target.Set, options comp
 	}
 	result.PeakRate = float64(kernel.Peak{}.Operations(set)) / result.Peak
 	return result, nil
+}
+
+// ownWeights leaves out the tensors that only other sizes have.
+func ownWeights(network *spec.Network, file *weights.File) *weights.File {
+	own := &weights.File{Tensors: weights.Tensors{}}
+	for _, p := range network.Parameters() {
+		own.Tensors[p.Name] = file.Tensors[p.Name]
+	}
+	return own
 }

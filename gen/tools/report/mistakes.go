@@ -20,6 +20,9 @@ func worseFirst(a, b mistake) int {
 
 // mistakeIn measures a wrong class by its probability, and other predictions by their worst value.
 func mistakeIn(o score.Outcome, classes []string) (m mistake, wrong bool) {
+	if o.Map != nil {
+		return m, false
+	}
 	if o.TrueClass >= 0 {
 		if o.Class == o.TrueClass {
 			return m, false

@@ -43,7 +43,7 @@ func (s *study) coordinates() (x, y coordinate, ok bool) {
 // errorSurface draws the training loss over both parameters, with the path that descent took.
 func (s *study) errorSurface() []figure {
 	x, y, ok := s.coordinates()
-	if !ok || s.start.Weights == nil {
+	if !ok || s.start.Weights == nil || s.training.Maps != nil {
 		return nil
 	}
 	xs, ys := []float64{x.in(s.start.Weights)}, []float64{y.in(s.start.Weights)}

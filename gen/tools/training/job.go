@@ -30,6 +30,12 @@ func newJob(net *spec.Network, options Options) (*train.Job, error) {
 		Validation: settings.Validation, Patience: settings.Patience, TargetLoss: settings.TargetLoss,
 		LabelSmoothing: settings.LabelSmoothing, ClassWeights: settings.ClassWeights, BalanceClasses: settings.BalanceClasses,
 	}
+	if err := job.Options.CheckAugment(); err != nil {
+		return nil, fmt.Errorf("%s: %w", net.Output().Position.File, err)
+	}
+	if len(net.AllParameters()) > len(net.Parameters()) {
+		return nil, fmt.Errorf("%s: training runs at the first size, and would never reach the tensors that only other sizes have; keep one size", net.Output().Position.File)
+	}
 	if job.Test == "" && source.HasTest(job.Data) {
 		job.Test = job.Data
 	}

@@ -4,13 +4,13 @@ package bench
 import (
 	"encoding/json"
 	"io"
-	"math/rand/v2"
 	"os"
 	"runtime"
 	"slices"
 	"time"
 
 	"kiln/runtime/engine"
+	"kiln/runtime/model"
 	"kiln/runtime/weights"
 )
 
@@ -21,6 +21,7 @@ const BatchSize = 64
 type Subject struct {
 	Predict, Train []*engine.Program // Train is nil for a network that only predicts
 	Peak           func(memory *float32, samples, part int)
+	Inputs         []model.Draw
 }
 
 // Report is the child's answer. Times are in seconds.
@@ -56,12 +57,12 @@ func Main(subject Subject, window time.Duration) error {
 		timing           *Timing
 		samples, threads int
 	}{{&report.Latency, 1, 1}, {&report.SharedLatency, 1, 0}, {&report.Throughput, BatchSize, 0}} {
-		if *run.timing, err = predict(subject.Predict, file.Tensors, run.samples, run.threads, window); err != nil {
+		if *run.timing, err = subject.predict(file.Tensors, run.samples, run.threads, window); err != nil {
 			return err
 		}
 	}
 	if subject.Train != nil {
-		timing, err := train(subject.Train, file.Tensors, window)
+		timing, err := subject.train(file.Tensors, window)
 		if err != nil {
 			return err
 		}
@@ -70,21 +71,16 @@ func Main(subject Subject, window time.Duration) error {
 	return json.NewEncoder(os.Stdout).Encode(report)
 }
 
-func noise(n int) []float32 {
-	values := make([]float32, n)
-	for i := range values {
-		values[i] = rand.Float32()
-	}
-	return values
-}
+func (s Subject) samples(count int) []float32 { return model.Trial{Inputs: s.Inputs}.Samples(count) }
 
-func predict(programs []*engine.Program, tensors weights.Tensors, samples, threads int, window time.Duration) (Timing, error) {
+func (s Subject) predict(tensors weights.Tensors, samples, threads int, window time.Duration) (Timing, error) {
+	programs := s.Predict
 	predictor, err := engine.NewPredictor(programs, tensors, engine.Options{Threads: threads})
 	if err != nil {
 		return Timing{}, err
 	}
 	defer predictor.Close()
-	src, dst := noise(samples*programs[0].InputSize), make([]float32, samples*programs[0].OutputSize)
+	src, dst := s.samples(samples), make([]float32, samples*programs[0].OutputSize)
 	timing := profile(programs[0], predictor.Observe, samples, window, func() { err = predictor.Forward(dst, src) })
 	return timing, err
 }
@@ -96,14 +92,15 @@ func (b randomBatch) Input(sample int, dst []float32) { copy(dst, b.inputs[sampl
 
 func (randomBatch) Loss(_ int, output, gradient []float32) { copy(gradient, output) }
 
-func train(programs []*engine.Program, tensors weights.Tensors, window time.Duration) (Timing, error) {
+func (s Subject) train(tensors weights.Tensors, window time.Duration) (Timing, error) {
+	programs := s.Train
 	trainer, err := engine.NewTrainer(programs, tensors, engine.Options{})
 	if err != nil {
 		return Timing{}, err
 	}
 	defer trainer.Close()
 	update := engine.Update{Samples: programs[0].Samples, Rate: 1e-9}
-	var batch engine.Batch = randomBatch{noise(update.Samples * programs[0].InputSize)}
+	var batch engine.Batch = randomBatch{s.samples(update.Samples)}
 	return profile(programs[0], trainer.Observe, update.Samples, window, func() {
 		update.Step++
 		trainer.Step(batch, update)

@@ -10,6 +10,7 @@ import (
 type batch struct {
 	set       *data.Set
 	objective *objective
+	augmented bool // it is for training, not evaluation
 	seed      uint64
 	epoch     int
 
@@ -48,6 +49,13 @@ func (b *batch) weigh(samples []int32) {
 		for _, class := range b.classes[:len(samples)] {
 			b.weight += weights[class]
 		}
+	} else if maps := b.set.Maps; weights != nil && maps != nil && maps.Indexed {
+		b.weight = 0
+		for _, sample := range samples {
+			for class, share := range maps.Shares(int(sample)) {
+				b.weight += weights[class] * float64(share)
+			}
+		}
 	}
 	b.scale = 0 // for a batch whose classes all weigh nothing
 	if b.weight > 0 {
@@ -70,8 +78,16 @@ func (b *batch) Loss(i int, output, gradient []float32) {
 		b.outcomes[i] = b.objective.ofClass(b.classes[i], output, gradient, b.scale)
 		return
 	}
-	target := b.set.Targets[int(b.samples[i])*len(output):][:len(output)]
-	b.outcomes[i] = b.objective.ofValues(target, output, gradient, b.scale)
+	if b.augmented {
+		b.set.AugmentedTarget(int(b.samples[i]), b.seed, b.epoch, gradient)
+	} else {
+		b.set.Target(int(b.samples[i]), gradient)
+	}
+	if b.set.Maps != nil {
+		b.outcomes[i] = b.objective.ofMap(output, gradient, b.scale)
+	} else {
+		b.outcomes[i] = b.objective.ofValues(output, gradient, b.scale)
+	}
 }
 
 // tally sums the outcomes of batches.

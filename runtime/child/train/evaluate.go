@@ -26,7 +26,7 @@ func (r *run) evaluate(tensors weights.Tensors, set *data.Set, samples []int32) 
 		return Score{}, err
 	}
 	in, out := set.Encoding.Size(), r.objective.outputs
-	size := min(max(chunkValues/in, smallestChunk), largestChunk, len(samples))
+	size := min(max(chunkValues/max(in, out), smallestChunk), largestChunk, len(samples))
 	inputs, outputs, unused := make([]float32, size*in), make([]float32, size*out), make([]float32, out)
 	chunk := newBatch(set, r.objective, size)
 	var sum tally
@@ -55,7 +55,7 @@ func (r *run) assess(tensors weights.Tensors, set *data.Set, samples []int32) (*
 	test := &Test{Score: score, Samples: len(samples)}
 	if r.objective.regression {
 		test.Baseline = &Score{RMSE: set.Baseline(samples)}
-	} else if set.Labels != nil {
+	} else if set.Labels != nil || set.Maps != nil {
 		test.Baseline = &Score{Accuracy: set.Baseline(samples)}
 	}
 	return test, err

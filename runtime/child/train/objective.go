@@ -15,6 +15,7 @@ type objective struct {
 	logits       bool // either of those makes probabilities of the outputs
 	regression   bool
 	outputs      int
+	channels     int // of the output: at each position, if it is a map of classes
 	smoothing    float32
 	classWeights []float64     // nil for equal weights
 	quantities   []data.Target // for the errors in the targets' units
@@ -34,6 +35,7 @@ func newObjective(job *Job, set *data.Set, training []int32) (*objective, error)
 		logits:       job.Options.LossWantsClasses() && !job.Probabilities,
 		regression:   set.Labels == nil && !job.Options.LossWantsClasses(),
 		outputs:      job.Options.Outputs,
+		channels:     job.Options.Outputs,
 		smoothing:    float32(job.LabelSmoothing),
 		classWeights: job.ClassWeights,
 		quantities:   set.Encoding.Targets,
@@ -41,8 +43,15 @@ func newObjective(job *Job, set *data.Set, training []int32) (*objective, error)
 	if job.Probabilities {
 		o.loss = lossesOfProbabilities[job.Options.Loss]
 	}
+	if set.Maps != nil {
+		o.channels = job.Options.MapShape[0]
+	}
 	var fault error
 	switch {
+	case set.Maps != nil && !o.softmax && (job.BalanceClasses || job.ClassWeights != nil):
+		return nil, fmt.Errorf("%s: with a target at every position, class_weights needs the loss cross_entropy", set.Path)
+	case set.Maps != nil && job.BalanceClasses:
+		o.classWeights = balancedMaps(set.Maps, training, o.channels)
 	case o.regression && o.smoothing > 0:
 		fault = errors.New("label_smoothing needs classes")
 	case set.Labels == nil && (job.BalanceClasses || job.ClassWeights != nil && !o.softmax):
@@ -62,13 +71,28 @@ func balanced(labels, samples []int32, classes int) []float64 {
 	for _, sample := range samples {
 		weights[labels[sample]]++
 	}
-	for class, n := range weights {
-		weights[class] = 1
-		if n > 0 {
-			weights[class] = float64(len(samples)) / (float64(classes) * n)
+	return inverse(weights, len(samples))
+}
+
+func balancedMaps(maps *data.Maps, samples []int32, classes int) []float64 {
+	weights := make([]float64, classes)
+	for _, sample := range samples {
+		for class, share := range maps.Shares(int(sample)) {
+			weights[class] += float64(share)
 		}
 	}
-	return weights
+	return inverse(weights, len(samples))
+}
+
+// inverse turns how many of the samples each class has into its weight, in place.
+func inverse(counts []float64, samples int) []float64 {
+	for class, n := range counts {
+		counts[class] = 1
+		if n > 0 {
+			counts[class] = float64(samples) / (float64(len(counts)) * n)
+		}
+	}
+	return counts
 }
 
 // ofClass scores a sample whose target is a class, and writes scale times the loss's derivative.
@@ -101,11 +125,11 @@ func count(hit bool) float64 {
 	return float64(n)
 }
 
-// ofValues is ofClass for a target of one number per output.
-func (o *objective) ofValues(target, output, gradient []float32, scale float64) outcome {
-	copy(gradient, target)
+// ofValues is ofClass for a target of one number per output, which it finds in gradient.
+func (o *objective) ofValues(output, gradient []float32, scale float64) outcome {
+	score := o.agreement(gradient, output)
 	o.soften(gradient)
-	return outcome{o.loss(output, gradient, scale), 1, o.agreement(target, output)}
+	return outcome{o.loss(output, gradient, scale), 1, score}
 }
 
 // choice returns the class that the outputs pick.
@@ -125,7 +149,7 @@ func (o *objective) affirms(output float32) bool { return output > 0.5 || o.logi
 // soften applies label smoothing and, as PyTorch's cross-entropy does, class weights to a target.
 func (o *objective) soften(target []float32) {
 	if o.smoothing > 0 {
-		classes := float32(len(target))
+		classes := float32(o.channels)
 		if o.binary || len(target) == 1 {
 			classes = 2
 		}
@@ -134,8 +158,11 @@ func (o *objective) soften(target []float32) {
 		}
 	}
 	if o.softmax {
-		for i, weight := range o.classWeights {
-			target[i] *= float32(weight)
+		positions := len(target) / o.channels
+		for class, weight := range o.classWeights {
+			for i := class * positions; i < (class+1)*positions; i++ {
+				target[i] *= float32(weight)
+			}
 		}
 	}
 }

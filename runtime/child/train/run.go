@@ -103,6 +103,7 @@ func (r *run) do(first []byte) error {
 // readData opens the test set too, so that a fault in it does not wait for the end.
 func (r *run) readData() (err error) {
 	job := &r.job
+	job.Encoding.Inputs = job.Options.Inputs // which JSON leaves out
 	if r.set, err = source.TrainingFrom(job.Data, job.Encoding, job.fitting()); err != nil {
 		return err
 	}
@@ -128,7 +129,7 @@ func (r *run) readData() (err error) {
 	r.heldOut, r.order = heldOut, order{samples: training, shuffle: job.Shuffle, seed: job.Seed}
 	r.batches = (len(training) + job.Batch - 1) / job.Batch
 	r.batch = newBatch(r.set, r.objective, min(job.Batch, len(training)))
-	r.batch.seed, r.feeder = job.Seed, newFeeder(job, r.set)
+	r.batch.augmented, r.batch.seed, r.feeder = true, job.Seed, newFeeder(job, r.set)
 	return nil
 }
 

@@ -25,8 +25,8 @@ func open(t *testing.T, path string, o data.Options) (*data.Set, error) {
 }
 
 func read(content []byte, shape []int, limits data.Limits) (values []float32, err error) {
-	err = Read(bytes.NewReader(content), "f", data.NewEncoding(data.Options{Shape: shape}), limits, func(_ string, sample []float32) error {
-		values = append(values, sample...)
+	err = Read(bytes.NewReader(content), "f", data.NewEncoding(data.Options{Shape: shape}), limits, func(sample data.Sample) error {
+		values = append(values, sample.Values...)
 		return nil
 	})
 	return values, err

@@ -37,7 +37,7 @@ func (a *Array) ranges(size int) *data.Ranges {
 	count, ranges, sample := data.Size(a.Shape)/size, new(data.Ranges), make([]float32, size)
 	stride := count/min(max(mostValues/size, leastSamples), mostSamples) | 1
 	for i := 0; i < count; i += stride {
-		a.read(i*size, sample)
+		a.Read(i*size, sample)
 		ranges.Add(sample)
 	}
 	return ranges
@@ -51,7 +51,7 @@ func turnedRows(sample []int, e *data.Encoding) int {
 	}
 	g := e.Geometry()
 	first, last := []int{g.Channels, g.Height, g.Width}, []int{g.Height, g.Width, g.Channels}
-	switch sample = squeeze(sample); {
+	switch sample = data.Squeeze(sample); {
 	case slices.Equal(first, last):
 	case g.ChannelsLast && slices.Equal(sample, first):
 		return g.Channels
@@ -74,7 +74,7 @@ func (in *Inputs) Sample(i int, dst []float32) {
 		spool.Widen(dst, in.array.bytes[i*len(dst):][:len(dst)], &in.bytes)
 		return
 	}
-	in.array.read(i*len(dst), dst)
+	in.array.Read(i*len(dst), dst)
 	in.levels.Apply(dst)
 }
 
@@ -85,7 +85,7 @@ func (a *Array) Numbers() data.Numbers {
 	numbers, values := data.NoNumbers(), make([]float32, min(count, run))
 	for first := 0; first < count; first += max(run, count/mostRuns) {
 		values = values[:min(run, count-first)]
-		a.read(first, values)
+		a.Read(first, values)
 		numbers.Add(values)
 	}
 	return numbers
@@ -93,8 +93,8 @@ func (a *Array) Numbers() data.Numbers {
 
 var nativeFloat32 = element{'f', 4, binary.NativeEndian.Uint16([]byte{0, 1}) == 1}
 
-// read fills dst with the elements from first on.
-func (a *Array) read(first int, dst []float32) {
+// Read fills dst with the elements from first on.
+func (a *Array) Read(first int, dst []float32) {
 	e := a.element
 	src := a.bytes[first*e.size:][:len(dst)*e.size]
 	switch {
@@ -107,6 +107,14 @@ func (a *Array) read(first int, dst []float32) {
 	case e.kind == 'i' && e.size == 1:
 		for k, v := range src {
 			dst[k] = float32(int8(v))
+		}
+	case e.kind != 'f' && e.size == 1:
+		for k, v := range src {
+			dst[k] = float32(v)
+		}
+	case e == element{'i', 8, false}:
+		for k := range dst {
+			dst[k] = float32(int64(binary.LittleEndian.Uint64(src[8*k:])))
 		}
 	default:
 		for k := range dst {

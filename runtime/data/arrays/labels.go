@@ -83,7 +83,7 @@ func (p *Pair) checkOneHot() error {
 // which cannot be their own indices. Some of those labels alone would pass for indices.
 func (p *Pair) namesNumberedClasses(e *data.Encoding) bool {
 	indices := data.NumberedClasses(len(e.Classes))
-	if e.Version == data.FirstVersion || len(squeeze(p.Y.Shape[1:])) > 0 || slices.Equal(slices.Sorted(slices.Values(e.Classes)), slices.Sorted(slices.Values(indices))) {
+	if e.Version == data.FirstVersion || len(data.Squeeze(p.Y.Shape[1:])) > 0 || slices.Equal(slices.Sorted(slices.Values(e.Classes)), slices.Sorted(slices.Values(indices))) {
 		return false
 	}
 	names := map[string]bool{}

@@ -22,5 +22,5 @@ func Memory(content []byte, e *data.Encoding, limits data.Limits) int64 {
 			}
 		}
 	}
-	return inflaterBytes + 4*int64(e.Size()) + copies*(size+int64(min(unpacked, uint64(limits.OrDefault().Bytes))))
+	return inflaterBytes + 4*int64(e.Size()) + copies*(size+int64(max(len(e.Inputs), 1))*int64(min(unpacked, uint64(limits.OrDefault().Bytes))))
 }

@@ -21,6 +21,9 @@ var npzNames = map[data.Part][][2]string{
 	data.Test:     {{"x_test", "y_test"}, {"test_images", "test_labels"}},
 }
 
+// npzEndings lists, for each part, what may follow the name of a port.
+var npzEndings = map[data.Part][]string{data.Training: {"", "_train"}, data.Test: {"_test"}}
+
 // npz is a zip file of arrays.
 type npz struct {
 	content []byte
@@ -36,30 +39,63 @@ func parseNpz(content []byte) (*npz, error) {
 }
 
 func (z *npz) find(name string) *zip.File {
-	i := slices.IndexFunc(z.files, func(f *zip.File) bool { return strings.EqualFold(f.Name, name+".npy") })
+	i := slices.IndexFunc(z.files, func(f *zip.File) bool { return f.Name == name+".npy" })
+	if i < 0 {
+		i = slices.IndexFunc(z.files, func(f *zip.File) bool { return strings.EqualFold(f.Name, name+".npy") })
+	}
 	if i < 0 {
 		return nil
 	}
 	return z.files[i]
 }
 
-// names returns what a part's arrays are called here.
-func (z *npz) names(part data.Part) (x, y string, found bool) {
+// names returns what a part's arrays are called here: one for each input, and the targets.
+func (z *npz) names(part data.Part, ports []data.Port) (x []string, y string, found bool) {
 	for _, pair := range npzNames[part] {
-		if z.find(pair[0]) != nil {
-			return pair[0], pair[1], true
+		if len(ports) <= 1 && z.find(pair[0]) != nil {
+			return []string{pair[0]}, pair[1], true
 		}
 	}
-	return "x", "y", false
+	target := "y"
+	if slices.ContainsFunc(ports, func(p data.Port) bool { return strings.EqualFold(p.Name, target) }) {
+		target = "target"
+	}
+	named := func(ending string) (names []string) {
+		for _, port := range ports {
+			names = append(names, port.Name+ending)
+		}
+		return names
+	}
+	endings := npzEndings[part]
+	for _, ending := range endings {
+		if x := named(ending); slices.ContainsFunc(x, func(name string) bool { return z.find(name) != nil }) {
+			return x, target + ending, true
+		}
+	}
+	if len(ports) <= 1 {
+		return []string{"x" + endings[0]}, "y" + endings[0], false
+	}
+	return named(endings[0]), target + endings[0], false
+}
+
+// hasTest does not know the inputs' names, so it looks for two arrays that are named as a test part's are.
+func (z *npz) hasTest() bool {
+	_, _, found := z.names(data.Test, nil)
+	others := slices.DeleteFunc(z.list(), func(name string) bool { return !strings.HasSuffix(name, npzEndings[data.Test][0]) })
+	return found || len(others) > 1 && (z.find("y_test") != nil || z.find("target_test") != nil)
+}
+
+func (z *npz) list() (names []string) {
+	for _, f := range z.files {
+		names = append(names, strings.TrimSuffix(f.Name, ".npy"))
+	}
+	return names
 }
 
 func (z *npz) array(name string, limit int64) (*Array, error) {
 	file := z.find(name)
 	if file == nil {
-		var names []string
-		for _, f := range z.files {
-			names = append(names, strings.TrimSuffix(f.Name, ".npy"))
-		}
+		names := z.list()
 		if slices.Contains(names, "[Content_Types].xml") || slices.Contains(names, "mimetype") {
 			return nil, errors.New("this is a spreadsheet or a document; save it as CSV")
 		}

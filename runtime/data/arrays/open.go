@@ -25,6 +25,7 @@ func hasMagic(content []byte, magic string) bool { return bytes.HasPrefix(conten
 type Pair struct {
 	X, Y *Array
 
+	inputs  []*Array // X, and those of any other ports
 	path    string
 	archive *spool.Spool
 }
@@ -43,19 +44,19 @@ func HasTest(path string) bool {
 	if err != nil {
 		return false
 	}
-	_, _, found := z.names(data.Test)
-	return found
+	return z.hasTest()
 }
 
 // Load reads one part of an .npz file or of a folder of IDX files.
-func Load(path string, part data.Part) (*Pair, error) {
-	p := &Pair{path: path}
-	load := p.loadNpz
-	if isFolder(path) {
-		load = p.loadIDX
+func Load(path string, part data.Part) (*Pair, error) { return load(path, part, &data.Encoding{}) }
+
+func load(path string, part data.Part, e *data.Encoding) (p *Pair, err error) {
+	if p = (&Pair{path: path}); isFolder(path) {
+		err = p.loadIDX(part)
+	} else {
+		err = p.loadNpz(part, e.Inputs)
 	}
-	err := load(part)
-	if err == nil {
+	if err == nil && !e.ByPort() {
 		err = within(path, p.check())
 	}
 	if err != nil {
@@ -64,10 +65,10 @@ func Load(path string, part data.Part) (*Pair, error) {
 	return p, nil
 }
 
-// Close releases both arrays.
-func (p *Pair) Close() error { return errors.Join(p.X.Close(), p.Y.Close(), p.archive.Close()) }
+// Close releases the arrays.
+func (p *Pair) Close() error { return errors.Join(closeAll(p.inputs), p.Y.Close(), p.archive.Close()) }
 
-func (p *Pair) loadNpz(part data.Part) (err error) {
+func (p *Pair) loadNpz(part data.Part, ports []data.Port) (err error) {
 	if p.archive, err = spool.Open(p.path); err != nil {
 		return err
 	}
@@ -78,8 +79,9 @@ func (p *Pair) loadNpz(part data.Part) (err error) {
 	if err != nil {
 		return within(p.path, err)
 	}
-	x, y, _ := z.names(part)
-	if p.X, err = z.array(x, data.DefaultBytes); err == nil {
+	if p.inputs, err = z.inputArrays(part, ports, data.DefaultBytes); err == nil {
+		_, y, _ := z.names(part, ports)
+		p.X = p.inputs[0]
 		p.Y, err = z.array(y, data.DefaultBytes)
 	}
 	return within(p.path, err)
@@ -87,6 +89,7 @@ func (p *Pair) loadNpz(part data.Part) (err error) {
 
 func (p *Pair) loadIDX(part data.Part) (err error) {
 	if p.X, err = loadIDXFile(p.path, part, "images"); err == nil {
+		p.inputs = []*Array{p.X}
 		p.Y, err = loadIDXFile(p.path, part, "labels")
 	}
 	return err

@@ -3,6 +3,7 @@ package arrays
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/internal/spool"
@@ -10,53 +11,91 @@ import (
 
 // Read yields each sample of an .npz, .npy or IDX file. The array may be one
 // sample or many. The slice passed to yield is reused.
-func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield func(name string, sample []float32) error) error {
+func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield func(data.Sample) error) error {
 	limit := limits.OrDefault().Bytes
 	file, err := spool.Copy(r, limit)
 	if err != nil {
 		return within(name, err)
 	}
 	defer func() { _ = file.Close() }()
-	a, err := parseInputs(file, limit)
+	all, err := parseInputs(file, e.Inputs, limit)
 	if err != nil {
 		return within(name, err)
 	}
-	defer func() { _ = a.Close() }()
-	shape := a.Shape
-	if len(shape) > 0 && data.Size(shape) != e.Size() {
-		shape = shape[1:]
+	defer func() { _ = closeAll(all) }()
+	if !e.ByPort() {
+		return all[0].each(name, e, limits, yield)
 	}
-	if err := CheckShape(shape, e); err != nil {
+	records, err := recordsOf(all, e)
+	if err != nil {
 		return within(name, err)
 	}
+	return records.Each(name, 0, yield)
+}
+
+// sampleShape leaves out the first axis, unless the array is one sample.
+func (a *Array) sampleShape(e *data.Encoding) []int {
+	if len(a.Shape) > 0 && data.Size(a.Shape) != e.Size() {
+		return a.Shape[1:]
+	}
+	return a.Shape
+}
+
+// chooseSize returns the first of the network's sizes that the array's samples have.
+func (a *Array) chooseSize(e *data.Encoding) (int, error) {
+	var first error
+	var others []string
+	for i, size := range e.Sizes() {
+		switch err := CheckShape(a.sampleShape(size), size); {
+		case err == nil:
+			return i, nil
+		case i == 0:
+			first = err
+		default:
+			others = append(others, fmt.Sprint(size.Inputs[0].SampleShape()))
+		}
+	}
+	if others != nil {
+		return 0, fmt.Errorf("%w; it also takes %s", first, strings.Join(others, " and "))
+	}
+	return 0, first
+}
+
+// each yields the samples of a network's only input.
+func (a *Array) each(name string, e *data.Encoding, limits data.Limits, yield func(data.Sample) error) error {
+	size, err := a.chooseSize(e)
+	if err != nil {
+		return within(name, err)
+	}
+	e = e.Sizes()[size]
 	if err := a.checkInput(); err != nil {
 		return within(name, err)
 	}
-	inputs, err := a.Inputs(shape, e, limits)
+	inputs, err := a.Inputs(a.sampleShape(e), e, limits)
 	if err != nil {
 		return within(name, err)
 	}
 	sample := make([]float32, e.Size())
 	for i := range data.Size(a.Shape) / len(sample) {
 		inputs.Sample(i, sample)
-		if err := yield(fmt.Sprintf("%s[%d]", name, i), sample); err != nil {
+		if err := yield(data.Sample{Name: fmt.Sprintf("%s[%d]", name, i), Values: sample, Size: size}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func parseInputs(file *spool.Spool, limit int64) (*Array, error) {
+func parseInputs(file *spool.Spool, ports []data.Port, limit int64) ([]*Array, error) {
 	if !hasMagic(file.Bytes, zipMagic) {
-		return parseLone(file, limit)
+		a, err := parseLone(file, limit)
+		return []*Array{a}, err
 	}
 	z, err := parseNpz(file.Bytes)
 	if err != nil {
 		return nil, err
 	}
-	x, _, found := z.names(data.Test)
-	if !found {
-		x, _, _ = z.names(data.Training)
+	if _, _, found := z.names(data.Test, ports); found {
+		return z.inputArrays(data.Test, ports, limit)
 	}
-	return z.array(x, limit)
+	return z.inputArrays(data.Training, ports, limit)
 }

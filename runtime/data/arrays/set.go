@@ -12,7 +12,7 @@ import (
 
 // Open returns one part of an .npz file, or of a folder of IDX files, as a set.
 func Open(path string, part data.Part, e *data.Encoding, o data.Options) (*data.Set, error) {
-	p, err := Load(path, part)
+	p, err := load(path, part, e)
 	if err != nil {
 		return nil, err
 	}
@@ -24,20 +24,20 @@ func Open(path string, part data.Part, e *data.Encoding, o data.Options) (*data.
 }
 
 func (p *Pair) set(e *data.Encoding, o data.Options) (*data.Set, error) {
-	shape := p.X.Shape[1:]
-	if err := CheckShape(shape, e); err != nil {
+	set, fill := data.NewSet(p.path, data.Arrays, e), p.fillOneInput
+	if e.ByPort() {
+		fill = p.fillPorts
+	}
+	if err := fill(set, e); err != nil {
 		return nil, err
 	}
-	inputs, err := p.X.Inputs(shape, e, data.Limits{})
-	if err != nil {
-		return nil, err
+	var contents [][]byte
+	for _, a := range p.inputs {
+		contents = append(contents, a.bytes)
 	}
-	set := data.NewSet(p.path, data.Arrays, e)
-	set.Len = p.X.Shape[0]
-	set.Samples = samples{inputs, spool.Records{Bytes: p.X.bytes, Size: len(p.X.bytes) / set.Len}, p}
-	set.Fingerprint = spool.Fingerprint(p.X.bytes, p.Y.bytes)
-	if !e.Trained() {
-		p.record(set.Encoding, inputs.levels)
+	set.Fingerprint = spool.Fingerprint(append(contents, p.Y.bytes)...)
+	if o.IsClassMap() && e.Targets == nil {
+		return set, p.classMaps(set, o)
 	}
 	width := data.Size(p.Y.Shape[1:])
 	classes := e.Targets == nil
@@ -50,6 +50,15 @@ func (p *Pair) set(e *data.Encoding, o data.Options) (*data.Set, error) {
 	if p.Y.IsText() {
 		return nil, errors.New("the targets are text, but the network predicts quantities")
 	}
+	if o.MapShape != nil {
+		err := p.checkMapShape(o)
+		if err == nil && o.Activation == "sigmoid" && o.ScaleTargets == nil {
+			err = p.checkProbabilities()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	for i := range set.Len * width {
 		if !(math.Abs(p.Y.Number(i)) <= math.MaxFloat32) {
 			return nil, fmt.Errorf("target %v is %v; every value must be a finite float32", p.Y.index(i), p.Y.Number(i))
@@ -58,10 +67,38 @@ func (p *Pair) set(e *data.Encoding, o data.Options) (*data.Set, error) {
 	return set, set.SetTargets(p.Y.Number, make([]string, width), o)
 }
 
+func (p *Pair) fillOneInput(set *data.Set, e *data.Encoding) error {
+	if err := CheckShape(p.X.Shape[1:], e); err != nil {
+		return err
+	}
+	inputs, err := p.X.Inputs(p.X.Shape[1:], e, data.Limits{})
+	if err != nil {
+		return err
+	}
+	set.Len = p.X.Shape[0]
+	set.Samples = samples{inputs, spool.Records{Bytes: p.X.bytes, Size: len(p.X.bytes) / set.Len}, p}
+	if !e.Trained() {
+		p.record(set.Encoding, inputs.levels)
+	}
+	return nil
+}
+
+func (p *Pair) fillPorts(set *data.Set, _ *data.Encoding) error {
+	records, err := recordsOf(p.inputs, set.Encoding)
+	if err != nil {
+		return err
+	}
+	if len(p.Y.Shape) == 0 || p.Y.Shape[0] != records.Len {
+		return fmt.Errorf("there are %d inputs, but the targets' shape is %v", records.Len, p.Y.Shape)
+	}
+	set.Len, set.Samples = records.Len, samples{records, spool.Records{Bytes: p.Y.bytes, Size: len(p.Y.bytes) / records.Len}, p}
+	return nil
+}
+
 // record notes what training's inputs were like.
 func (p *Pair) record(e *data.Encoding, levels data.Levels) {
 	e.TrainOn(p.X.Numbers(), levels)
-	if shape := squeeze(p.X.Shape[1:]); len(e.Shape) == 1 && len(shape) > 1 {
+	if shape := data.Squeeze(p.X.Shape[1:]); len(e.Shape) == 1 && len(shape) > 1 {
 		if e.Flattened = shape; len(shape) == 2 && p.X.IsEightBit() {
 			e.Picture = append([]int{1}, shape...)
 		}
@@ -78,24 +115,22 @@ func CheckShape(sample []int, e *data.Encoding) error {
 	if e.ChannelsLast {
 		want, other, hint = last, e.Shape, "if its channels come first, leave out `layout: channels_last`"
 	}
-	got := squeeze(sample)
+	got := data.Squeeze(sample)
 	switch {
 	case e.Flattened != nil && len(got) > 1 && !slices.Equal(got, e.Flattened):
 		return fmt.Errorf("a sample's shape is %v, but training's was %v, so its values would come in another order", sample, e.Flattened)
-	case turnedRows(sample, e) > 0, slices.Equal(got, squeeze(want)), data.Size(got) == e.Size() && (len(got) == 1 || len(e.Shape) == 1):
+	case turnedRows(sample, e) > 0, slices.Equal(got, data.Squeeze(want)), data.Size(got) == e.Size() && (len(got) == 1 || len(e.Shape) == 1):
 		return nil
-	case slices.Equal(got, squeeze(other)):
+	case slices.Equal(got, data.Squeeze(other)):
 		return fmt.Errorf("a sample's shape is %v, but the network takes %v; %s", sample, want, hint)
 	}
 	return fmt.Errorf("a sample's shape is %v, but the network takes %v", sample, want)
 }
 
-func squeeze(shape []int) []int {
-	return slices.DeleteFunc(slices.Clone(shape), func(n int) bool { return n == 1 })
-}
+type sampler interface{ Sample(i int, dst []float32) }
 
 type samples struct {
-	*Inputs
+	sampler
 	spool.Records
 	pair *Pair
 }

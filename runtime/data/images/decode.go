@@ -13,13 +13,13 @@ import (
 // Matches reports whether a file that starts with head is a picture.
 func Matches(head []byte) bool { return formatOf(head) != nil }
 
-// Read decodes a picture and writes it into dst as pixels.Encode does.
-func Read(dst []float32, r io.Reader, e *data.Encoding, limits data.Limits) error {
+// Read decodes a picture, and encodes it as pixels.Sample does.
+func Read(r io.Reader, e *data.Encoding, limits data.Limits) (data.Sample, error) {
 	picture, turn, err := readStored(r, limits)
 	if err != nil {
-		return err
+		return data.Sample{}, err
 	}
-	return pixels.Encode(dst, picture, turn, e)
+	return pixels.Sample(picture, turn, e)
 }
 
 // Decode returns a picture as a viewer turns it.

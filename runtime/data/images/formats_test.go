@@ -170,8 +170,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(bmpOf(0))
 	f.Add(datatest.PNG(f, image.NewGray16(image.Rect(0, 0, 3, 2))))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		sample, e := make([]float32, 12), data.NewEncoding(data.Options{Shape: []int{3, 2, 2}})
-		if Read(sample, bytes.NewReader(content), e, data.Limits{Pixels: 1 << 20}) == nil && (slices.Min(sample) < 0 || slices.Max(sample) > 1) {
+		e := data.NewEncoding(data.Options{Shape: []int{3, 2, 2}})
+		if sample, err := Read(bytes.NewReader(content), e, data.Limits{Pixels: 1 << 20}); err == nil && (slices.Min(sample.Values) < 0 || slices.Max(sample.Values) > 1) {
 			t.Errorf("got %v", sample)
 		}
 	})

@@ -27,11 +27,11 @@ import (
 
 func read(t *testing.T, content []byte, o data.Options) []float32 {
 	t.Helper()
-	dst := make([]float32, data.Size(o.Shape))
-	if err := Read(dst, bytes.NewReader(content), data.NewEncoding(o), data.Limits{}); err != nil {
+	sample, err := Read(bytes.NewReader(content), data.NewEncoding(o), data.Limits{})
+	if err != nil {
 		t.Fatal(err)
 	}
-	return dst
+	return sample.Values
 }
 
 func near(t *testing.T, name string, got, want []float32, tolerance float64) {
@@ -133,7 +133,7 @@ func TestFittingAndLayout(t *testing.T) {
 
 func TestPixelLimit(t *testing.T) {
 	file := datatest.PNG(t, image.NewGray(image.Rect(0, 0, 11, 10)))
-	err := Read(make([]float32, 1), bytes.NewReader(file), data.NewEncoding(data.Options{Shape: []int{1, 1, 1}}), data.Limits{Pixels: 100})
+	_, err := Read(bytes.NewReader(file), data.NewEncoding(data.Options{Shape: []int{1, 1, 1}}), data.Limits{Pixels: 100})
 	if !errors.Is(err, data.ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}

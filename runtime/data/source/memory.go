@@ -8,10 +8,22 @@ import (
 )
 
 // Memory bounds what Read holds at once for a file, without decoding it.
-func Memory(content []byte, e *data.Encoding, limits data.Limits) int64 {
+func Memory(content []byte, e *data.Encoding, limits data.Limits) (most int64) {
+	for _, size := range e.Sizes() {
+		most = max(most, memoryAt(content, size, limits))
+	}
+	return most
+}
+
+// jsonCopies covers the decoder's buffer as it grows, the members' text and values, and a map of very short names.
+const jsonCopies = 32
+
+func memoryAt(content []byte, e *data.Encoding, limits data.Limits) int64 {
 	switch head := content[:min(len(content), headSize)]; {
 	case arrays.Matches(head):
 		return arrays.Memory(content, e, limits)
+	case isJSON(head):
+		return jsonCopies*int64(len(content)) + 4*int64(e.Size())
 	case e.Kind == data.Images || images.Matches(head):
 		return images.Memory(content, e, limits)
 	}

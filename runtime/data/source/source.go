@@ -106,31 +106,40 @@ func open(path string, part data.Part, e *data.Encoding, o data.Options) (*data.
 		return nil, err
 	case kind == data.Arrays:
 		return arrays.Open(path, part, e, o)
+	case len(e.Inputs) > 1 || !data.AllFloats(e.Inputs) && (kind == data.Tables || e.Inputs[0].Tokens > 0):
+		return nil, fmt.Errorf("%s: %w, and the targets as y", path, e.NeedsEveryInput())
+	case o.IsClassMap() && e.Targets == nil:
+		return nil, fmt.Errorf("%s: the network answers at every position of %v; give an .npz file whose y has a target for each", path, o.MapShape)
 	case kind == data.Images:
 		return images.Open(path, part, e, o)
 	}
 	return tables.Open(path, e, o)
 }
 
-// Read yields each sample of a picture, a table or an array, encoded for the
+// Read yields each sample of a picture, a table, arrays or JSON, encoded for the
 // network. A faulty row is a sample with an error. A sample's values are reused.
 func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield func(data.Sample) error) error {
 	buffered := bufio.NewReaderSize(r, headSize)
-	switch kind, err := sniff(buffered, name); {
+	kind, err := sniff(buffered, name)
+	head, _ := buffered.Peek(buffered.Buffered())
+	switch {
 	case err != nil:
 		return err
 	case kind == data.Arrays:
-		return arrays.Read(buffered, name, e, limits, func(name string, values []float32) error {
-			return yield(data.Sample{Name: name, Values: values})
-		})
+		return arrays.Read(buffered, name, e, limits, yield)
+	case isJSON(head):
+		return readJSON(buffered, name, e, yield)
+	case len(e.Inputs) > 1:
+		return fmt.Errorf("%s: %w, or a JSON object", name, e.NeedsEveryInput())
 	case kind == data.Tables && e.Kind != data.Images:
 		return tables.Read(unread(r, buffered), name, e, limits, yield)
 	}
-	sample := make([]float32, e.Size())
-	if err := images.Read(sample, buffered, e, limits); err != nil {
+	sample, err := images.Read(buffered, e, limits)
+	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	return yield(data.Sample{Name: name, Values: sample})
+	sample.Name = name
+	return yield(sample)
 }
 
 // unread gives a file back what the buffer took from it, so that it can be read twice without a copy.
@@ -163,5 +172,5 @@ func Files(path string) ([]string, error) {
 
 func isTableOrArray(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
-	return slices.Contains([]string{".csv", ".tsv", ".npz", ".npy"}, filepath.Ext(name)) || strings.Contains(name, "idx3")
+	return slices.Contains([]string{".csv", ".tsv", ".npz", ".npy", ".jsonl"}, filepath.Ext(name)) || strings.Contains(name, "idx3")
 }

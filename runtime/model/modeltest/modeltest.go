@@ -34,10 +34,12 @@ func Network(options data.Options) model.Network {
 	if options.ChannelsLast {
 		shape = slices.Concat(shape[1:], shape[:1])
 	}
+	if options.Inputs == nil {
+		options.Inputs = []data.Port{{Name: "input", Type: data.Float32, Dims: append([]int{data.Batch}, shape...)}}
+	}
 	return model.Network{
 		Name: "echo", Data: options, OutputShape: []int{options.Outputs}, Meaning: meanings[options.Activation],
-		Inputs:  []model.Port{{Name: "input", Type: model.Float32, Dims: append([]int{model.Batch}, shape...)}},
-		Outputs: []model.Port{{Name: "output", Type: model.Float32, Dims: []int{model.Batch, options.Outputs}}},
+		Outputs: []data.Port{{Name: "output", Type: data.Float32, Dims: []int{data.Batch, options.Outputs}}},
 	}
 }
 
@@ -55,7 +57,7 @@ func Weights(t testing.TB, encoding *data.Encoding) *weights.File {
 
 // Start runs a network on Echo.
 func Start(network model.Network, file *weights.File) (*model.Model, error) {
-	return model.Wrap(Echo{model.RecordSize(network.Inputs), model.RecordSize(network.Outputs)}, network, file)
+	return model.Wrap(Echo{data.RecordSize(network.Data.Inputs), data.RecordSize(network.Outputs)}, network, file)
 }
 
 // New returns a model on Echo. The encoding may be nil.

@@ -51,16 +51,18 @@ func newClassTally(names []string, majority int) *classTally {
 	return t
 }
 
-func (t *classTally) add(o Outcome) {
+func (t *classTally) add(o Outcome) { t.count(o.TrueClass, o.Class) }
+
+func (t *classTally) count(actual, predicted int) {
 	t.samples++
-	t.counts[o.TrueClass].actual++
-	t.counts[o.Class].predicted++
-	if o.Class == o.TrueClass {
-		t.counts[o.Class].right++
+	t.counts[actual].actual++
+	t.counts[predicted].predicted++
+	if predicted == actual {
+		t.counts[predicted].right++
 		t.right++
 	}
 	if t.confusion != nil {
-		t.confusion[o.TrueClass][o.Class]++
+		t.confusion[actual][predicted]++
 	}
 }
 
@@ -86,17 +88,20 @@ func newLabelTally(names []string, means []float32) *labelTally {
 
 func (t *labelTally) add(o Outcome) {
 	for i := range t.counts {
-		actual, predicted := bit(o.TrueValues[i]), bit(o.Scores[i])
-		t.counts[i].actual += actual
-		t.counts[i].predicted += predicted
-		t.counts[i].right += actual & predicted
-		t.decisions++
-		if predicted == actual {
-			t.right++
-		}
-		if bit(t.means[i]) == actual {
-			t.baseline++
-		}
+		t.count(i, bit(o.TrueValues[i]), bit(o.Scores[i]))
+	}
+}
+
+func (t *labelTally) count(label, actual, predicted int) {
+	t.counts[label].actual += actual
+	t.counts[label].predicted += predicted
+	t.counts[label].right += actual & predicted
+	t.decisions++
+	if predicted == actual {
+		t.right++
+	}
+	if bit(t.means[label]) == actual {
+		t.baseline++
 	}
 }
 

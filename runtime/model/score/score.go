@@ -11,7 +11,8 @@ import (
 
 // Result holds the measures that suit the model's task; the others are nil.
 type Result struct {
-	Samples int `json:"samples"`
+	Samples   int `json:"samples"`
+	Positions int `json:"positions,omitempty"` // of each, if classes are counted at every one
 	*Classification
 	*Regression
 }
@@ -34,10 +35,7 @@ type tally interface {
 // is not nil, it sees each outcome.
 func Measure(m *model.Model, set *data.Set, rows []int32, visit func(Outcome)) (Result, error) {
 	if rows == nil {
-		rows = make([]int32, set.Len)
-		for i := range rows {
-			rows[i] = int32(i)
-		}
+		rows = set.AllRows()
 	}
 	if len(rows) == 0 {
 		return Result{}, fmt.Errorf("%s: there are no samples to measure", set.Path)
@@ -74,6 +72,8 @@ func Measure(m *model.Model, set *data.Set, rows []int32, visit func(Outcome)) (
 
 func tallyFor(about model.Description, set *data.Set) tally {
 	switch {
+	case set.Maps != nil:
+		return newMapTally(about, set)
 	case set.Labels != nil && about.Task != model.Classify:
 		return newClassTally(set.Encoding.Classes, set.Encoding.Majority)
 	case set.Labels != nil:
@@ -96,6 +96,9 @@ func namesOf(about model.Description, set *data.Set) []string {
 
 func judge(prediction model.Prediction, task model.Task, set *data.Set, row int) Outcome {
 	outcome := Outcome{Row: row, Prediction: prediction, TrueClass: -1}
+	if set.Maps != nil {
+		return outcome
+	}
 	if set.Labels != nil {
 		outcome.TrueClass = int(set.Labels[row])
 		if task == model.Regress { // such as logits with no loss: the data says that they are classes

@@ -68,7 +68,11 @@ func (s *session) printClassification(r score.Result) {
 		{"accuracy", score.Percent(&r.Accuracy)},
 		{"baseline", score.Percent(&r.Baseline) + " (always the commonest answer)"},
 	})
-	rows := [][]string{{"class", "samples", "precision", "recall"}}
+	counted := "samples"
+	if r.Positions > 0 {
+		counted = "positions"
+	}
+	rows := [][]string{{"class", counted, "precision", "recall"}}
 	for _, class := range r.Classes {
 		rows = append(rows, []string{plain(class.Label), strconv.Itoa(class.Samples), score.Percent(class.Precision), score.Percent(class.Recall)})
 	}

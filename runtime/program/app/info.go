@@ -17,12 +17,19 @@ type infoCommand struct {
 
 type info struct {
 	model.Description
-	Hash      string    `json:"hash"`
-	TrainedOn data.Kind `json:"trained_on,omitempty"`
-	Columns   []string  `json:"columns,omitempty"`
-	Targets   []string  `json:"targets,omitempty"`
-	ISA       string    `json:"isa"`
-	Supported []string  `json:"supported_isas"`
+	Hash       string    `json:"hash"`
+	OtherSizes []ports   `json:"other_sizes,omitempty"`
+	TrainedOn  data.Kind `json:"trained_on,omitempty"`
+	Columns    []string  `json:"columns,omitempty"`
+	Targets    []string  `json:"targets,omitempty"`
+	ISA        string    `json:"isa"`
+	Supported  []string  `json:"supported_isas"`
+}
+
+// ports is what a network takes and gives at one size.
+type ports struct {
+	Inputs  []data.Port `json:"inputs"`
+	Outputs []data.Port `json:"outputs"`
 }
 
 func (c *infoCommand) Run(s *session) error {
@@ -35,6 +42,9 @@ func (c *infoCommand) Run(s *session) error {
 	about := info{
 		Description: m.Describe(), Hash: model.Hash(s.Network, file), TrainedOn: encoding.Kind,
 		ISA: m.ISA(), Supported: engine.Supported(s.Network.Programs),
+	}
+	for _, size := range m.Sizes()[1:] {
+		about.OtherSizes = append(about.OtherSizes, ports{size.Describe().Inputs, size.Describe().Outputs})
 	}
 	if encoding.Table != nil {
 		for _, column := range encoding.Table.Columns {
@@ -63,8 +73,20 @@ func (i info) rows() [][]string {
 	add("name", i.Name)
 	add("hash", i.Hash)
 	add("task", string(i.Task))
-	add("input", fmt.Sprint(i.InputShape))
-	add("output", fmt.Sprint(i.OutputShape))
+	sizes := append([]ports{{i.Inputs, i.Outputs}}, i.OtherSizes...)
+	if len(sizes) == 1 && isPlain(i.Inputs, "input") && isPlain(i.Outputs, "output") {
+		add("input", fmt.Sprint(i.InputShape))
+		add("output", fmt.Sprint(i.OutputShape))
+		sizes = nil
+	}
+	for _, size := range sizes {
+		for _, port := range size.Inputs {
+			add("input", describePort(port))
+		}
+		for _, port := range size.Outputs {
+			add("output", describePort(port))
+		}
+	}
 	add("parameters", strconv.Itoa(i.Parameters))
 	add("precision", i.Precision)
 	add("trained on", string(i.TrainedOn))
@@ -74,4 +96,17 @@ func (i info) rows() [][]string {
 	add("kernels", i.ISA)
 	add("available", i.Supported...)
 	return rows
+}
+
+// isPlain reports whether there is just the port that a spec has if it names none.
+func isPlain(ports []data.Port, name string) bool {
+	return len(ports) == 1 && ports[0].Name == name && ports[0].Type == data.Float32 && ports[0].BatchAxis() == 0
+}
+
+func describePort(port data.Port) string {
+	text := fmt.Sprintf("%s: %s %s", port.Name, port.Type, port.ShapeText())
+	if port.Tokens > 0 {
+		text += fmt.Sprintf(", from 0 to %d", port.Tokens-1)
+	}
+	return text
 }

@@ -14,7 +14,7 @@ import (
 )
 
 type predictCommand struct {
-	Paths []string `arg:"" optional:"" name:"path" help:"Images, tables, arrays, or folders of them. With none, or -, standard input."`
+	Paths []string `arg:"" optional:"" name:"path" help:"Images, tables, arrays, JSON, or folders of them. With none, or -, standard input."`
 	Top   int      `short:"k" aliases:"top-k" placeholder:"K" help:"Give the K likeliest classes."`
 	JSON  bool     `name:"json" help:"Print a line of JSON for each sample."`
 
@@ -63,8 +63,8 @@ func (c *predictCommand) Run(s *session) error {
 
 // print gives a sample its line, even if it failed.
 func (c *predictCommand) print(s *session, r model.Reply) error {
-	record := r.Record(c.Top)
 	if c.JSON {
+		record := r.Record(c.Top)
 		record.Source = r.Name
 		return json.NewEncoder(s.stdout).Encode(record)
 	}
@@ -73,11 +73,15 @@ func (c *predictCommand) print(s *session, r model.Reply) error {
 	}
 	s.printf("%s", plain(r.Name))
 	if r.Err != nil {
-		s.printf("\terror: %s\n", plain(strings.TrimPrefix(record.Error, r.Name+": ")))
+		s.printf("\terror: %s\n", plain(strings.TrimPrefix(r.Err.Error(), r.Name+": ")))
 		return nil
 	}
 	for i := range r.Values {
 		s.printf("\t%s", r.FormatValue(i, 6))
+	}
+	record := r.Prediction.Record(c.Top)
+	for _, share := range record.Shares {
+		s.printf("\t%s\t%.4f", plain(share.Label), share.Share)
 	}
 	scores := record.Top
 	if scores == nil {
@@ -85,6 +89,9 @@ func (c *predictCommand) print(s *session, r model.Reply) error {
 	}
 	for _, score := range scores {
 		s.printf("\t%s\t%.4f", plain(score.Label), score.Probability)
+	}
+	for port, values := range r.OtherOutputs() {
+		s.printf("\t%s: %s", plain(port.Name), port.AppendJSON(nil, values, port.SampleShape()))
 	}
 	if r.Unusual != nil {
 		s.printf("\tunusual: %s", plain(strings.Join(r.Unusual, ", ")))

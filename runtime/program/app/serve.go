@@ -80,9 +80,15 @@ func (c *serveCommand) Run(s *session) error {
 // limitHeap has the collector keep the requests' garbage within their budget
 // too; otherwise the heap would grow to twice what is in use.
 func (c *serveCommand) limitHeap(s *session) error {
-	working, err := engine.WorkingBytes(s.Network.Programs, engine.Options{Threads: s.flags.Threads, ISA: s.flags.ISA})
-	if err != nil {
-		return err
+	var working int64
+	for i, size := range s.Network.Sizes() {
+		bytes, err := engine.WorkingBytes(size.Programs, engine.Options{Threads: s.flags.Threads, ISA: s.flags.ISA})
+		if err != nil {
+			return err
+		}
+		if working += bytes; i > 0 { // its weights are not loaded yet
+			working += 4 * int64(size.Programs[0].WeightWords)
+		}
 	}
 	runtime.GC()
 	var now runtime.MemStats

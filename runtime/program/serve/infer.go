@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"kiln/runtime/data"
 	"kiln/runtime/model"
 )
 
@@ -21,7 +22,7 @@ func (s *Server) infer(x *exchange) (*reply, error) {
 		if err != nil {
 			return nil, err
 		}
-		each, err := x.samplesIn(tensors[0], s.inputs[0])
+		each, err := x.samplesIn(tensors)
 		if err != nil {
 			return nil, err
 		}
@@ -36,7 +37,7 @@ func (s *Server) infer(x *exchange) (*reply, error) {
 			}
 			err := r.Err // a tensor has no place for an error
 			for i := 0; i < len(columns) && err == nil; i++ {
-				err = columns[i].add(columns[i].elements(r.Output, r.Prediction))
+				err = columns[i].add(x, r)
 			}
 			return err
 		})
@@ -49,13 +50,15 @@ func (s *Server) infer(x *exchange) (*reply, error) {
 
 // column is an output that a request wants, and its elements so far, encoded.
 type column struct {
-	output
+	place  int // among the server's outputs
 	binary bool
-	buffer
+
+	output          // at the size that the first sample had
+	runs   []buffer // one, unless other axes come before the batch's
 }
 
 func (x *exchange) columnsFor(request *inferRequest) ([]*column, error) {
-	all := x.server.outputs
+	all := x.server.outputs[0]
 	wanted, err := request.Outputs.items()
 	if err != nil {
 		return nil, err
@@ -74,40 +77,67 @@ func (x *exchange) columnsFor(request *inferRequest) ([]*column, error) {
 		if err := asked.Parameters.check(); err != nil {
 			return nil, err
 		}
-		c := &column{all[i], request.Parameters.BinaryOutput, buffer{exchange: x}}
+		c := &column{place: i, binary: request.Parameters.BinaryOutput}
 		if asked.Parameters.Binary != nil {
 			c.binary = *asked.Parameters.Binary
 		}
-		if !slices.ContainsFunc(columns, func(other *column) bool { return other.Name == c.Name }) {
+		if !slices.ContainsFunc(columns, func(other *column) bool { return other.place == i }) {
 			columns = append(columns, c)
 		}
 	}
 	return columns, nil
 }
 
+// bytesPerRun covers a buffer, and its pieces' places in a reply.
+const bytesPerRun = 256
+
 // add appends one sample's elements.
-func (c *column) add(elements any) error {
-	if c.binary {
-		return c.addBinary(elements)
+func (c *column) add(x *exchange, r model.Reply) error {
+	output := x.server.outputs[r.Size][c.place]
+	runs, length := output.Runs()
+	switch {
+	case c.runs == nil:
+		if err := x.take(bytesPerRun * int64(runs-1)); err != nil {
+			return err
+		}
+		c.output, c.runs = output, slices.Repeat([]buffer{{exchange: x}}, runs)
+	case c.BatchAxis() < 0:
+		return fmt.Errorf("output %q has no axis for a batch, so a request takes one sample", c.Name)
+	case !slices.Equal(c.Dims, output.Dims):
+		return fmt.Errorf("output %q is %s for one sample and %s for another; send each in a request of its own",
+			c.Name, data.ShapeText(c.SampleShape()), data.ShapeText(output.SampleShape()))
 	}
+	write := c.writeJSON
+	if c.binary {
+		write = writeBinary
+	}
+	for i := range c.runs {
+		if err := write(&c.runs[i], output.elements(r, i*length, (i+1)*length)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *column) writeJSON(run *buffer, elements any) error {
 	list, err := json.Marshal(elements)
 	if err != nil {
 		return fmt.Errorf("output %q cannot be written in JSON, only as binary data: %w", c.Name, err)
 	}
-	if c.length > 0 {
-		list[0] = ',' // the samples make one list, which inferReply ends
+	if c.runs[0].length > 0 {
+		list[0] = ',' // the runs make one list, which inferReply ends
 	}
-	_, err = c.Write(list[:len(list)-1])
+	_, err = run.Write(list[:len(list)-1])
 	return err
 }
 
-func (c *column) addBinary(elements any) error {
+func writeBinary(run *buffer, elements any) error {
 	texts, ok := elements.([]string)
 	if !ok {
-		return binary.Write(c, binary.LittleEndian, elements)
+		return binary.Write(run, le, elements)
 	}
 	for _, text := range texts {
-		if _, err := c.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text...)); err != nil {
+		if _, err := run.Write(append(le.AppendUint32(nil, uint32(len(text))), text...)); err != nil {
 			return err
 		}
 	}
@@ -129,12 +159,16 @@ func (x *exchange) inferReply(id string, columns []*column, samples int, unusual
 	var tail [][]byte
 	before := `,"outputs":[`
 	for _, c := range columns {
-		head = append(head, []byte(before), openObject(c.batch(samples)))
+		head = append(head, []byte(before), openObject(describe(c.Port, samples)))
+		var pieces [][]byte
+		for _, run := range c.runs {
+			pieces = append(pieces, run.pieces...)
+		}
 		if c.binary {
-			head = append(head, fmt.Appendf(nil, `,"parameters":{"binary_data_size":%d}}`, c.length))
-			tail = append(tail, c.pieces...)
+			head = append(head, fmt.Appendf(nil, `,"parameters":{"binary_data_size":%d}}`, lengthOf(pieces)))
+			tail = append(tail, pieces...)
 		} else {
-			head = append(append(append(head, []byte(`,"data":`)), c.pieces...), []byte("]}"))
+			head = append(append(append(head, []byte(`,"data":`)), pieces...), []byte("]}"))
 		}
 		before = ","
 	}

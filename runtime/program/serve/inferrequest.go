@@ -94,13 +94,16 @@ func (x *exchange) parseInference(body []byte) (*inferRequest, []*tensor, error)
 
 // rawTensor reads a body without JSON, which is the samples of the only input.
 func (s *Server) rawTensor(body []byte) ([]*tensor, error) {
-	input := s.inputs[0]
-	sampleBytes := data.Size(input.Shape) * datatypes[input.Datatype].size
+	if len(s.inputs) > 1 {
+		return nil, errors.New("the model takes several sizes, so a request needs JSON that gives its shape")
+	}
+	input := s.inputs[0][0]
+	sampleBytes := input.Size() * datatypes[datatypeNames[input.Type]].size
 	if len(body)%sampleBytes != 0 {
 		return nil, fmt.Errorf("the body has %d bytes, which is not a whole number of samples of %d", len(body), sampleBytes)
 	}
-	input = input.batch(len(body) / sampleBytes)
-	return s.match([]*tensor{{Name: input.Name, Datatype: input.Datatype, Shape: input.Shape, binary: body}})
+	whole := describe(input, len(body)/sampleBytes)
+	return s.match([]*tensor{{Name: whole.Name, Datatype: whole.Datatype, Shape: whole.Shape, binary: body}})
 }
 
 // attach hands out the bytes after the JSON to the tensors that ask for some.
@@ -125,11 +128,12 @@ func attach(tensors []*tensor, tail []byte) error {
 
 // match finds the tensor for each of the model's inputs. If it has only one, any name will do.
 func (s *Server) match(tensors []*tensor) ([]*tensor, error) {
-	if len(tensors) != len(s.inputs) {
-		return nil, fmt.Errorf("the model's inputs number %d, but the request has %d", len(s.inputs), len(tensors))
+	inputs := s.inputs[0]
+	if len(tensors) != len(inputs) {
+		return nil, fmt.Errorf("the model's inputs number %d, but the request has %d", len(inputs), len(tensors))
 	}
-	matched := make([]*tensor, len(s.inputs))
-	for i, input := range s.inputs {
+	matched := make([]*tensor, len(inputs))
+	for i, input := range inputs {
 		found := slices.IndexFunc(tensors, func(t *tensor) bool { return t.Name == input.Name || len(tensors) == 1 })
 		if found < 0 {
 			return nil, fmt.Errorf("the request has no input named %q", input.Name)

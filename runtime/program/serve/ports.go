@@ -3,6 +3,7 @@ package serve
 import (
 	"slices"
 
+	"kiln/runtime/data"
 	"kiln/runtime/model"
 )
 
@@ -10,35 +11,72 @@ import (
 type port struct {
 	Name     string `json:"name"`
 	Datatype string `json:"datatype"`
-	Shape    []int  `json:"shape"` // of one sample, until batch adds their axis
+	Shape    []int  `json:"shape"`
 }
 
-// anySamples stands for the batch size in metadata.
-const anySamples = -1
-
-func (p port) batch(samples int) port {
-	p.Shape = slices.Concat([]int{samples}, p.Shape)
-	return p
-}
+// varies stands in metadata for the size of the batch, and of any other axis that has no one size.
+const varies = -1
 
 // output is a tensor that the model can answer with.
 type output struct {
-	port
-	// elements returns one sample's, as a slice of strings or of numbers of the port's datatype.
-	elements func(lastLayer []float32, p model.Prediction) any
+	data.Port
+	// elements returns some of one sample's, as a slice of strings or of numbers of the port's type.
+	elements func(r model.Reply, first, end int) any
 }
 
-func inputsOf(about model.Description) []port { return []port{{"input", fp32, about.InputShape}} }
+// text is the type of a port of strings.
+const text data.Type = "string"
 
-// outputsOf lists the last layer's values, then the parts of a prediction.
-func outputsOf(about model.Description) []output {
-	last := output{port{"output", fp32, about.OutputShape}, func(values []float32, _ model.Prediction) any { return values }}
-	if about.Task == model.Regress {
-		return []output{last, {port{"value", fp32, about.OutputShape}, func(_ []float32, p model.Prediction) any { return p.Values }}}
+func describe(p data.Port, samples int) port {
+	return port{p.Name, datatypeNames[p.Type], p.AppendShape([]int{}, samples)}
+}
+
+// describeAll describes the ports that a model has at all of its sizes.
+func describeAll(bySize [][]data.Port) (all []port) {
+	for i, first := range bySize[0] {
+		described := describe(first, varies)
+		for _, size := range bySize {
+			for axis, n := range size[i].Dims {
+				if n != described.Shape[axis] {
+					described.Shape[axis] = varies
+				}
+			}
+		}
+		all = append(all, described)
+	}
+	return all
+}
+
+// outputsOf lists the network's outputs, then those parts of a prediction whose names are free.
+func outputsOf(about model.Description) (all []output) {
+	for i, p := range about.Outputs {
+		offset := data.RecordSize(about.Outputs[:i])
+		all = append(all, output{p, func(r model.Reply, first, end int) any { return typed(p.Type, r.Result[offset:][first:end]) }})
+	}
+	for _, part := range partsOf(about) {
+		if !slices.ContainsFunc(all, func(o output) bool { return o.Name == part.Name }) {
+			all = append(all, part)
+		}
+	}
+	return all
+}
+
+func partsOf(about model.Description) []output {
+	batched := func(name string, kind data.Type, shape ...int) data.Port {
+		return data.Port{Name: name, Type: kind, Dims: append([]int{data.Batch}, shape...)}
+	}
+	scores := func(r model.Reply, _, _ int) any { return r.Scores }
+	switch about.Task {
+	case model.Regress:
+		return []output{{batched("value", data.Float32, about.OutputShape...), func(r model.Reply, _, _ int) any { return r.Values }}}
+	case model.Segment:
+		return []output{
+			{batched("map", data.Int32, about.MapShape()...), func(r model.Reply, _, _ int) any { return r.Map }},
+			{batched("probabilities", data.Float32, about.OutputShape...), scores},
+		}
 	}
 	return []output{
-		last,
-		{port{"label", bytesType, nil}, func(_ []float32, p model.Prediction) any { return []string{p.Label} }},
-		{port{"probabilities", fp32, []int{len(about.Classes)}}, func(_ []float32, p model.Prediction) any { return p.Scores }},
+		{batched("label", text), func(r model.Reply, _, _ int) any { return []string{r.Label} }},
+		{batched("probabilities", data.Float32, len(about.Classes)), scores},
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+
+	"kiln/runtime/data"
 )
 
 // The REST form of the Open Inference Protocol (KServe v2).
@@ -47,12 +49,12 @@ func (s *Server) ifOurs(next handler) handler {
 }
 
 func (s *Server) metadata() map[string]any {
-	var inputs, outputs []port
-	for _, input := range s.inputs {
-		inputs = append(inputs, input.batch(anySamples))
+	ports := make([][]data.Port, len(s.outputs))
+	for size, outputs := range s.outputs {
+		for _, output := range outputs {
+			ports[size] = append(ports[size], output.Port)
+		}
 	}
-	for _, output := range s.outputs {
-		outputs = append(outputs, output.batch(anySamples))
-	}
+	inputs, outputs := describeAll(s.inputs), describeAll(ports)
 	return map[string]any{"name": s.name(), "versions": []string{modelVersion}, "platform": "kiln", "inputs": inputs, "outputs": outputs}
 }

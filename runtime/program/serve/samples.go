@@ -53,7 +53,7 @@ func (x *exchange) decode(file []byte, visit func(data.Sample) error) error {
 // forward runs a request's samples through the network, within the limits.
 func (x *exchange) forward(each samples, emit func(model.Reply) error) error {
 	m := x.server.model
-	if err := x.take(bytesPerOutput * int64(m.OutputSize())); err != nil {
+	if err := x.take(bytesPerOutput * int64(x.server.resultSize)); err != nil {
 		return err
 	}
 	stream := m.NewStream(emit)

@@ -38,14 +38,15 @@ const mostOutputs = 4 << 20
 
 // Server is an http.Handler for one model.
 type Server struct {
-	model   *model.Model
-	about   model.Description
-	inputs  []port
-	outputs []output
-	files   Files
-	limits  Limits
-	routes  *http.ServeMux
-	metrics *meters
+	model      *model.Model
+	about      model.Description
+	inputs     [][]data.Port // at each size
+	outputs    [][]output
+	resultSize int // the most values that a sample gives
+	files      Files
+	limits     Limits
+	routes     *http.ServeMux
+	metrics    *meters
 
 	budget   *budget
 	slots    chan struct{} // one for each request that is computing
@@ -54,19 +55,20 @@ type Server struct {
 
 // New returns a server that answers with m, whose hash it publishes.
 func New(m *model.Model, hash string, files Files, limits Limits) *Server {
-	limits.Samples = min(limits.Samples, max(mostOutputs/m.OutputSize(), 1))
-	about := m.Describe()
 	s := &Server{
-		model:   m,
-		about:   about,
-		inputs:  inputsOf(about),
-		outputs: outputsOf(about),
-		files:   files,
-		limits:  limits,
-		routes:  http.NewServeMux(),
-		budget:  newBudget(limits.MemoryBytes),
-		slots:   make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
+		model:  m,
+		about:  m.Describe(),
+		files:  files,
+		limits: limits,
+		routes: http.NewServeMux(),
+		budget: newBudget(limits.MemoryBytes),
+		slots:  make(chan struct{}, 4*runtime.GOMAXPROCS(0)),
 	}
+	for _, size := range m.Sizes() {
+		s.inputs, s.outputs = append(s.inputs, size.Describe().Inputs), append(s.outputs, outputsOf(size.Describe()))
+		s.resultSize = max(s.resultSize, size.ResultSize())
+	}
+	s.limits.Samples = min(limits.Samples, max(mostOutputs/s.resultSize, 1))
 	s.metrics = newMeters(hash, m.ISA(), s.budget)
 	s.route("predict", http.MethodPost, s.predict, "/predict")
 	s.route("metrics", http.MethodGet, s.metrics.write, "/metrics")

@@ -92,7 +92,7 @@ func TestRequests(t *testing.T) {
 		{inferPath, `{"id":"7","outputs":[{"name":"label"}],"inputs":[{"datatype":"BYTES","data":["MSAw"],"parameters":{"content_type":"base64"}}]}`, 200,
 			`"id":"7","outputs":[{"name":"label","datatype":"BYTES","shape":[1],"data":["a"]}]}`},
 		{inferPath, `{"outputs":[{"name":"age"}],"inputs":[{}]}`, 400, "no output named"},
-		{inferPath, infer("FP32", "[1,3]", "[1,2,3]"), 400, "the model takes [-1 1 2]"},
+		{inferPath, infer("FP32", "[1,3]", "[1,2,3]"), 400, "the network takes [batch, 1, 2]"},
 		{inferPath, infer("FP32", "[4611686018427387904,2]", "[1,2]"), 400, "do not fill"},
 		{inferPath, infer("FP32", "[0,2]", "[]"), 400, "no samples"},
 		{inferPath, infer("FP32", "[1,2]", "[1,null]"), 400, "null"},

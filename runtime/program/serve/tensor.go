@@ -36,16 +36,31 @@ func (s *shape) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*[]int)(s))
 }
 
-// samplesIn reads a tensor that was sent for an input: its values, or files that hold them.
-func (x *exchange) samplesIn(t *tensor, input port) (samples, error) {
-	if t.Datatype == bytesType {
-		files, err := x.filesOf(t)
+// samplesIn reads the tensors that were sent for the inputs: their values, or files that hold them.
+func (x *exchange) samplesIn(tensors []*tensor) (samples, error) {
+	if len(tensors) == 1 && tensors[0].Datatype == bytesType {
+		files, err := x.filesOf(tensors[0])
 		return x.samplesOf(files), err
 	}
-	values, err := x.valuesOf(t, input)
+	size, err := data.ChooseSize(x.server.inputs, func(i int) []int { return tensors[i].Shape }, func(input *data.Port, shape []int) bool {
+		_, fits := countSamples(input, shape)
+		return fits
+	})
+	if err != nil {
+		return nil, err
+	}
+	inputs, values := x.server.inputs[size], make([]data.Tensor, len(tensors))
+	for i, t := range tensors {
+		if values[i], err = x.valuesOf(t, &inputs[i]); err != nil {
+			return nil, err
+		}
+	}
+	records, err := data.RecordsAt(inputs, values)
 	return func(visit func(data.Sample) error) error {
-		for sample := range slices.Chunk(values, data.Size(input.Shape)) {
-			if err := visit(data.Sample{Values: sample}); err != nil {
+		record := make([]float32, data.RecordSize(inputs))
+		for i := range records.Len {
+			records.Sample(i, record)
+			if err := visit(data.Sample{Values: record, Size: size}); err != nil {
 				return err
 			}
 		}
@@ -53,34 +68,40 @@ func (x *exchange) samplesIn(t *tensor, input port) (samples, error) {
 	}, err
 }
 
-// valuesOf takes samples in the input's shape or flat, with or without a batch axis.
-func (x *exchange) valuesOf(t *tensor, input port) ([]float32, error) {
-	kind, known := datatypes[t.Datatype]
-	if !known {
-		return nil, fmt.Errorf("the input's datatype is %.80q; send FP16, FP32 or FP64 for values, or BYTES for files", t.Datatype)
+// countSamples takes samples in the input's shape or flat, with or without a batch axis.
+func countSamples(input *data.Port, shape []int) (samples int, fits bool) {
+	isSample := func(shape []int) bool {
+		return slices.Equal(shape, input.SampleShape()) || len(shape) == 1 && shape[0] == input.Size()
 	}
-	size := data.Size(input.Shape)
-	isSample := func(shape []int) bool { return slices.Equal(shape, input.Shape) || slices.Equal(shape, []int{size}) }
-	samples := 1
-	switch {
-	case isSample(t.Shape):
-	case len(t.Shape) > 0 && isSample(t.Shape[1:]):
-		samples = t.Shape[0]
-	default:
-		return nil, fmt.Errorf("the input's shape is %v, but the model takes %v", t.Shape, input.batch(anySamples).Shape)
+	switch axis := input.BatchAxis(); {
+	case axis >= 0 && input.Takes(shape):
+		return shape[axis], true
+	case isSample(shape):
+		return 1, true
+	case axis == 0 && len(shape) > 0 && isSample(shape[1:]):
+		return shape[0], true
 	}
-	count, err := kind.count(t)
+	return 0, false
+}
+
+func (x *exchange) valuesOf(t *tensor, input *data.Port) (data.Tensor, error) {
+	kind, err := datatypeFor(t, input)
 	if err != nil {
 		return nil, err
 	}
-	if count%size != 0 || count/size != samples {
-		return nil, fmt.Errorf("the input has %d values, which do not fill the shape %v", count, t.Shape)
+	count, err := kind.count(t, input)
+	if err != nil {
+		return nil, err
 	}
-	if err := x.admit(samples, 4*int64(count)); err != nil {
+	samples, _ := countSamples(input, t.Shape)
+	if size := input.Size(); count%size != 0 || count/size != samples {
+		return nil, fmt.Errorf("input %q has %d values, which do not fill the shape %v", input.Name, count, t.Shape)
+	}
+	if err := x.admit(samples, 4*int64(count+input.Size())); err != nil {
 		return nil, err
 	}
 	values := make([]float32, count)
-	return values, kind.read(values, t)
+	return data.Floats{Shape: t.Shape, Values: values}, kind.read(values, t, input)
 }
 
 // filesOf returns the elements of a BYTES tensor, each of them a whole file.

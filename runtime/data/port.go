@@ -1,7 +1,8 @@
-package model
+package data
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -35,17 +36,18 @@ const (
 	Bool    Type = "bool"
 )
 
-// maxWhole is the largest whole number up to which float32 holds them all.
-const maxWhole = 1 << 24
+// MaxWhole is the largest whole number up to which float32 holds them all.
+const MaxWhole = 1 << 24
 
 // Size returns the number of values that one sample has at the port.
 func (p *Port) Size() int {
-	before, after := p.split()
+	before, after := p.Runs()
 	return before * after
 }
 
-// split returns the products of the sizes before the batch's axis, and after it.
-func (p *Port) split() (before, after int) {
+// Runs returns the products of the sizes before the batch's axis, and after it: in
+// a tensor, a sample is that many runs of values, each that long.
+func (p *Port) Runs() (before, after int) {
 	before, after = 1, 1
 	for _, n := range p.Dims {
 		if n == Batch {
@@ -78,19 +80,22 @@ func (p *Port) AppendShape(shape []int, samples int) []int {
 
 // ShapeText writes the Dims as in "[batch, 3, 32, 32]".
 func (p *Port) ShapeText() string {
-	return strings.Replace(shapeText(p.Dims), strconv.Itoa(Batch), "batch", 1)
+	return strings.Replace(ShapeText(p.Dims), strconv.Itoa(Batch), "batch", 1)
 }
 
-func shapeText(shape []int) string { return strings.ReplaceAll(fmt.Sprint(shape), " ", ", ") }
+// ShapeText writes a shape as in "[3, 32, 32]". It keeps no reference to it.
+func ShapeText(shape []int) string {
+	return strings.ReplaceAll(fmt.Sprint(slices.Clone(shape)), " ", ", ")
+}
 
-// takes reports whether a tensor may have the shape.
-func (p *Port) takes(shape []int) bool {
+// Takes reports whether a tensor may have the shape.
+func (p *Port) Takes(shape []int) bool {
 	return slices.EqualFunc(p.Dims, shape, func(want, got int) bool { return got == want && want != Batch || want == Batch && got >= 0 })
 }
 
 // Range returns the least and the greatest value of a port of whole numbers.
 func (p *Port) Range() (least, greatest int64) {
-	least, greatest = -maxWhole, maxWhole
+	least, greatest = -MaxWhole, MaxWhole
 	switch p.Type {
 	case Int16:
 		least, greatest = math.MinInt16, math.MaxInt16
@@ -109,50 +114,23 @@ func (p *Port) Range() (least, greatest int64) {
 	return least, greatest
 }
 
-// checkInput refuses a value that is not one of the port's.
-func checkInput[T Number](p *Port, values []T) error {
+// CheckValue refuses a value that the input does not take, at some index of its tensor.
+func (p *Port) CheckValue(x float64, index int) error {
 	if p.Type == Float32 {
 		return nil
 	}
 	least, greatest := p.Range()
-	for i, value := range values {
-		x := float64(value)
-		if x >= float64(least) && x <= float64(greatest) && x == math.Trunc(x) {
-			continue
-		}
-		wanted := fmt.Sprintf("it takes whole numbers from %d to %d", least, greatest)
-		switch {
-		case p.Tokens > 0:
-			wanted = fmt.Sprintf("its tokens are whole numbers from 0 to %d", greatest)
-		case greatest == maxWhole:
-			wanted += ", which are those that float32 holds exactly"
-		}
-		return fmt.Errorf("input %q has %v at index %d, but %s", p.Name, value, i, wanted)
-	}
-	return nil
-}
-
-// convertOutput makes values those of the port's type, as a cast does, or refuses ones that would be wrong.
-func (p *Port) convertOutput(values []float32) error {
-	if p.Type == Float32 {
+	if x >= float64(least) && x <= float64(greatest) && x == math.Trunc(x) {
 		return nil
 	}
-	least, greatest := p.Range()
-	for i, value := range values {
-		x := math.Trunc(float64(value))
-		switch {
-		case math.IsNaN(x):
-			return fmt.Errorf("output %q is not a number at index %d; an input may be out of range", p.Name, i)
-		case p.Type == Bool && value != 0:
-			x = 1
-		case math.Abs(x) >= maxWhole: // the next number would have been rounded to this one
-			return fmt.Errorf("output %q is %g at index %d, but whole numbers are exact only below %d", p.Name, x, i, maxWhole)
-		case x < float64(least) || x > float64(greatest):
-			return fmt.Errorf("output %q is %g at index %d, which %s cannot hold", p.Name, x, i, p.Type)
-		}
-		values[i] = float32(int32(x))
+	wanted := fmt.Sprintf("it takes whole numbers from %d to %d", least, greatest)
+	switch {
+	case p.Tokens > 0:
+		wanted = fmt.Sprintf("its tokens are whole numbers from 0 to %d", greatest)
+	case greatest == MaxWhole:
+		wanted += ", which are those that float32 holds exactly"
 	}
-	return nil
+	return fmt.Errorf("input %q has %.15g at index %d, but %s", p.Name, x, index, wanted)
 }
 
 // RecordSize returns the number of values that one sample has at some ports.
@@ -163,20 +141,20 @@ func RecordSize(ports []Port) (size int) {
 	return size
 }
 
-// eachPort calls visit with each port's part of every record, until that fails.
-func eachPort(ports []Port, records []float32, visit func(*Port, []float32) error) error {
-	for len(records) > 0 {
-		for i := range ports {
+// Split yields each port's part of every record.
+func Split(ports []Port, records []float32) iter.Seq2[*Port, []float32] {
+	return func(yield func(*Port, []float32) bool) {
+		for i, rest := 0, records; len(rest) > 0; i = (i + 1) % len(ports) {
 			size := ports[i].Size()
-			if err := visit(&ports[i], records[:size]); err != nil {
-				return err
+			if !yield(&ports[i], rest[:size]) {
+				return
 			}
-			records = records[size:]
+			rest = rest[size:]
 		}
 	}
-	return nil
 }
 
-func allFloats(ports []Port) bool {
+// AllFloats reports whether no port has whole numbers.
+func AllFloats(ports []Port) bool {
 	return !slices.ContainsFunc(ports, func(p Port) bool { return p.Type != Float32 })
 }
