@@ -1,12 +1,14 @@
 package main
 
 import (
+	"archive/zip"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"kiln/runtime/data/datatest"
 	"kiln/runtime/weights"
 )
 
@@ -105,15 +107,22 @@ outputs: {best: {from: argmax1, type: int64}, y: shared}
 loss: mse
 data: {scale: false, scale_target: false}
 `
-	const inputs = "inputs: {a: {shape: [2]}, b: {shape: [2]}}\nlayers: [add: {from: [a, b]}, dense: {units: 1, bias: false}]"
-	w := newWorkspace(t, map[string]string{"sizes.yaml": sizes, "inputs.yaml": inputs, "train.csv": signalBesideNoise(1, 1)})
+	const inputs = "inputs: {a: {shape: [2]}, b: {shape: [2]}}\nlayers: [add: {from: [a, b]}, dense: {units: 1, bias: false}]\nloss: mse"
+	pairs := datatest.Npz(t, zip.Store, map[string][]byte{
+		"a": datatest.Npy(t, "<f4", []int{2, 2}, []float32{1, 0, 0, 1}),
+		"b": datatest.Npy(t, "<f4", []int{2, 2}, []float32{0, 2, 0, 0}),
+		"y": datatest.Npy(t, "<f4", []int{2, 1}, []float32{4, 0}), // each is 1 from the sum
+	})
+	w := newWorkspace(t, map[string]string{"sizes.yaml": sizes, "inputs.yaml": inputs, "pairs.npz": string(pairs), "train.csv": signalBesideNoise(1, 1)})
 	w.run("kiln weights set sizes.yaml small.weight=[1,0,0,1] small.bias=0 large.weight=1 large.bias=0 shared.weight=[1,0] shared.bias=0 -o w")
 	figures := w.records("kiln quantize sizes.yaml --weights w --data train.csv --all --json -o w8")[0]
 	if got := w.quantisedLayers("w8"); !slices.Equal(got, []string{"shared", "small"}) || math.Abs(figures["after"]-0.3) > 0.03 {
 		t.Errorf("%v are quantised, with an RMSE of %v", got, figures["after"])
 	}
 	w.run("kiln weights set inputs.yaml dense1.weight=1 -o two")
-	w.fail("kiln quantize inputs.yaml --weights two --data train.csv -o two8", "inputs.yaml:1:27", "has 2 inputs")
+	if figures = w.records("kiln quantize inputs.yaml --weights two --data pairs.npz --all --json -o two8")[0]; math.Abs(figures["after"]-1) > 0.02 {
+		t.Errorf("with two inputs the RMSE is %v, want 1", figures["after"])
+	}
 }
 
 func TestBF16(t *testing.T) {

@@ -36,9 +36,6 @@ type Options struct {
 // Run quantises a network's float32 weights. Every choice is made on the
 // training part. The caller judges the result, whose loss may exceed MaxLoss.
 func Run(net *spec.Network, file *weights.File, options Options) (*Result, error) {
-	if len(net.Inputs) > 1 {
-		return nil, fmt.Errorf("%s: the network has %d inputs, and data files fill only one, so it cannot be calibrated", net.Inputs[1].Layer.Position, len(net.Inputs))
-	}
 	r := &run{Options: options, net: net, network: describe.Network(net, file.Tensors), float: file}
 	defer r.close()
 	if err := r.openData(); err != nil {
