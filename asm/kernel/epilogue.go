@@ -182,3 +182,10 @@ func (g *generator) compensatedSum(total, lost, x vec.Value) (newTotal, newLost 
 	sum := g.Do(vec.Add, total, x)
 	return sum, g.Do(vec.Sub, x, g.Do(vec.Sub, sum, total))
 }
+
+// addCompensated is compensatedSum on values that a loop carries.
+func (g *generator) addCompensated(total, lost, x vec.Value) {
+	sum, rest := g.compensatedSum(total, lost, x)
+	g.Update(lost, vec.Move, rest)
+	g.Update(total, vec.Move, sum)
+}

@@ -90,6 +90,9 @@ func (g *generator) positions(space region, grain [4]int, body func(region)) {
 	})
 }
 
+// longRow is a number of vectors whose sum needs compensating. Its mean may be far larger than its deviation.
+const longRow = 1 << 9
+
 // row makes one pass over a position's channels for each value that is taken
 // across them, and one more for the epilogue.
 func (m Map) row(g *generator, row region, across []*expr.Expr) {
@@ -99,10 +102,15 @@ func (m Map) row(g *generator, row region, across []*expr.Expr) {
 		if x.Op == vec.Max {
 			neutral = math.Inf(-1)
 		}
-		total := g.Const(neutral)
+		total, lost := g.Const(neutral), g.Const(0)
 		row.cut(g.Tiles, 3, g.Lanes, func(r region) {
 			cells := g.cells(r)
-			g.Update(total, x.Op, total, g.KeepFirst(g.evaluation(cells, reduced).of(x.Args[0])[0], cells[0].lanes, neutral))
+			term := g.KeepFirst(g.evaluation(cells, reduced).of(x.Args[0])[0], cells[0].lanes, neutral)
+			if x.Op == vec.Add && g.Vectors(row[3].size) > longRow {
+				g.addCompensated(total, lost, term)
+			} else {
+				g.Update(total, x.Op, total, term)
+			}
 		})
 		reduced[x] = g.Reduce(x.Op, total)
 	}

@@ -197,9 +197,7 @@ const longSum = 1 << 12
 func (p Pool) include(g *generator, total, lost, x vec.Value) {
 	switch {
 	case !p.Max && p.Axes[0].Kernel*p.Axes[1].Kernel > longSum:
-		sum, rest := g.compensatedSum(total, lost, x)
-		g.Update(lost, vec.Move, rest)
-		g.Update(total, vec.Move, sum)
+		g.addCompensated(total, lost, x)
 	case !p.Max:
 		g.Update(total, vec.Add, total, x)
 	case g.Assembly: // the instruction keeps a NaN in one operand only

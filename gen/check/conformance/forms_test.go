@@ -2,8 +2,8 @@ package conformance
 
 import "testing"
 
-// Prediction has forms of its own for these, which random graphs seldom reach.
-func TestShortcutsInPrediction(t *testing.T) {
+// The compiler has forms of its own for these, which random graphs seldom reach.
+func TestSpecialForms(t *testing.T) {
 	var subjects []subject
 	for _, c := range [][3]string{
 		{"blocks of a transposed convolution", "[5, 7, 19]", "conv_transpose: {filters: 1, kernel: 2, stride: 2, activation: sigmoid}"},
@@ -12,6 +12,7 @@ func TestShortcutsInPrediction(t *testing.T) {
 		{"overlapping maxima", "[3, 9, 11]", "maxpool: {kernel: [5, 4], stride: 1, padding: [2, 1], dilation: [1, 2]}"},
 		{"a gate, inlined", "[17, 4, 6]", "global_avgpool: {name: gate}, mul: {name: gated, from: [input, gate]}, maxpool: {from: input, kernel: 2}, upsample: {scale: 2}, add: {from: [gated, upsample1]}"},
 		{"rows enlarged in planes", "[3, 5, 6]", "relu, upsample: {scale: 8, mode: linear}"},
+		{"a long row", "[9000]", "clip: {min: 2.3}, softmax"},
 		{"many loops", "[4, 3, 5, 2, 3, 17]", "relu, transpose: {axes: [5, 3, 1, 4, 2, 0]}, tanh, transpose: {axes: [0, 2, 4, 1, 5, 3]}"},
 	} {
 		subjects = append(subjects, subject{small(t, c[0], c[1], c[2]), checkProperties})
