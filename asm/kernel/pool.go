@@ -200,9 +200,16 @@ func (p Pool) include(g *generator, total, lost, x vec.Value) {
 		g.addCompensated(total, lost, x)
 	case !p.Max:
 		g.Update(total, vec.Add, total, x)
-	case g.Assembly: // the instruction keeps a NaN in one operand only
-		g.Update(total, vec.Move, g.Do(vec.IfEqual, x, x, g.Do(vec.Max, x, total), x))
 	default:
+		g.updateMax(total, x)
+	}
+}
+
+// updateMax keeps a NaN in either operand, where the instruction keeps it in one only.
+func (g *generator) updateMax(total, x vec.Value) {
+	if g.Assembly {
+		g.Update(total, vec.Move, g.Do(vec.IfEqual, x, x, g.Do(vec.Max, x, total), x))
+	} else {
 		g.Update(total, vec.Max, x, total)
 	}
 }

@@ -20,9 +20,10 @@ type product struct {
 	slide int    // the depth axis along which neighbouring rows meet the same a
 	// stream says that b comes from memory, and runs on from one depth to the
 	// next: fetch what lies this many words ahead, or if negative, the next panel.
-	stream  int
-	paired  bool // the vectors' second halves are in use
-	inOrder bool // tiles must be short runs of memory, since waiting for it is most of the work
+	stream    int
+	paired    bool // the vectors' second halves are in use
+	evenTiles bool // on the rows' last two axes
+	inOrder   bool // tiles must be short runs of memory, since waiting for it is most of the work
 	// upcoming, if set, returns the memory to fetch during a block. The other is the one due when that arrives.
 	upcoming func(block, later region) []vec.Stream
 }

@@ -50,8 +50,12 @@ func (p product) bestTile(set target.Set, size [4]int) (best tile, cycles float6
 		if p.inOrder && axis < 2 {
 			most = 1
 		}
-		for ; t.rows[axis] <= most && p.fits(set, t); t.rows[axis]++ {
-			if n := t.rows[axis]; ceilDiv(size[axis], ceilDiv(size[axis], n)) == n { // no smaller size needs as few tiles
+		grain := 1
+		if p.evenTiles && axis > 0 {
+			grain = 2
+		}
+		for t.rows[axis] = grain; t.rows[axis] <= most && p.fits(set, t); t.rows[axis] += grain {
+			if n, total := t.rows[axis]/grain, size[axis]/grain; ceilDiv(total, ceilDiv(total, n)) == n { // no smaller size needs as few tiles
 				search(t, axis-1)
 			}
 		}
@@ -145,7 +149,19 @@ func (p product) tileCycles(set target.Set, t tile) float64 {
 	bound := max(arithmetic/set.MultiplyAddsPerCycle, loads/set.LoadsPerCycle, streaming, latency)
 	step := bound + float64(0.1*loads) + float64(0.1*streaming) + float64(0.25*p.linesOfA(set, t))
 	const setup = 12
-	return float64(float64(p.depthCount())*step) + setup + sums + epilogue
+	return float64(float64(p.depthCount())*step) + setup + sums + epilogue + p.refetchCycles(set, t)
+}
+
+// refetchCycles is what a depthwise tile waits for L2, where the rows of a window are too long to stay in L1
+// until the next row of tiles. A taller tile then reads each of them fewer times.
+func (p product) refetchCycles(set target.Set, t tile) float64 {
+	taps, along, stride := p.depth[0], abs(p.a.depth[0]), abs(p.a.row[1])
+	if p.a.column == 0 || taps <= 1 || stride == 0 || taps*along < 3*set.L1Words/2 {
+		return 0
+	}
+	unit := gcd(stride, along)
+	rows := t.rows[1]*taps - max(0, t.rows[1]-along/unit)*max(0, taps-stride/unit)
+	return float64(t.rows[0]*rows*t.rows[2]*t.vectors*set.Lanes) / float64(2*set.L2WordsPerCycle)
 }
 
 // linesOfA returns the cache lines of a that a tile moves on to, per depth.

@@ -85,6 +85,9 @@ func buildGraph(network *spec.Network, options Options) (*graph.Graph, error) {
 func checkReach(p *plan.Program) error {
 	const maxWords = 1 << 29
 	for _, op := range slices.Concat(p.Setup, p.Ops) {
+		if op.Host != nil {
+			continue
+		}
 		for _, t := range op.Tensors() {
 			words := t.Words(p.ISA) * max(t.Slots, 1)
 			if t.Sampled() {

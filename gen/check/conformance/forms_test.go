@@ -10,6 +10,8 @@ func TestSpecialForms(t *testing.T) {
 		{"blocks of several filters", "[18, 3, 4]", "conv_transpose: {filters: 3, kernel: [3, 1], stride: [3, 1]}, conv: {filters: 2, kernel: 3, padding: 1}"},
 		{"blocks of a signal", "[3, 9]", "conv_transpose: {filters: 2, kernel: 4, stride: 4}, tanh"},
 		{"overlapping maxima", "[3, 9, 11]", "maxpool: {kernel: [5, 4], stride: 1, padding: [2, 1], dilation: [1, 2]}"},
+		{"a pool in a depthwise convolution", "[19, 6, 22]", "conv: {filters: 19, groups: 19, kernel: 3, padding: 1, activation: relu6}, maxpool: {kernel: 2}, scale"},
+		{"a pool in a strided convolution", "[9, 8, 11]", "conv: {filters: 20, kernel: 1, stride: 2, activation: relu}, maxpool: {kernel: 2}"},
 		{"a gate, inlined", "[17, 4, 6]", "global_avgpool: {name: gate}, mul: {name: gated, from: [input, gate]}, maxpool: {from: input, kernel: 2}, upsample: {scale: 2}, add: {from: [gated, upsample1]}"},
 		{"rows enlarged in planes", "[3, 5, 6]", "relu, upsample: {scale: 8, mode: linear}"},
 		{"a long row", "[9000]", "clip: {min: 2.3}, softmax"},

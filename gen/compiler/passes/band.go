@@ -12,18 +12,13 @@ func band(p *plan.Program) {
 	if p.Mode != plan.Predict || !p.ISA.Assembly { // portable code is too slow to wait for memory
 		return
 	}
-	readers := map[*plan.Tensor]int{}
-	for _, op := range p.Ops {
-		for _, t := range op.Reads() {
-			readers[t]++
-		}
-	}
+	readers := readersOf(p)
 	feeds := func(op, next *plan.Op) bool {
 		if !slidesDown(next) || !slidesDown(op) && !copiesPlanes(op) {
 			return false
 		}
 		t := next.Inputs[0]
-		onlyUse := readers[t] == 1 && !slices.Contains(next.Operands(), t)
+		onlyUse := len(readers[t]) == 1 && !slices.Contains(next.Operands(), t)
 		makesIt := op.Stores[0].To == t || copiesPlanes(op) && op.Stores[0].To.Root() == t
 		return len(op.Stores) == 1 && makesIt && onlyUse && t.Words(p.ISA) > p.ISA.L2Words
 	}

@@ -34,7 +34,9 @@ input: {shape: [3, 301, 260], mean: 0.5, std: [1, 2, 3]}
 layers:
   - conv: {filters: 17, kernel: 3, stride: 2, padding: 1, activation: relu}
   - conv: {filters: 17, groups: 17, kernel: [5, 1], padding: [[0, 4], 0]}
-  - maxpool: {kernel: [3, 1], stride: 1, padding: [1, 0]}
+  - maxpool: {kernel: [2, 1], stride: 1}
+  - conv: {filters: 17, groups: 17, kernel: 3, padding: 1, activation: relu}
+  - maxpool: {kernel: 2}
   - conv: {filters: 2, kernel: 1, stride: 3, activation: tanh}`
 
 func TestBandsGiveWhatWholeImagesDo(t *testing.T) {

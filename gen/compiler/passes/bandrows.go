@@ -29,19 +29,19 @@ func inBands(p *plan.Program, chain []*plan.Op) (ops []*plan.Op, saved float64) 
 		largest, saved = max(largest, words), saved+float64(p.ISA.SpillCyclesPerWord*float64(words))
 	}
 	bands := stripsOf(chain, min(maxBands, ceilDiv(largest, p.ISA.L2Words*2/3)))
-	carries := make([]*plan.Tensor, len(chain))
+	inputs := make([]*plan.Tensor, len(chain))
 	for b, strips := range bands {
 		next := make([]strip, len(chain))
 		if b+1 < len(bands) {
 			next = bands[b+1]
 		}
-		ops = append(ops, oneBand(chain, strips, next, carries)...)
+		ops = append(ops, oneBand(chain, strips, next, inputs)...)
 	}
 	for i, op := range chain {
 		computed, moved := 0, len(bands)*op.WeightUse(p.ISA).Words/p.ISA.L2WordsPerCycle
 		for _, strips := range bands {
 			computed += strips[i].out.count()
-			if count := strips[i].carried; count > 0 { // out and back in
+			if count := strips[i].carried; count > 0 {
 				moved += 2 * count * op.Inputs[0].Words(p.ISA) / op.Inputs[0].Size[1] / p.ISA.MemoryWordsPerCycle
 			}
 		}
@@ -75,11 +75,12 @@ func stripsOf(chain []*plan.Op, count int) (bands [][]strip) {
 	return bands
 }
 
-// oneBand returns a band's operations. It reads the rows that the band before left in carries, and leaves there those for the next.
-func oneBand(chain []*plan.Op, strips, next []strip, carries []*plan.Tensor) (ops []*plan.Op) {
-	inputs := make([]*plan.Tensor, len(chain))
-	for i, s := range strips[1:] {
-		inputs[1+i] = withRows(chain[1+i].Inputs[0], s)
+// oneBand returns a band's operations. Those of their inputs that have carried rows are given, and it sets them for the next band.
+func oneBand(chain []*plan.Op, strips, next []strip, inputs []*plan.Tensor) (ops []*plan.Op) {
+	for i, s := range strips {
+		if i > 0 && s.carried == 0 {
+			inputs[i] = withRows(chain[i].Inputs[0], s)
+		}
 	}
 	for i, s := range strips {
 		if s.out.count() == 0 {
@@ -98,14 +99,14 @@ func oneBand(chain []*plan.Op, strips, next []strip, carries []*plan.Tensor) (op
 				op.Inputs[0] = chain[0].Inputs[0].Rows(s.in.first, s.in.count())
 			}
 		}
-		if s.carried > 0 {
-			ops = append(ops, carry(op, inputs[i].Rows(0, s.carried), carries[i]))
-		}
 		ops = append(ops, op)
 		if count := next[i].carried; count > 0 {
-			last := inputs[i].Rows(s.in.count()-count, count)
-			carries[i] = &plan.Tensor{Name: last.Name + " carried", Size: last.Size}
-			ops = append(ops, carry(op, carries[i], last))
+			from, to := inputs[i], withRows(chain[i].Inputs[0], next[i])
+			if *to == *from && 2*count <= s.in.count() {
+				to = from
+			}
+			move := plan.Write{To: to.Rows(0, count), Value: from.Rows(s.in.count()-count, count).Expr()}
+			ops, inputs[i] = append(ops, &plan.Op{Layers: op.Layers[:1], What: []string{"carry rows"}, Space: move.To.Size, Stores: []plan.Write{move}}), to
 		}
 	}
 	return ops
@@ -119,10 +120,6 @@ func withRows(t *plan.Tensor, s strip) *plan.Tensor {
 		part.Halo[0] = s.padding
 	}
 	return &part
-}
-
-func carry(reader *plan.Op, to, from *plan.Tensor) *plan.Op {
-	return &plan.Op{Layers: reader.Layers[:1], What: []string{"carry rows"}, Space: to.Size, Stores: []plan.Write{{To: to, Value: from.Expr()}}}
 }
 
 // someRows returns an operation whose writes are of only some rows.

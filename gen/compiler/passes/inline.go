@@ -13,11 +13,8 @@ func inline(p *plan.Program) {
 	if p.Mode != plan.Predict {
 		return
 	}
-	readers, lastWritten := map[*plan.Tensor][]*plan.Op{}, map[*plan.Tensor]int{}
+	readers, lastWritten := readersOf(p), map[*plan.Tensor]int{}
 	for i, op := range p.Ops {
-		for _, t := range op.Reads() {
-			readers[t] = append(readers[t], op)
-		}
 		for _, t := range op.Writes() {
 			lastWritten[t] = i
 		}

@@ -29,3 +29,14 @@ func (o order) after(op *plan.Op) (place int) {
 	}
 	return place
 }
+
+// readersOf returns the operations that read each tensor.
+func readersOf(p *plan.Program) map[*plan.Tensor][]*plan.Op {
+	readers := map[*plan.Tensor][]*plan.Op{}
+	for _, op := range p.Ops {
+		for _, t := range op.Reads() {
+			readers[t] = append(readers[t], op)
+		}
+	}
+	return readers
+}

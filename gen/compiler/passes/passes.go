@@ -20,7 +20,8 @@ var passes = []struct {
 	{"algorithms", chooseAlgorithms}, // adds conversions of inputs and weights
 	{"fuse", fuse},                   // moves those conversions into the kernels before them
 	{"prune", prune},
-	{"inline", inline}, // takes what fuse could not move up
+	{"pools", absorbPools}, // after algorithms, since Winograd saves more
+	{"inline", inline},     // takes what fuse could not move up
 	{"prune", prune},
 	{"hoist", hoist},         // after algorithms, so that it takes the conversions of weights too
 	{"fold", fold},           // after fuse, which makes its chains, and hoist, whose Setup it adds to
