@@ -86,7 +86,8 @@ func (b *Binding) pack(memory, values []float32) {
 	})
 }
 
-func (b *Binding) unpack(memory, spare []float32) []float32 {
+// Unpack returns the tensor in PyTorch's layout, in spare's memory if that has room.
+func (b *Binding) Unpack(memory, spare []float32) []float32 {
 	values, last := append(spare[:0], make([]float32, b.size())...), b.Inner[2]
 	b.rows(func(plain, packed int) {
 		for k := range last.Size {
@@ -96,8 +97,8 @@ func (b *Binding) unpack(memory, spare []float32) []float32 {
 	return values
 }
 
-// store packs the tensors of a role, after checking that they are the right ones.
-func (p *Program) store(memory []float32, role Role, tensors weights.Tensors) error {
+// Store packs the tensors of a role, after checking that they are the right ones.
+func (p *Program) Store(memory []float32, role Role, tensors weights.Tensors) error {
 	shapes := map[string][]int{}
 	for _, b := range p.Bindings {
 		if b.Role == role {
@@ -115,27 +116,9 @@ func (p *Program) store(memory []float32, role Role, tensors weights.Tensors) er
 	return nil
 }
 
-func (p *Program) fetch(memory []float32, role Role) weights.Tensors {
-	tensors := weights.Tensors{}
-	for name, tensor := range p.deferred(memory, role) {
-		tensors[name] = weights.Tensor{Shape: tensor.Shape, Data: tensor.Fetch(nil)}
-	}
-	return tensors
-}
-
-func (p *Program) deferred(memory []float32, role Role) map[string]weights.Deferred {
-	tensors := map[string]weights.Deferred{}
-	for i := range p.Bindings {
-		if b := &p.Bindings[i]; b.Role == role {
-			tensors[b.Name] = weights.Deferred{Shape: slices.Clone(b.Shape), Fetch: func(spare []float32) []float32 { return b.unpack(memory, spare) }}
-		}
-	}
-	return tensors
-}
-
-// load gives a frame's program new weights.
-func (p *Program) load(f *Frame, tensors weights.Tensors) error {
-	if err := p.store(f.memory[Weights], Parameter, tensors); err != nil {
+// Load gives a frame's program new weights.
+func (p *Program) Load(f *Frame, tensors weights.Tensors) error {
+	if err := p.Store(f.memory[Weights], Parameter, tensors); err != nil {
 		return err
 	}
 	for i := range p.Bindings {

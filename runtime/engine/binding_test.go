@@ -37,7 +37,7 @@ func TestBindingsRoundTrip(t *testing.T) {
 		if c.back == nil {
 			c.back = c.values
 		}
-		if got := c.binding.unpack(memory, nil); !slices.Equal(got, c.back) {
+		if got := c.binding.Unpack(memory, nil); !slices.Equal(got, c.back) {
 			t.Errorf("%s: came back as %v, want %v", name, got, c.back)
 		}
 	}

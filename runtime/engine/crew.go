@@ -4,7 +4,7 @@ import "sync"
 
 // crew is a predictor's workers, and what they are doing for one call.
 type crew struct {
-	*team
+	*Team
 	predictor *Predictor
 	frames    []*Frame
 	dst, src  []float32
@@ -15,7 +15,7 @@ type crew struct {
 	inUse sync.Mutex
 	pace  pace
 	// Sharing costs more when each call must wake the helpers, so that is timed apart.
-	brisk, rested governor
+	brisk, rested Governor
 }
 
 const (
@@ -49,13 +49,13 @@ func (c *crew) forward(dst, src []float32, samples int) {
 	}
 	switch brisk := c.pace.begin(clock()); {
 	case brisk && bySteps:
-		c.brisk.run(cycles, work)
+		c.brisk.Run(cycles, work)
 	case brisk:
 		work(true)
 	case cycles < wakeCycles:
 		work(false)
 	default:
-		c.rested.run(cycles, work)
+		c.rested.Run(cycles, work)
 		c.dismiss()
 	}
 	c.pace.finish(clock())
@@ -65,7 +65,7 @@ func (c *crew) forward(dst, src []float32, samples int) {
 func (c *crew) shareSteps(dst, src []float32, samples int) {
 	c.predictor.runShard(c.frame(0), dst, src, 0, samples, func(_ *Frame, step *Step) {
 		c.step = step
-		c.run(c, step.Parts, CooperateCycles)
+		c.Run(c, step.Parts, CooperateCycles)
 	})
 	c.step = nil
 }
@@ -78,11 +78,11 @@ func (c *crew) runShards(dst, src []float32, samples, workers int) {
 		cycles = 0 // too little for the team to share
 	}
 	c.dst, c.src, c.shard = dst, src, ceilDiv(samples, workers*rounds)
-	c.run(c, ceilDiv(samples, c.shard), cycles)
+	c.Run(c, ceilDiv(samples, c.shard), cycles)
 	c.dst, c.src = nil, nil
 }
 
-func (c *crew) runTask(worker, task int) {
+func (c *crew) RunTask(worker, task int) {
 	f := c.frame(worker)
 	switch {
 	case c.step == nil:
@@ -92,7 +92,7 @@ func (c *crew) runTask(worker, task int) {
 		f.runPart(c.step, task)
 	default:
 		lead, own := c.frames[0], f.memory
-		f.Samples, f.position, f.observer, f.memory = lead.Samples, lead.position, lead.observer, lead.memory
+		f.Samples, f.position, f.Observer, f.memory = lead.Samples, lead.position, lead.Observer, lead.memory
 		f.memory[Scratch] = own[Scratch]
 		f.runPart(c.step, task)
 		f.memory = own

@@ -23,16 +23,15 @@ const (
 
 // Frame is a worker's place in a program.
 type Frame struct {
-	Samples int // in the current chunk
+	Samples  int      // in the current chunk
+	Observer Observer // may be nil
+	Owner    any      // what the steps that are left to Go work for
 
 	memory   [scopes][]float32
 	position [scopes]int
 	// reversed alternates, so that a run starts with the weights that the last
 	// one left in cache. In one order, weights a little too large would all miss.
 	reversed bool
-	observer Observer
-	batch    Batch
-	update   Update
 	lent     sync.Mutex // by a framePool
 	_        [cacheLine]byte
 }
@@ -54,6 +53,34 @@ func newFrame(p *Program, weights, whole []float32) *Frame {
 	return f
 }
 
+// NewFrame returns a frame with new memory for a program's weights, and for a whole batch.
+func NewFrame(p *Program) *Frame { return newFrame(p, allocate(p.WeightWords), allocate(p.WholeWords)) }
+
+// Sibling returns a frame for another worker, which shares the weights and the batch.
+func (f *Frame) Sibling(p *Program) *Frame { return newFrame(p, f.memory[Weights], f.memory[Whole]) }
+
+// Weights returns the memory of that scope.
+func (f *Frame) Weights() []float32 { return f.memory[Weights] }
+
+// Index returns the place in the batch of a sample of the current chunk.
+func (f *Frame) Index(sample int) int { return f.position[Whole] + sample }
+
+// SeekAll makes a whole batch the current chunk.
+func (f *Frame) SeekAll(samples int) { f.seek(0, 0, samples) }
+
+// RunPart runs a task that is one part of a step, over a whole batch.
+func (f *Frame) RunPart(step *Step, part, samples int) {
+	f.position[Slot] = part
+	f.SeekAll(samples)
+	f.runPart(step, part)
+}
+
+// RunShard runs a task that is one shard of a batch, through a phase.
+func (f *Frame) RunShard(phase *Phase, task, samples int) {
+	f.position[Slot] = task
+	f.runShard(phase, task*phase.Shard, min(phase.Shard, samples-task*phase.Shard), (*Frame).runStep)
+}
+
 // seek moves to a chunk that starts some way into a shard.
 func (f *Frame) seek(shard, into, samples int) {
 	f.Samples, f.position[Shard] = samples, into
@@ -61,8 +88,8 @@ func (f *Frame) seek(shard, into, samples int) {
 }
 
 func (f *Frame) runPart(step *Step, part int) {
-	if f.observer != nil {
-		f.observer(step, f, part)
+	if f.Observer != nil {
+		f.Observer(step, f, part)
 	} else {
 		step.Run(f, part)
 	}
@@ -98,8 +125,8 @@ type View struct {
 	Stride [4]int
 }
 
-// sample returns memory that starts at a sample of the current chunk.
-func (f *Frame) sample(v *View, i int) []float32 {
+// Sample returns memory that starts at a sample of the current chunk.
+func (f *Frame) Sample(v *View, i int) []float32 {
 	return f.memory[v.Scope][v.Offset+(f.position[v.Scope]+i)*v.Stride[0]:]
 }
 
@@ -107,10 +134,10 @@ func (f *Frame) sample(v *View, i int) []float32 {
 // which must be next to each other in memory.
 func (f *Frame) Pixels(v View, visit func(sample int, channels []float32)) {
 	for i := range f.Samples {
-		memory := f.sample(&v, i)
+		memory := f.Sample(&v, i)
 		for y := range v.Size[0] {
 			for x := range v.Size[1] {
-				visit(f.position[Whole]+i, memory[y*v.Stride[1]+x*v.Stride[2]:][:v.Size[2]])
+				visit(f.Index(i), memory[y*v.Stride[1]+x*v.Stride[2]:][:v.Size[2]])
 			}
 		}
 	}

@@ -4,16 +4,16 @@ import "math"
 
 // These steps are left to Go because their addresses depend on the data.
 
-// channels returns those of one position of a sample of the current chunk.
-func (f *Frame) channels(v *View, sample, row, column int) []float32 {
-	return f.sample(v, sample)[row*v.Stride[1]+column*v.Stride[2]:][:v.Size[2]]
+// Channels returns those of one position of a sample of the current chunk.
+func (f *Frame) Channels(v *View, sample, row, column int) []float32 {
+	return f.Sample(v, sample)[row*v.Stride[1]+column*v.Stride[2]:][:v.Size[2]]
 }
 
-// eachIndex calls visit for each row of each sample, with each place in a list of indices and the
+// EachIndex calls visit for each row of each sample, with each place in a list of indices and the
 // column that it names among so many. That is -1 if it names none.
-func (f *Frame) eachIndex(indices *View, rows, columns int, fromEnd bool, visit func(sample, row, place, column int)) {
+func (f *Frame) EachIndex(indices *View, rows, columns int, fromEnd bool, visit func(sample, row, place, column int)) {
 	for sample := range f.Samples {
-		list := f.sample(indices, sample)
+		list := f.Sample(indices, sample)
 		for place := range indices.Size[2] {
 			index := list[place*indices.Stride[3]]
 			if fromEnd && index < 0 {
@@ -37,28 +37,14 @@ func (f *Frame) Gather(to, table, indices View, oneHot bool) {
 	if oneHot {
 		missing = 0
 	}
-	f.eachIndex(&indices, table.Size[0], table.Size[1], !oneHot, func(sample, row, place, column int) {
-		dst := f.channels(&to, sample, row, place)
+	f.EachIndex(&indices, table.Size[0], table.Size[1], !oneHot, func(sample, row, place, column int) {
+		dst := f.Channels(&to, sample, row, place)
 		if column >= 0 {
-			copy(dst, f.channels(&table, sample, row, column))
+			copy(dst, f.Channels(&table, sample, row, column))
 			return
 		}
 		for i := range dst {
 			dst[i] = missing
-		}
-	})
-}
-
-// Scatter is the gradient of Gather.
-func (f *Frame) Scatter(table, from, indices View) {
-	f.Pixels(table, func(_ int, channels []float32) { clear(channels) })
-	f.eachIndex(&indices, table.Size[0], table.Size[1], true, func(sample, row, place, column int) {
-		if column < 0 {
-			return
-		}
-		total := f.channels(&table, sample, row, column)
-		for i, x := range f.channels(&from, sample, row, place) {
-			total[i] += x
 		}
 	})
 }

@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// governor decides by the clock whether to share a short piece of work that is
+// Governor decides by the clock whether to share a short piece of work that is
 // done over and over. What a meeting costs differs tenfold between machines,
 // and on a virtual one from minute to minute. Results are the same either way.
-type governor struct {
+type Governor struct {
 	margin float64 // the fraction of the time that sharing must save
 	alone  bool
 	turn   int
@@ -23,8 +23,8 @@ const (
 	periodTurns = 4096
 )
 
-// run calls work, which costs about cycles, and tells it whether to share.
-func (g *governor) run(cycles int, work func(share bool)) {
+// Run calls work, which costs about cycles, and tells it whether to share.
+func (g *Governor) Run(cycles int, work func(share bool)) {
 	if cycles == 0 || cycles > governedCycles {
 		work(true)
 		return
@@ -44,7 +44,7 @@ func (g *governor) run(cycles int, work func(share bool)) {
 	}
 }
 
-func (g *governor) decide() {
+func (g *Governor) decide() {
 	shared, alone := median(g.times[0][:]), median(g.times[1][:])
 	if g.alone {
 		shared, alone = alone, shared

@@ -6,9 +6,9 @@ import (
 	"time"
 )
 
-func (g *governor) shares(cycles, turns int) (shared []bool) {
+func (g *Governor) shares(cycles, turns int) (shared []bool) {
 	for range turns {
-		g.run(cycles, func(share bool) { shared = append(shared, share) })
+		g.Run(cycles, func(share bool) { shared = append(shared, share) })
 	}
 	return shared
 }
@@ -17,7 +17,7 @@ func (g *governor) shares(cycles, turns int) (shared []bool) {
 func TestGovernorTriesBothWaysAndKeepsTheFaster(t *testing.T) {
 	for _, alone := range []bool{false, true} {
 		for faster := range 2 {
-			g := governor{alone: alone}
+			g := Governor{alone: alone}
 			want := slices.Concat(slices.Repeat([]bool{!alone}, trialTurns), slices.Repeat([]bool{alone}, trialTurns))
 			got := g.shares(1, 2*trialTurns-1)
 			for i := range trialTurns {
@@ -32,14 +32,14 @@ func TestGovernorTriesBothWaysAndKeepsTheFaster(t *testing.T) {
 }
 
 func TestLongWorkIsAlwaysShared(t *testing.T) {
-	if slices.Contains((&governor{alone: true}).shares(governedCycles+1, 2*periodTurns), false) {
+	if slices.Contains((&Governor{alone: true}).shares(governedCycles+1, 2*periodTurns), false) {
 		t.Error("it ran alone")
 	}
 }
 
 func TestSharingMustSaveTheMargin(t *testing.T) {
 	for shared, wantAlone := range map[time.Duration]bool{70: false, 90: true, 110: true} {
-		g := governor{margin: wakingMargin}
+		g := Governor{margin: wakingMargin}
 		for i := range trialTurns {
 			g.times[0][i], g.times[1][i] = shared, 100
 		}

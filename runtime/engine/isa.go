@@ -18,7 +18,8 @@ type Options struct {
 	ISA     string // default: $KILN_ISA, or the best that the processor has
 }
 
-func (o Options) threads() int {
+// Workers returns the number of threads to use.
+func (o Options) Workers() int {
 	if o.Threads > 0 {
 		return o.Threads
 	}
@@ -90,7 +91,8 @@ func find(programs []*Program, isa string) *Program {
 	return nil
 }
 
-func (o Options) program(programs []*Program) (*Program, error) {
+// Program chooses among a network's programs.
+func (o Options) Program(programs []*Program) (*Program, error) {
 	isa, err := requested(o.ISA)
 	if err != nil {
 		return nil, err

@@ -34,8 +34,8 @@ func TestChoiceOfKernels(t *testing.T) {
 		chosen, chooseErr := Choose(c.option)
 		p, err := NewPredictor(all, nil, Options{ISA: c.option})
 		if c.err != "" {
-			_, trainerErr := NewTrainer(all, nil, Options{ISA: c.option})
-			for _, err := range []error{chooseErr, err, trainerErr} {
+			_, programErr := Options{ISA: c.option}.Program(all)
+			for _, err := range []error{chooseErr, err, programErr} {
 				wantError(t, err, c.err)
 			}
 		} else if err != nil || chosen != c.want || p.ISA() != c.want {

@@ -24,13 +24,13 @@ type Predictor struct {
 
 // NewPredictor chooses among programs and loads weights into the one chosen.
 func NewPredictor(programs []*Program, tensors weights.Tensors, options Options) (*Predictor, error) {
-	program, err := options.program(programs)
+	program, err := options.Program(programs)
 	if err != nil {
 		return nil, err
 	}
-	p := &Predictor{program: program, weights: allocate(program.WeightWords), threads: options.threads()}
+	p := &Predictor{program: program, weights: allocate(program.WeightWords), threads: options.Workers()}
 	p.frames.create = func() *Frame { return newFrame(program, p.weights, nil) }
-	p.crew.team, p.crew.predictor, p.crew.frames = newTeam(p.threads), p, make([]*Frame, p.threads)
+	p.crew.Team, p.crew.predictor, p.crew.frames = NewTeam(p.threads), p, make([]*Frame, p.threads)
 	p.crew.rested.margin = wakingMargin
 	if err := p.Load(tensors); err != nil {
 		return nil, err
@@ -41,11 +41,11 @@ func NewPredictor(programs []*Program, tensors weights.Tensors, options Options)
 // Load replaces the weights. It must not run during Forward.
 func (p *Predictor) Load(tensors weights.Tensors) error {
 	if p.shares(1) { // the crew will do the work, so a caller's frame might never be used again
-		return p.program.load(p.crew.frame(0), tensors)
+		return p.program.Load(p.crew.frame(0), tensors)
 	}
 	f := p.frames.get()
 	defer p.frames.put(f)
-	return p.program.load(f, tensors)
+	return p.program.Load(f, tensors)
 }
 
 // ISA names the kernels in use.
@@ -95,7 +95,7 @@ func (p *Predictor) shares(samples int) bool {
 }
 
 func (p *Predictor) runShard(f *Frame, dst, src []float32, first, samples int, run func(*Frame, *Step)) {
-	f.memory[Destination], f.memory[Source], f.observer = dst, src, p.observer
+	f.memory[Destination], f.memory[Source], f.Observer = dst, src, p.observer
 	f.reversed = !f.reversed && p.observer == nil
 	f.runShard(&p.program.Phases[0], first, samples, run)
 	f.memory[Destination], f.memory[Source] = nil, nil
@@ -105,10 +105,10 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // WorkingBytes bounds the memory that a predictor's calls add to that of its weights.
 func WorkingBytes(programs []*Program, options Options) (int64, error) {
-	program, err := options.program(programs)
+	program, err := options.Program(programs)
 	if err != nil {
 		return 0, err
 	}
 	frame := 4*int64(program.WorkerWords+program.ScratchWords) + 2*hugePage // at the worst alignment
-	return frame * int64(options.threads()+runtime.GOMAXPROCS(0)), nil
+	return frame * int64(options.Workers()+runtime.GOMAXPROCS(0)), nil
 }

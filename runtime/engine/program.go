@@ -31,6 +31,12 @@ type Fill struct {
 // Calibration is the What of a step whose Result is the input of a quantised layer.
 const Calibration = "calibration"
 
+// InputGradient names the tap of the gradient of the samples, in callers' order.
+const InputGradient = "input gradient"
+
+// Mask names the tap of a dropout layer's factors.
+func Mask(layer string) string { return "mask of " + layer }
+
 // Phase is work that needs no worker to wait for another.
 type Phase struct {
 	// Shard is how many samples one task takes through the stages. If it is 0,

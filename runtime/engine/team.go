@@ -6,18 +6,18 @@ import (
 	"time"
 )
 
-// job is a number of tasks that may run in any order.
-type job interface {
-	runTask(worker, task int)
+// Job is a number of tasks that may run in any order.
+type Job interface {
+	RunTask(worker, task int)
 }
 
-// team shares jobs between its caller, who is worker 0, and helpers. Each has
+// Team shares jobs between its caller, who is worker 0, and helpers. Each has
 // a range of tasks, the same from job to job so that data stays in its cache,
 // and steals from the others when that is done. Nobody waits for a helper to
 // start, and an idle helper's goroutine ends.
-type team struct {
+type Team struct {
 	workers   []worker
-	job       job
+	job       Job
 	owed      int // cycles that helpers could have shared, had they been awake
 	dismissed atomic.Bool
 	_         [cacheLine]byte
@@ -39,20 +39,21 @@ const (
 	spins       = 4096 // between yields to other goroutines
 )
 
-func newTeam(threads int) *team {
-	t := &team{workers: make([]worker, threads)}
+// NewTeam returns a team of some workers, its caller among them.
+func NewTeam(threads int) *Team {
+	t := &Team{workers: make([]worker, threads)}
 	for i := range t.workers {
 		t.workers[i].start = func() { t.help(i) }
 	}
 	return t
 }
 
-// run returns when all the tasks, which cost about cycles together, are done.
-func (t *team) run(j job, tasks, cycles int) {
+// Run returns when all the tasks, which cost about cycles together, are done.
+func (t *Team) Run(j Job, tasks, cycles int) {
 	workers := min(len(t.workers), tasks, cycles/(shareCycles/2))
 	if workers <= 1 {
 		for task := range tasks {
-			j.runTask(0, task)
+			j.RunTask(0, task)
 		}
 		return
 	}
@@ -81,9 +82,9 @@ func pause(round int) {
 }
 
 // dismiss ends the helpers at once, since no job is expected soon.
-func (t *team) dismiss() { t.dismissed.Store(true) }
+func (t *Team) dismiss() { t.dismissed.Store(true) }
 
-func (t *team) wake(workers, cycles int) {
+func (t *Team) wake(workers, cycles int) {
 	if t.dismissed.Load() {
 		t.dismissed.Store(false)
 	}
@@ -122,14 +123,14 @@ func (w *worker) claim(thief bool) (task int, ok bool) {
 	}
 }
 
-func (t *team) work(self int) {
+func (t *Team) work(self int) {
 	for i := range t.workers {
 		for owner := &t.workers[(self+i)%len(t.workers)]; ; {
 			task, ok := owner.claim(i > 0)
 			if !ok {
 				break
 			}
-			t.job.runTask(self, task)
+			t.job.RunTask(self, task)
 			if t.pending.Add(-1) == 0 {
 				return
 			}
@@ -137,7 +138,7 @@ func (t *team) work(self int) {
 	}
 }
 
-func (t *team) help(self int) {
+func (t *Team) help(self int) {
 	w := &t.workers[self]
 	for idleRounds, lastBusy := 1, time.Now(); ; idleRounds++ {
 		for range spins {

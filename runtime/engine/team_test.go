@@ -17,16 +17,16 @@ func onEachTeamSize(t *testing.T, test func(t *testing.T, threads int)) {
 
 type jobFunc func(worker, task int)
 
-func (f jobFunc) runTask(worker, task int) { f(worker, task) }
+func (f jobFunc) RunTask(worker, task int) { f(worker, task) }
 
 const heavy = 1 << 30 // cycles for which every helper is woken
 
 func TestEveryTaskRunsOnce(t *testing.T) {
 	onEachTeamSize(t, func(t *testing.T, threads int) {
-		team, busy := newTeam(threads), make([]atomic.Bool, threads)
+		team, busy := NewTeam(threads), make([]atomic.Bool, threads)
 		for round := range 600 {
 			runs := make([]int, []int{0, 1, 2, threads - 1, threads, threads + 1, 200}[round%7])
-			team.run(jobFunc(func(worker, task int) {
+			team.Run(jobFunc(func(worker, task int) {
 				if busy[worker].Swap(true) {
 					t.Errorf("worker %d has two tasks at once", worker)
 				}
@@ -47,11 +47,11 @@ func TestEveryTaskRunsOnce(t *testing.T) {
 // Each task waits for all the others, so the job ends only if every worker takes part.
 func TestHelpersEndWhenIdleAndReturnForWork(t *testing.T) {
 	onEachTeamSize(t, func(t *testing.T, threads int) {
-		team, before := newTeam(threads), runtime.NumGoroutine()
+		team, before := NewTeam(threads), runtime.NumGoroutine()
 		for range 3 {
 			var arrived sync.WaitGroup
 			arrived.Add(threads)
-			team.run(jobFunc(func(int, int) {
+			team.Run(jobFunc(func(int, int) {
 				arrived.Done()
 				arrived.Wait()
 			}), threads, heavy)

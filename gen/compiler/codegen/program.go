@@ -31,6 +31,7 @@ type writer struct {
 	table     bytes.Buffer // the engine.Program
 	functions bytes.Buffer // one for each step
 	scratch   int
+	learns    bool // a step calls package learn
 }
 
 func goFile(pkg Package, constraint, body string) ([]byte, error) {
@@ -54,7 +55,11 @@ func Program(p *plan.Program, pkg Package) (map[string][]byte, error) {
 	if p.ISA.Assembly {
 		constraint = amd64.Constraint
 	}
-	files[base+".go"], err = goFile(pkg, constraint, w.table.String()+w.functions.String())
+	body := w.table.String() + w.functions.String()
+	if w.learns {
+		body = fmt.Sprintf("import %q\n\n%s", pkg.Engine+"/learn", body)
+	}
+	files[base+".go"], err = goFile(pkg, constraint, body)
 	return files, err
 }
 

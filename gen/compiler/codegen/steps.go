@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,8 +50,14 @@ func (w *writer) step(op *plan.Op) string {
 	return step + "},\n"
 }
 
+// callHost calls a method of the frame or, for a step that only training has, a function of package learn.
 func (w *writer) callHost(host *plan.Host) {
-	fmt.Fprintf(&w.functions, "f.%s(\n", host.Method)
+	if _, predicts := reflect.TypeFor[*engine.Frame]().MethodByName(host.Method); predicts {
+		fmt.Fprintf(&w.functions, "f.%s(\n", host.Method)
+	} else {
+		w.learns = true
+		fmt.Fprintf(&w.functions, "learn.%s(f,\n", host.Method)
+	}
 	for _, arg := range host.Args {
 		if t, ok := arg.(*plan.Tensor); ok {
 			fmt.Fprintf(&w.functions, "%s, // %q\n", w.view(t), t.Name)

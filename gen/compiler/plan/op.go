@@ -59,7 +59,7 @@ type Write struct {
 	Value *expr.Expr // nil if a host writes it
 }
 
-// Host is a call to a method of engine.Frame. With no method, it only shows its input to an observer.
+// Host is a call to a method of engine.Frame, or a function of package learn. With no method, it only shows its input to an observer.
 type Host struct {
 	Method string
 	Args   []any // tensors, which become views, and numbers

@@ -15,6 +15,7 @@ import (
 	"kiln/gen/compiler/codegen"
 	"kiln/gen/emit/describe"
 	"kiln/gen/emit/toolchain"
+	"kiln/gen/parameters"
 	timing "kiln/runtime/child/bench"
 	"kiln/runtime/weights"
 	"kiln/spec"
@@ -72,8 +73,9 @@ func Run(network *spec.Network, file *weights.File, set target.Set, options comp
 	if err != nil {
 		return nil, err
 	}
+	own := &weights.File{Tensors: parameters.Only(network, file.Tensors)}
 	var output bytes.Buffer
-	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(ownWeights(network, file).Encode()), &output, os.Stderr
+	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(own.Encode()), &output, os.Stderr
 	if err := toolchain.Run(command); err != nil {
 		return nil, fmt.Errorf("the benchmark failed: %w", err)
 	}
@@ -83,13 +85,4 @@ func Run(network *spec.Network, file *weights.File, set target.Set, options comp
 	}
 	result.PeakRate = float64(kernel.Peak{}.Operations(set)) / result.Peak
 	return result, nil
-}
-
-// ownWeights leaves out the tensors that only other sizes have.
-func ownWeights(network *spec.Network, file *weights.File) *weights.File {
-	own := &weights.File{Tensors: weights.Tensors{}}
-	for _, p := range network.Parameters() {
-		own.Tensors[p.Name] = file.Tensors[p.Name]
-	}
-	return own
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"kiln/runtime/engine"
+	"kiln/runtime/engine/learn"
 	"kiln/runtime/model"
 	"kiln/runtime/weights"
 )
@@ -94,13 +95,13 @@ func (randomBatch) Loss(_ int, output, gradient []float32) { copy(gradient, outp
 
 func (s Subject) train(tensors weights.Tensors, window time.Duration) (Timing, error) {
 	programs := s.Train
-	trainer, err := engine.NewTrainer(programs, tensors, engine.Options{})
+	trainer, err := learn.NewTrainer(programs, tensors, engine.Options{})
 	if err != nil {
 		return Timing{}, err
 	}
 	defer trainer.Close()
-	update := engine.Update{Samples: programs[0].Samples, Rate: 1e-9}
-	var batch engine.Batch = randomBatch{s.samples(update.Samples)}
+	update := learn.Update{Samples: programs[0].Samples, Rate: 1e-9}
+	var batch learn.Batch = randomBatch{s.samples(update.Samples)}
 	return profile(programs[0], trainer.Observe, update.Samples, window, func() {
 		update.Step++
 		trainer.Step(batch, update)

@@ -63,7 +63,7 @@ func (b *batch) weigh(samples []int32) {
 	}
 }
 
-// Input implements engine.Batch.
+// Input implements learn.Batch.
 func (b *batch) Input(i int, dst []float32) {
 	if b.inputs != nil {
 		copy(dst, b.inputs[i*len(dst):])
@@ -72,7 +72,7 @@ func (b *batch) Input(i int, dst []float32) {
 	b.set.Augmented(int(b.samples[i]), b.seed, b.epoch, dst)
 }
 
-// Loss implements engine.Batch.
+// Loss implements learn.Batch.
 func (b *batch) Loss(i int, output, gradient []float32) {
 	if b.set.Labels != nil {
 		b.outcomes[i] = b.objective.ofClass(b.classes[i], output, gradient, b.scale)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"kiln/runtime/engine"
+	"kiln/runtime/engine/learn"
 )
 
 const progressInterval = 100 * time.Millisecond
@@ -77,7 +77,7 @@ func (r *run) step() {
 }
 
 // loadBatch prepares the next step, which depends on nothing but its number.
-func (r *run) loadBatch() engine.Update {
+func (r *run) loadBatch() learn.Update {
 	epoch, first := r.Steps/r.batches, r.Steps%r.batches*r.job.Batch
 	order := r.order.of(epoch)
 	samples := order[first:min(first+r.job.Batch, len(order))]
@@ -88,7 +88,7 @@ func (r *run) loadBatch() engine.Update {
 	} else {
 		r.batch.load(samples)
 	}
-	return engine.Update{Samples: len(samples), Rate: r.job.Schedule.rate(r.Steps, r.batches), Step: r.Steps + 1, Seed: r.job.Seed}
+	return learn.Update{Samples: len(samples), Rate: r.job.Schedule.rate(r.Steps, r.batches), Step: r.Steps + 1, Seed: r.job.Seed}
 }
 
 // review closes an epoch: it validates, and keeps the weights if they are the best so far.

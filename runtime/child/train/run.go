@@ -8,6 +8,7 @@ import (
 	"kiln/runtime/data"
 	"kiln/runtime/data/source"
 	"kiln/runtime/engine"
+	"kiln/runtime/engine/learn"
 	"kiln/runtime/weights"
 )
 
@@ -33,7 +34,7 @@ type run struct {
 	batch                *batch
 	objective            *objective
 
-	trainer   *engine.Trainer
+	trainer   *learn.Trainer
 	predictor *engine.Predictor
 
 	state
@@ -71,7 +72,7 @@ func (r *run) do(first []byte) error {
 	r.Identity, r.Format = identify(&r.job, r.set, first), runFormat
 	large := len(first) > largeWeights
 	collect()
-	if r.trainer, err = engine.NewTrainer(r.trainPrograms, file.Tensors, engine.Options{}); err != nil {
+	if r.trainer, err = learn.NewTrainer(r.trainPrograms, file.Tensors, engine.Options{}); err != nil {
 		return err
 	}
 	r.saver.note, r.saver.first = r.note, &snapshot{state: r.state, weights: file.Tensors}

@@ -4,6 +4,7 @@ package trial
 
 import (
 	"kiln/runtime/engine"
+	"kiln/runtime/engine/learn"
 	"kiln/runtime/weights"
 )
 
@@ -76,7 +77,7 @@ func predict(programs []*engine.Program, job Job, result *Result) error {
 }
 
 func train(programs []*engine.Program, job Job, result *Result) error {
-	trainer, err := engine.NewTrainer(programs, job.Weights, job.Options)
+	trainer, err := learn.NewTrainer(programs, job.Weights, job.Options)
 	if err != nil {
 		return err
 	}
@@ -84,7 +85,7 @@ func train(programs []*engine.Program, job Job, result *Result) error {
 	for i, batch := range job.Batches {
 		outcome := Outcome{Output: make([]float32, len(batch.Gradient))}
 		trainer.Step(feed{batch, outcome.Output},
-			engine.Update{Samples: len(batch.Input) / programs[0].InputSize, Rate: job.Rate, Step: i + 1, Seed: job.Seed})
+			learn.Update{Samples: len(batch.Input) / programs[0].InputSize, Rate: job.Rate, Step: i + 1, Seed: job.Seed})
 		if job.Mode == Gradients {
 			outcome.collect(trainer, job.Masks)
 		}
@@ -96,7 +97,7 @@ func train(programs []*engine.Program, job Job, result *Result) error {
 	return nil
 }
 
-func (o *Outcome) collect(trainer *engine.Trainer, masks []string) {
+func (o *Outcome) collect(trainer *learn.Trainer, masks []string) {
 	o.Gradients, o.Masks = map[string][]float32{Input: trainer.Tap(engine.InputGradient)}, map[string][]float32{}
 	for name, tensor := range trainer.Gradients() {
 		o.Gradients[name] = tensor.Data

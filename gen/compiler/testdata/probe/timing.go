@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"kiln/runtime/engine"
+	"kiln/runtime/engine/learn"
 	"kiln/runtime/weights"
 )
 
@@ -70,9 +71,9 @@ func (b fixedBatch) Loss(_ int, _, gradient []float32) {
 }
 
 func (n network) step(isa string, gradient float32) func() {
-	trainer, err := engine.NewTrainer(n.train, n.tensors, engine.Options{ISA: isa, Threads: 1})
+	trainer, err := learn.NewTrainer(n.train, n.tensors, engine.Options{ISA: isa, Threads: 1})
 	must(err)
-	update := engine.Update{Samples: n.train[0].Samples, Rate: 1e-9, Step: 1}
+	update := learn.Update{Samples: n.train[0].Samples, Rate: 1e-9, Step: 1}
 	_, inputs := n.slices(update.Samples, 1)
 	return func() { trainer.Step(fixedBatch{inputs, gradient}, update) }
 }

@@ -1,33 +1,40 @@
-package engine
+package learn
 
-import "math"
+import (
+	"math"
+
+	"kiln/runtime/engine"
+)
 
 // These are the steps of training that programs leave to Go.
 
+func trainerOf(f *engine.Frame) *Trainer { return f.Owner.(*Trainer) }
+
 // Input has the batch write the current samples.
-func (f *Frame) Input(to View) {
+func Input(f *engine.Frame, to engine.View) {
 	for i := range f.Samples {
-		f.batch.Input(f.position[Whole]+i, f.sample(&to, i)[:to.Size[2]])
+		trainerOf(f).batch.Input(f.Index(i), f.Sample(&to, i)[:to.Size[2]])
 	}
 }
 
 // Loss has the batch turn the current outputs into their gradients.
-func (f *Frame) Loss(output, gradient View) {
+func Loss(f *engine.Frame, output, gradient engine.View) {
 	for i := range f.Samples {
-		f.batch.Loss(f.position[Whole]+i, f.sample(&output, i)[:output.Size[2]], f.sample(&gradient, i)[:output.Size[2]])
+		trainerOf(f).batch.Loss(f.Index(i), f.Sample(&output, i)[:output.Size[2]], f.Sample(&gradient, i)[:output.Size[2]])
 	}
 }
 
 // Dropout draws a layer's mask, which depends on the seed, the step and the
 // sample's place in the batch.
-func (f *Frame) Dropout(mask View, layer int, rate float64) {
+func Dropout(f *engine.Frame, mask engine.View, layer int, rate float64) {
 	const drawBits = 21
+	update := &trainerOf(f).update
 	threshold, keep := int64(rate*(1<<drawBits)), math.Float32bits(float32(1/(1-rate)))
 	var state uint64
 	current := -1
 	f.Pixels(mask, func(sample int, channels []float32) {
 		if sample != current {
-			current, state = sample, mix(mix(mix(f.update.Seed)+uint64(f.update.Step))+uint64(layer)<<32+uint64(sample))
+			current, state = sample, mix(mix(mix(update.Seed)+uint64(update.Step))+uint64(layer)<<32+uint64(sample))
 		}
 		for len(channels) > 0 {
 			state += golden
@@ -52,12 +59,26 @@ func mix(x uint64) uint64 {
 
 // Clip writes the factor that holds the norm of all gradients to a limit,
 // given the sums of their squares.
-func (f *Frame) Clip(factor View, limit float64, squares ...View) {
+func Clip(f *engine.Frame, factor engine.View, limit float64, squares ...engine.View) {
 	total := 0.0
 	for i := range squares {
-		for _, x := range f.sample(&squares[i], 0)[:squares[i].Size[2]] {
+		for _, x := range f.Sample(&squares[i], 0)[:squares[i].Size[2]] {
 			total += float64(x)
 		}
 	}
-	f.sample(&factor, 0)[0] = float32(min(1, limit/(math.Sqrt(total)+1e-6)))
+	f.Sample(&factor, 0)[0] = float32(min(1, limit/(math.Sqrt(total)+1e-6)))
+}
+
+// Scatter is the gradient of Gather.
+func Scatter(f *engine.Frame, table, from, indices engine.View) {
+	f.Pixels(table, func(_ int, channels []float32) { clear(channels) })
+	f.EachIndex(&indices, table.Size[0], table.Size[1], true, func(sample, row, place, column int) {
+		if column < 0 {
+			return
+		}
+		total := f.Channels(&table, sample, row, column)
+		for i, x := range f.Channels(&from, sample, row, place) {
+			total[i] += x
+		}
+	})
 }

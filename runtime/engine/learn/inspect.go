@@ -1,15 +1,11 @@
-package engine
+package learn
 
 import (
 	"math"
 	"slices"
+
+	"kiln/runtime/engine"
 )
-
-// InputGradient names the tap of the gradient of the samples, in callers' order.
-const InputGradient = "input gradient"
-
-// Mask names the tap of a dropout layer's factors.
-func Mask(layer string) string { return "mask of " + layer }
 
 // Tap returns a value that the program keeps from the last step: for each
 // sample, in the order channel, row, column. It is nil if there is none.
@@ -19,10 +15,10 @@ func (t *Trainer) Tap(name string) []float32 {
 		return nil
 	}
 	f := t.frames[0]
-	f.seek(0, 0, t.update.Samples)
+	f.SeekAll(t.update.Samples)
 	var values []float32
 	for i := range f.Samples {
-		memory := f.sample(&v, i)
+		memory := f.Sample(&v, i)
 		for c := range v.Size[2] {
 			for y := range v.Size[0] {
 				for x := range v.Size[1] {
@@ -40,7 +36,7 @@ func (t *Trainer) FirstNonFinite(batch Batch, update Update) (layer string) {
 	saved := slices.Clone(t.memory())
 	defer copy(t.memory(), saved)
 	defer t.Observe(t.observe)
-	t.Observe(func(step *Step, f *Frame, part int) {
+	t.Observe(func(step *engine.Step, f *engine.Frame, part int) {
 		step.Run(f, part)
 		if layer != "" || part < step.Parts-1 {
 			return
@@ -54,7 +50,7 @@ func (t *Trainer) FirstNonFinite(batch Batch, update Update) (layer string) {
 	t.begin(batch, update)
 	for i := range t.phases {
 		for task := range t.phases[i].tasks() {
-			t.phases[i].runTask(0, task)
+			t.phases[i].RunTask(0, task)
 		}
 	}
 	return layer

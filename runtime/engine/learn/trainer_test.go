@@ -1,48 +1,70 @@
-package engine
+package learn
 
 import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
+	"kiln/runtime/engine"
 	"kiln/runtime/weights"
 )
 
+const heavy = 1 << 30 // cycles for which every helper is woken
+
+func onEachTeamSize(t *testing.T, test func(t *testing.T, threads int)) {
+	for _, threads := range []int{1, 2, 7, 64} {
+		t.Run(strconv.Itoa(threads), func(t *testing.T) { test(t, threads) })
+	}
+}
+
+func vector(name string, role engine.Role, offset, size int) engine.Binding {
+	one := engine.Axis{Size: 1}
+	return engine.Binding{Name: name, Role: role, Shape: []int{size}, Offset: offset, Lanes: 1, Panel: 1, Inner: [3]engine.Axis{one, one, one}}
+}
+
+func tensor(values ...float32) weights.Tensor {
+	return weights.Tensor{Shape: []int{len(values)}, Data: values}
+}
+
 // learning trains y = w*x by gradient descent, and sums the gradients in a moment. Its layer
 // "scale" and the loss run in shards, each of which sums in a slot of its own.
-func learning() *Program {
+func learning() *engine.Program {
 	const (
 		samples, shard, slots          = 37, 3, 13
-		w, moment, settings, firstSlot = 0, 1, 2, 2 + SettingCount
+		w, moment, settings, firstSlot = 0, 1, 2, 2 + engine.SettingCount
 	)
-	value := func(scope Scope, offset int) View {
-		return View{Scope: scope, Offset: offset, Size: [3]int{1, 1, 1}, Stride: [4]int{1, 1, 1, 1}}
+	value := func(scope engine.Scope, offset int) engine.View {
+		return engine.View{Scope: scope, Offset: offset, Size: [3]int{1, 1, 1}, Stride: [4]int{1, 1, 1, 1}}
 	}
-	x, y, delta := value(Whole, 0), value(Shard, 0), value(Chunk, shard)
-	return &Program{
+	x, y, delta := value(engine.Whole, 0), value(engine.Shard, 0), value(engine.Chunk, shard)
+	return &engine.Program{
 		ISA: "generic", InputSize: 1, OutputSize: 1, Samples: samples,
 		WeightWords: firstSlot + slots, WholeWords: samples, WorkerWords: shard + 2, Settings: settings,
-		Bindings: []Binding{vector("w", Parameter, w, 1), vector("w moment", Moment, moment, 1)},
-		Taps:     map[string]View{"x": x},
-		Phases: []Phase{
-			{Shard: shard, Cycles: heavy, Stages: []Stage{
-				{Chunk: 1, Steps: []Step{
-					{Parts: 1, Run: func(f *Frame, _ int) { f.Input(x) }},
-					{Layer: "scale", Result: y, Parts: 1, Run: func(f *Frame, _ int) { *f.At(Shard, 0, 1) = *f.At(Weights, w, 0) * *f.At(Whole, 0, 1) }},
+		Bindings: []engine.Binding{vector("w", engine.Parameter, w, 1), vector("w moment", engine.Moment, moment, 1)},
+		Taps:     map[string]engine.View{"x": x},
+		Phases: []engine.Phase{
+			{Shard: shard, Cycles: heavy, Stages: []engine.Stage{
+				{Chunk: 1, Steps: []engine.Step{
+					{Parts: 1, Run: func(f *engine.Frame, _ int) { Input(f, x) }},
+					{Layer: "scale", Result: y, Parts: 1, Run: func(f *engine.Frame, _ int) {
+						*f.At(engine.Shard, 0, 1) = *f.At(engine.Weights, w, 0) * *f.At(engine.Whole, 0, 1)
+					}},
 				}},
-				{Chunk: 2, Steps: []Step{{Parts: 1, Run: func(f *Frame, _ int) {
-					f.Loss(y, delta)
+				{Chunk: 2, Steps: []engine.Step{{Parts: 1, Run: func(f *engine.Frame, _ int) {
+					Loss(f, y, delta)
 					for i := range f.Samples {
-						*f.At(Slot, firstSlot, 1) += *f.At(Chunk, shard+i, 1) * *f.At(Whole, i, 1)
+						*f.At(engine.Slot, firstSlot, 1) += *f.At(engine.Chunk, shard+i, 1) * *f.At(engine.Whole, i, 1)
 					}
 				}}}},
 			}},
-			{Cycles: heavy, Stages: []Stage{{Steps: []Step{{Parts: 1, Run: func(f *Frame, _ int) {
+			{Cycles: heavy, Stages: []engine.Stage{{Steps: []engine.Step{{Parts: 1, Run: func(f *engine.Frame, _ int) {
 				for i := range slots {
-					sum := f.At(Weights, firstSlot+i, 0)
-					*f.At(Weights, w, 0) -= *f.At(Weights, settings+SettingRate, 0) * *sum
-					*f.At(Weights, moment, 0) += *sum
+					sum := f.At(engine.Weights, firstSlot+i, 0)
+					*f.At(engine.Weights, w, 0) -= *f.At(engine.Weights, settings+engine.SettingRate, 0) * *sum
+					*f.At(engine.Weights, moment, 0) += *sum
 					*sum = 0
 				}
 			}}}}}},
@@ -74,9 +96,9 @@ func (l *line) Loss(sample int, output, gradient []float32) {
 	l.losses[sample]++
 }
 
-func newTrainer(t *testing.T, program *Program, tensors weights.Tensors, threads int) *Trainer {
+func newTrainer(t *testing.T, program *engine.Program, tensors weights.Tensors, threads int) *Trainer {
 	t.Helper()
-	trainer, err := NewTrainer([]*Program{program}, tensors, Options{Threads: threads, ISA: "generic"})
+	trainer, err := NewTrainer([]*engine.Program{program}, tensors, engine.Options{Threads: threads, ISA: "generic"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,11 +134,11 @@ func TestTrainingTakesEachSampleOnceAndGivesTheSameBits(t *testing.T) {
 func TestEveryPartOfAPhaseRunsOnceInItsOwnSlot(t *testing.T) {
 	onEachTeamSize(t, func(t *testing.T, threads int) {
 		const words = 1 + 16 + 5
-		program := &Program{ISA: "generic", Samples: 8, WeightWords: words + SettingCount, Settings: words}
-		program.Bindings, program.Phases = []Binding{vector("runs", Parameter, 0, words)}, []Phase{{Cycles: heavy, Stages: []Stage{{}}}}
+		program := &engine.Program{ISA: "generic", Samples: 8, WeightWords: words + engine.SettingCount, Settings: words}
+		program.Bindings, program.Phases = []engine.Binding{vector("runs", engine.Parameter, 0, words)}, []engine.Phase{{Cycles: heavy, Stages: []engine.Stage{{}}}}
 		for _, s := range []struct{ offset, parts int }{{0, 1}, {1, 16}, {17, 5}} {
 			stage := &program.Phases[0].Stages[0]
-			stage.Steps = append(stage.Steps, Step{Parts: s.parts, Run: func(f *Frame, _ int) { *f.At(Slot, s.offset, 1) += float32(f.Samples) }})
+			stage.Steps = append(stage.Steps, engine.Step{Parts: s.parts, Run: func(f *engine.Frame, _ int) { *f.At(engine.Slot, s.offset, 1) += float32(f.Samples) }})
 		}
 		trainer := newTrainer(t, program, weights.Tensors{"runs": tensor(make([]float32, words)...)}, threads)
 		for step := range 100 {
@@ -152,7 +174,9 @@ func TestRestoreResumesOrStartsAfresh(t *testing.T) {
 	if err := first.Restore(start, nil); err != nil || !reflect.DeepEqual(first.Weights(), start) || first.State()["w moment"].Data[0] != 0 {
 		t.Errorf("with no state: %v, %v %v", err, first.Weights(), first.State())
 	}
-	wantError(t, first.Restore(start, weights.Tensors{}), "w moment")
+	if err := first.Restore(start, weights.Tensors{}); err == nil || !strings.Contains(err.Error(), "w moment") {
+		t.Errorf("without the moment: %v", err)
+	}
 }
 
 func TestFirstNonFiniteNamesTheLayerAndChangesNothing(t *testing.T) {

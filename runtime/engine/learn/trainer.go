@@ -1,9 +1,11 @@
-package engine
+// Package learn runs generated programs that train. Nothing that only predicts links it.
+package learn
 
 import (
 	"math"
 	"slices"
 
+	"kiln/runtime/engine"
 	"kiln/runtime/weights"
 )
 
@@ -21,41 +23,41 @@ type Update struct {
 	Samples int
 	Rate    float64
 	Step    int    // counts from 1
-	Seed    uint64 // with Step, decides dropout
+	Seed    uint64 // with engine.Step, decides dropout
 }
 
 // Trainer runs a program forward and backward. One goroutine may use it at a time.
 type Trainer struct {
-	program  *Program
-	frames   []*Frame
-	team     *team
-	governor governor
+	program  *engine.Program
+	frames   []*engine.Frame
+	team     *engine.Team
+	governor engine.Governor
 	phases   []phaseJob
 	batch    Batch
 	update   Update
-	observe  Observer
+	observe  engine.Observer
 }
 
 // phaseJob is a phase as tasks.
 type phaseJob struct {
-	*Phase
+	*engine.Phase
 	trainer *Trainer
 	parts   []stepPart
 }
 
 type stepPart struct {
-	step *Step
+	step *engine.Step
 	part int
 }
 
 // NewTrainer chooses among programs and loads weights into the one chosen.
-func NewTrainer(programs []*Program, tensors weights.Tensors, options Options) (*Trainer, error) {
-	program, err := options.program(programs)
+func NewTrainer(programs []*engine.Program, tensors weights.Tensors, options engine.Options) (*Trainer, error) {
+	program, err := options.Program(programs)
 	if err != nil {
 		return nil, err
 	}
-	t := &Trainer{program: program, team: newTeam(options.threads()), frames: make([]*Frame, options.threads())}
-	t.frames[0] = newFrame(program, allocate(program.WeightWords), allocate(program.WholeWords))
+	t := &Trainer{program: program, team: engine.NewTeam(options.Workers()), frames: make([]*engine.Frame, options.Workers())}
+	t.frames[0] = engine.NewFrame(program)
 	for i := range program.Phases {
 		t.phases = append(t.phases, newPhaseJob(t, &program.Phases[i]))
 	}
@@ -67,7 +69,7 @@ func NewTrainer(programs []*Program, tensors weights.Tensors, options Options) (
 
 // newPhaseJob orders the parts so that any range of tasks holds the same range
 // of every step's parts: that balances the workers, and keeps each with its weights.
-func newPhaseJob(t *Trainer, phase *Phase) phaseJob {
+func newPhaseJob(t *Trainer, phase *engine.Phase) phaseJob {
 	job := phaseJob{Phase: phase, trainer: t}
 	if phase.Shard > 0 {
 		return job
@@ -86,78 +88,89 @@ func (j *phaseJob) tasks() int {
 	if j.Shard == 0 {
 		return len(j.parts)
 	}
-	return ceilDiv(j.trainer.update.Samples, j.Shard)
+	return (j.trainer.update.Samples + j.Shard - 1) / j.Shard
 }
 
-func (j *phaseJob) runTask(worker, task int) {
+func (j *phaseJob) RunTask(worker, task int) {
 	t := j.trainer
 	if t.frames[worker] == nil {
-		t.frames[worker] = newFrame(t.program, t.memory(), t.frames[0].memory[Whole])
+		t.frames[worker] = t.frames[0].Sibling(t.program)
 	}
 	f := t.frames[worker]
-	f.batch, f.update, f.observer = t.batch, t.update, t.observe
+	f.Owner, f.Observer = t, t.observe
 	if j.Shard == 0 {
-		f.position[Slot] = j.parts[task].part
-		f.seek(0, 0, t.update.Samples)
-		f.runPart(j.parts[task].step, j.parts[task].part)
-		return
+		f.RunPart(j.parts[task].step, j.parts[task].part, t.update.Samples)
+	} else {
+		f.RunShard(j.Phase, task, t.update.Samples)
 	}
-	f.position[Slot] = task
-	f.runShard(j.Phase, task*j.Shard, min(j.Shard, t.update.Samples-task*j.Shard), (*Frame).runStep)
 }
 
-func (t *Trainer) memory() []float32 { return t.frames[0].memory[Weights] }
+func (t *Trainer) memory() []float32 { return t.frames[0].Weights() }
 
 func (t *Trainer) begin(batch Batch, update Update) {
 	t.batch, t.update = batch, update
 	settings := t.memory()[t.program.Settings:]
-	settings[SettingSamples], settings[SettingRate] = float32(update.Samples), float32(update.Rate)
+	settings[engine.SettingSamples], settings[engine.SettingRate] = float32(update.Samples), float32(update.Rate)
 	if decays := t.program.Decays; decays[0] > 0 {
-		settings[SettingFirstCorrection] = float32(1 / (1 - math.Exp(float64(update.Step)*math.Log(decays[0]))))
-		settings[SettingSecondCorrection] = float32(1 / math.Sqrt(1-math.Exp(float64(update.Step)*math.Log(decays[1]))))
+		settings[engine.SettingFirstCorrection] = float32(1 / (1 - math.Exp(float64(update.Step)*math.Log(decays[0]))))
+		settings[engine.SettingSecondCorrection] = float32(1 / math.Sqrt(1-math.Exp(float64(update.Step)*math.Log(decays[1]))))
 	}
 }
 
 // Step trains on one batch. Its result does not depend on the number of threads.
 func (t *Trainer) Step(batch Batch, update Update) {
 	t.begin(batch, update)
-	t.governor.run(t.program.Cycles*t.program.Samples, func(share bool) {
+	t.governor.Run(t.program.Cycles*t.program.Samples, func(share bool) {
 		for i := range t.phases {
 			cycles := 0
 			if share {
 				cycles = t.phases[i].Cycles
 			}
-			t.team.run(&t.phases[i], t.phases[i].tasks(), cycles)
+			t.team.Run(&t.phases[i], t.phases[i].tasks(), cycles)
 		}
 	})
 }
 
 // Observe sets an observer, which workers call concurrently, or with nil removes it.
-func (t *Trainer) Observe(observer Observer) { t.observe = observer }
+func (t *Trainer) Observe(observer engine.Observer) { t.observe = observer }
 
 // Weights returns a copy of the weights and running statistics.
-func (t *Trainer) Weights() weights.Tensors { return t.program.fetch(t.memory(), Parameter) }
+func (t *Trainer) Weights() weights.Tensors { return t.fetch(engine.Parameter) }
 
 // State returns a copy of the optimiser's moments.
-func (t *Trainer) State() weights.Tensors { return t.program.fetch(t.memory(), Moment) }
+func (t *Trainer) State() weights.Tensors { return t.fetch(engine.Moment) }
 
 // Deferred returns the tensors of a role without copying them. They change with the next step.
-func (t *Trainer) Deferred(role Role) map[string]weights.Deferred {
-	return t.program.deferred(t.memory(), role)
+func (t *Trainer) Deferred(role engine.Role) map[string]weights.Deferred {
+	tensors := map[string]weights.Deferred{}
+	for i := range t.program.Bindings {
+		if b := &t.program.Bindings[i]; b.Role == role {
+			tensors[b.Name] = weights.Deferred{Shape: slices.Clone(b.Shape), Fetch: func(spare []float32) []float32 { return b.Unpack(t.memory(), spare) }}
+		}
+	}
+	return tensors
+}
+
+func (t *Trainer) fetch(role engine.Role) weights.Tensors {
+	tensors := weights.Tensors{}
+	for name, tensor := range t.Deferred(role) {
+		tensors[name] = weights.Tensor{Shape: tensor.Shape, Data: tensor.Fetch(nil)}
+	}
+	return tensors
 }
 
 // Gradients returns the last step's gradients, if the program keeps them.
-func (t *Trainer) Gradients() weights.Tensors { return t.program.fetch(t.memory(), Gradient) }
+func (t *Trainer) Gradients() weights.Tensors { return t.fetch(engine.Gradient) }
 
 // Restore sets the weights, and the optimiser's moments: to zero if state is nil.
 func (t *Trainer) Restore(tensors, state weights.Tensors) error {
 	if t.batch != nil {
 		clear(t.memory())
 	}
-	if err := t.program.load(t.frames[0], tensors); err != nil || state == nil {
+	if err := t.program.Load(t.frames[0], tensors); err != nil || state == nil {
 		return err
 	}
-	return t.program.store(t.memory(), Moment, state)
+	return t.program.Store(t.memory(), engine.Moment, state)
 }
 
 // Close frees the workers' memory. Their goroutines end whenever they are idle.
