@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"kiln/gen/emit/toolchain"
+	"kiln/runtime/data/datatest"
 )
 
 // stateful has ports of several types, names that are no Go names, and a batch that is not first.
@@ -100,4 +101,32 @@ func TestGeneratedPackagesRunAnyPortsAndSizes(t *testing.T) {
 		w.write(name+"/run_test.go", test)
 	}
 	w.run("go test -vet=off ./...")
+}
+
+// marker says where a signal is above a level, which is its second input.
+const marker = `inputs: {signal: {shape: [1, 6]}, level: {shape: [1]}}
+classes: [below, above]
+layers: [sub: {from: [signal, level]}, conv: {filters: 2, kernel: 1}]
+loss: cross_entropy
+train: {optimizer: adam, lr: 0.3, batch: 8, epochs: 10}
+`
+
+func TestSeveralInputsTrainToAClassAtEveryPosition(t *testing.T) {
+	const samples = 40
+	var signals, levels []float32
+	var classes []uint8
+	for i := range samples {
+		levels = append(levels, float32(i%4))
+		for position := range 6 {
+			class := (i + position*position) % 3 % 2
+			signals, classes = append(signals, levels[i]+float32(class)-0.5), append(classes, uint8(class))
+		}
+	}
+	w := newWorkspace(t, map[string]string{"marker.yaml": marker, "q.json": `{"signal": [0, 3, 3, 1, 1, 1], "level": 2}`, "d.npz": string(datatest.Npz(t, 0, map[string][]byte{
+		"signal": datatest.Npy(t, "<f4", []int{samples, 6}, signals), "level": datatest.Npy(t, "<f4", []int{samples}, levels),
+		"y": datatest.Npy(t, "|u1", []int{samples, 6}, classes),
+	}))})
+	w.run("kiln train marker.yaml --data d.npz -o trained")
+	w.run("kiln eval marker.yaml --weights trained d.npz --json", `"positions":6,"accuracy":1,`)
+	w.run("kiln predict marker.yaml --weights trained q.json --json", `{"label":"above","share":0.33333334}],"map":[0,1,1,0,0,0]}`)
 }

@@ -101,7 +101,7 @@ func Wrap(e Engine, network Network, file *weights.File) (*Model, error) {
 		probabilities: probabilitiesOf(network, encoding),
 		inputSize:     data.RecordSize(network.Data.Inputs),
 		resultSize:    data.RecordSize(network.Outputs),
-		mainOffset:    data.RecordSize(network.Outputs[:mainOf(network.Outputs)]),
+		mainOffset:    data.RecordSize(network.Outputs[:MainOutput(network.Outputs)]),
 		outputSize:    network.Data.Outputs,
 	}
 	m.sizes, m.inputsBySize = []*Model{m}, [][]data.Port{m.about.Inputs}

@@ -10,8 +10,8 @@ import (
 	"kiln/runtime/data"
 )
 
-// mainOf returns the place of the first output of floats, or else 0.
-func mainOf(outputs []data.Port) int {
+// MainOutput returns the place of the first output of floats, or else 0.
+func MainOutput(outputs []data.Port) int {
 	return max(0, slices.IndexFunc(outputs, func(p data.Port) bool { return p.Type == data.Float32 }))
 }
 
@@ -75,7 +75,7 @@ func (r Reply) Outputs() iter.Seq2[*data.Port, []float32] {
 func (r Reply) OtherOutputs() iter.Seq2[*data.Port, []float32] {
 	return func(yield func(*data.Port, []float32) bool) {
 		for port, values := range r.Outputs() {
-			if port != &r.about.Outputs[mainOf(r.about.Outputs)] && !yield(port, values) {
+			if port != &r.about.Outputs[MainOutput(r.about.Outputs)] && !yield(port, values) {
 				return
 			}
 		}

@@ -69,3 +69,16 @@ func New(t testing.TB, options data.Options, encoding *data.Encoding) *model.Mod
 	}
 	return m
 }
+
+// WithPorts returns a model on Echo whose record of outputs is the start of its record of inputs.
+func WithPorts(t testing.TB, inputs, outputs []data.Port) *model.Model {
+	t.Helper()
+	main := outputs[model.MainOutput(outputs)]
+	network := Network(data.Options{Inputs: inputs, Shape: inputs[0].SampleShape(), Outputs: main.Size()})
+	network.Outputs, network.OutputShape = outputs, main.SampleShape()
+	m, err := Start(network, Weights(t, nil))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
