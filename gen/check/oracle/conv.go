@@ -47,7 +47,13 @@ func convForward(c call, y []float64) {
 	for worker := range workers {
 		done.Go(func() {
 			eachPatch(c, worker, workers, func(p *patch) {
-				for i := range filters {
+				i := 0
+				for ; i+4 <= filters; i += 4 {
+					for k, sum := range fourDots(weight[(p.filter+i)*length:], p.values) {
+						y[p.to+(i+k)*outputs] = sum
+					}
+				}
+				for ; i < filters; i++ {
 					y[p.to+i*outputs] = dot(row(weight, p.filter+i, length), p.values)
 				}
 			})
@@ -55,6 +61,20 @@ func convForward(c call, y []float64) {
 	}
 	done.Wait()
 	addBias(c, y)
+}
+
+// fourDots multiplies x by four rows, reading it once. The self-test of a large network spends most of its time here.
+func fourDots(rows, x []float64) [4]float64 {
+	n := len(x)
+	a, b, c, d := rows[:n], rows[n:][:n], rows[2*n:][:n], rows[3*n:][:n]
+	var sumA, sumB, sumC, sumD float64
+	for i, value := range x {
+		sumA += a[i] * value
+		sumB += b[i] * value
+		sumC += c[i] * value
+		sumD += d[i] * value
+	}
+	return [4]float64{sumA, sumB, sumC, sumD}
 }
 
 func convBackward(c call, dy []float64, into derivatives) {
