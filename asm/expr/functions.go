@@ -21,18 +21,19 @@ func (x *Expr) polynomial(coefficients ...float64) *Expr {
 // exponent's bias in the low bits of the sum.
 const rounder = 3<<22 + 127
 
-const mantissaBits = 23
+const mantissaBits, maxExponent = 23, 127
 
 // Round returns the nearest whole number to a small x.
 func (x *Expr) Round() *Expr { return x.Apply(vec.ToInt, 0).Apply(vec.ToFloat, 0) }
 
-// Exp returns e to the x: 0 below -88 and infinity above 88.4.
+// Exp returns e to the x: 0 below -88.
 func (x *Expr) Exp() *Expr {
 	const ln2High = 355.0 / 512 // few bits, so that its multiples are exact
 	x = x.Clamp(-88, 89)
 	rounded := x.Times(math.Log2E).Plus(rounder)
 	n := rounded.Plus(-rounder)
-	return scaledExp(n.Times(ln2High-math.Ln2).Add(n.Times(-ln2High).Add(x)), 1, rounded)
+	held := rounded.AtMost(rounder + maxExponent) // e to the x can be finite where 2 to the n is not
+	return scaledExp(n.Times(ln2High-math.Ln2).Add(n.Times(-ln2High).Add(x)), 1, held).Mul(rounded.Sub(held).Plus(1))
 }
 
 // scaledExp returns e to the unit*rest, which is at most ln 2 / 2 in size,
@@ -49,9 +50,13 @@ func scaledExp(rest *Expr, unit float64, rounded *Expr) *Expr {
 
 // Log returns the natural logarithm of a positive x.
 func (x *Expr) Log() *Expr {
-	n := x.Times(math.Sqrt2).Apply(vec.ShiftRight, mantissaBits).Apply(vec.ToFloat, 0).Plus(-127)
-	mantissa := x.Mul(Const(rounder).Sub(n).Apply(vec.ShiftLeft, mantissaBits))
-	return mantissa.Plus(-1).Log1p().Add(n.Times(math.Ln2))
+	const large = 1 << 64 // from here up x is scaled down first, so that 2 to the -n is a normal number
+	ifLarge := func(then, otherwise *Expr) *Expr { return IfLess(x, Const(large), otherwise, then) }
+	scaled := ifLarge(x.Times(1.0/large), x)
+	n := scaled.Times(math.Sqrt2).Apply(vec.ShiftRight, mantissaBits).Apply(vec.ToFloat, 0).Plus(-maxExponent)
+	mantissa := scaled.Mul(Const(rounder).Sub(n).Apply(vec.ShiftLeft, mantissaBits))
+	finite := mantissa.Plus(-1).Log1p().Add(ifLarge(n.Plus(64), n).Times(math.Ln2))
+	return IfLess(Const(math.MaxFloat32), x, x, finite)
 }
 
 // Log1p returns the natural logarithm of 1 + x, for x from -0.5 to 1.

@@ -21,7 +21,8 @@ var functions = []struct {
 	relative, absolute float64
 }{
 	{(*expr.Expr).Exp, math.Exp, -87, 88, limits, 4e-7, 1e-38},
-	{(*expr.Expr).Log, math.Log, 1e-37, 1e38, []float64{1}, 4e-7, 0},
+	{(*expr.Expr).Exp, math.Exp, 88, 88.72, []float64{88.73}, 4e-7, 0},
+	{(*expr.Expr).Log, math.Log, 1e-37, 3.4e38, []float64{1, 1.3e38, 2.3e38, math.MaxFloat32, math.Inf(1)}, 4e-7, 0},
 	{(*expr.Expr).Log, math.Log, 0.5, 2, []float64{math.NaN()}, 4e-7, 0},
 	{(*expr.Expr).Log1p, math.Log1p, -0.5, 1, []float64{0, 1e-20, math.NaN()}, 4e-7, 0},
 	{(*expr.Expr).Sigmoid, sigmoid, -4, 20, limits, 5e-7, 1e-37},

@@ -19,7 +19,7 @@ type crew struct {
 }
 
 const (
-	// CooperateCycles is the cost of a sample that is worth a meeting after every step.
+	// CooperateCycles is the cost of a sample that is worth a barrier after every step.
 	CooperateCycles = 400_000
 
 	// wakingMargin is the part of a call's time that waking other cores for it must save.

@@ -130,9 +130,9 @@ func (f *Frame) Sample(v *View, i int) []float32 {
 	return f.memory[v.Scope][v.Offset+(f.position[v.Scope]+i)*v.Stride[0]:]
 }
 
-// Pixels calls visit with the channels of each position of the current chunk,
+// EachPosition calls visit with the channels of each position of the current chunk,
 // which must be next to each other in memory.
-func (f *Frame) Pixels(v View, visit func(sample int, channels []float32)) {
+func (f *Frame) EachPosition(v View, visit func(sample int, channels []float32)) {
 	for i := range f.Samples {
 		memory := f.Sample(&v, i)
 		for y := range v.Size[0] {

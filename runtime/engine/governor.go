@@ -6,7 +6,7 @@ import (
 )
 
 // Governor decides by the clock whether to share a short piece of work that is
-// done over and over. What a meeting costs differs tenfold between machines,
+// done over and over. What a barrier costs differs tenfold between machines,
 // and on a virtual one from minute to minute. Results are the same either way.
 type Governor struct {
 	margin float64 // the fraction of the time that sharing must save

@@ -33,7 +33,7 @@ type worker struct {
 }
 
 const (
-	shareCycles = 4_000   // less work than this is not worth two workers' meeting
+	shareCycles = 4_000   // less work than this is not worth a barrier between two workers
 	wakeCycles  = 200_000 // waking a helper costs a few percent of this
 	idleTime    = 200 * time.Microsecond
 	spins       = 4096 // between yields to other goroutines

@@ -76,7 +76,7 @@ func (s *session) survey(input []float32, response *Response) error {
 			response.Inputs[step.Layer] = &Histogram{}
 		}
 		histogram := response.Inputs[step.Layer]
-		f.Pixels(step.Result, func(_ int, channels []float32) { histogram.Add(channels) })
+		f.EachPosition(step.Result, func(_ int, channels []float32) { histogram.Add(channels) })
 	})
 	return predictor.Forward(response.Output, input)
 }

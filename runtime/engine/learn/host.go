@@ -32,7 +32,7 @@ func Dropout(f *engine.Frame, mask engine.View, layer int, rate float64) {
 	threshold, keep := int64(rate*(1<<drawBits)), math.Float32bits(float32(1/(1-rate)))
 	var state uint64
 	current := -1
-	f.Pixels(mask, func(sample int, channels []float32) {
+	f.EachPosition(mask, func(sample int, channels []float32) {
 		if sample != current {
 			current, state = sample, mix(mix(mix(update.Seed)+uint64(update.Step))+uint64(layer)<<32+uint64(sample))
 		}
@@ -71,7 +71,7 @@ func Clip(f *engine.Frame, factor engine.View, limit float64, squares ...engine.
 
 // Scatter is the gradient of Gather.
 func Scatter(f *engine.Frame, table, from, indices engine.View) {
-	f.Pixels(table, func(_ int, channels []float32) { clear(channels) })
+	f.EachPosition(table, func(_ int, channels []float32) { clear(channels) })
 	f.EachIndex(&indices, table.Size[0], table.Size[1], true, func(sample, row, place, column int) {
 		if column < 0 {
 			return

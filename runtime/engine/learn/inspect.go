@@ -41,7 +41,7 @@ func (t *Trainer) FirstNonFinite(batch Batch, update Update) (layer string) {
 		if layer != "" || part < step.Parts-1 {
 			return
 		}
-		f.Pixels(step.Result, func(_ int, channels []float32) {
+		f.EachPosition(step.Result, func(_ int, channels []float32) {
 			if slices.ContainsFunc(channels, func(x float32) bool { return math.IsNaN(float64(x - x)) }) {
 				layer = step.Layer
 			}
