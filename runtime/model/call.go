@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -12,6 +13,9 @@ import (
 type Number interface {
 	float32 | int64 | int32 | int16 | int8 | uint16 | uint8
 }
+
+// ErrNilTensors refuses a call that has nowhere to read or write.
+var ErrNilTensors = errors.New("the inputs and the outputs of Run must not be nil")
 
 // Extent is what a caller's tensor says of its size.
 type Extent struct {
@@ -31,6 +35,7 @@ type Call struct {
 	inputs, outputs []float32 // records, in the caller's memory or in the spare
 	spareInputs     []float32
 	spareOutputs    []float32
+	written         []span // the shapes and values of the outputs so far
 }
 
 // cursor is the next port, and where it starts in a record.
@@ -92,7 +97,8 @@ func (m *Model) countSamples(inputs []Extent) (int, error) {
 // End returns the call's error, if it had one. The call must not be used again.
 func (c *Call) End() error {
 	err := c.err
-	*c = Call{model: c.model, spareInputs: c.spareInputs, spareOutputs: c.spareOutputs}
+	clear(c.written)
+	*c = Call{model: c.model, spareInputs: c.spareInputs, spareOutputs: c.spareOutputs, written: c.written[:0]}
 	c.model.calls.Put(c)
 	return err
 }
@@ -131,17 +137,16 @@ func checkInput[T Number](port *data.Port, values []T) error {
 }
 
 // Take returns the next output, in the memory of the shape and the values that
-// it is given if they have room. The first runs the network.
+// it is given if they have room that no earlier output took. The first runs the network.
 func Take[T Number](c *Call, shape []int, values []T) ([]int, []T) {
 	ports := c.model.about.Outputs
 	port, offset := c.taken.next(ports)
 	if c.err != nil {
 		return shape, values
 	}
-	result := values
-	resize(&result, c.samples*port.Size())
+	result := reserve(c, values, c.samples*port.Size())
 	floats, areFloats := any(result).([]float32)
-	inPlace := areFloats && c.isRecords(ports) && port.Type == data.Float32 && !overlap(floats, c.inputs)
+	inPlace := areFloats && c.isRecords(ports) && port.Type == data.Float32 && !spanOf(floats).overlaps(spanOf(c.inputs))
 	switch {
 	case inPlace:
 		c.run(floats)
@@ -156,7 +161,7 @@ func Take[T Number](c *Call, shape []int, values []T) ([]int, []T) {
 			convert(result[tensor:][:length], c.outputs[record:][:length])
 		})
 	}
-	return port.AppendShape(shape[:0], c.samples), result
+	return port.AppendShape(reserve(c, shape, len(port.Dims))[:0], c.samples), result
 }
 
 // GiveBools is Give for truth values.
@@ -210,9 +215,27 @@ func resize[T any](values *[]T, length int) []T {
 	return *values
 }
 
-func overlap(a, b []float32) bool {
-	address := func(x *float32) uintptr { return uintptr(unsafe.Pointer(x)) }
-	return len(a) > 0 && len(b) > 0 && address(&a[0]) <= address(&b[len(b)-1]) && address(&b[0]) <= address(&a[len(a)-1])
+// reserve is resize for an output, which moves to new memory rather than overwrite an earlier one.
+func reserve[T any](c *Call, values []T, length int) []T {
+	if slices.ContainsFunc(c.written, spanOf(resize(&values, length)).overlaps) {
+		values = make([]T, length)
+	}
+	c.written = append(c.written, spanOf(values))
+	return values
+}
+
+// span is the memory of a slice of any type.
+type span struct {
+	start unsafe.Pointer
+	bytes uintptr
+}
+
+func spanOf[T any](values []T) span {
+	return span{unsafe.Pointer(unsafe.SliceData(values)), uintptr(len(values)) * unsafe.Sizeof(values[0])}
+}
+
+func (a span) overlaps(b span) bool {
+	return max(uintptr(a.start), uintptr(b.start)) < min(uintptr(a.start)+a.bytes, uintptr(b.start)+b.bytes)
 }
 
 // reinterpret views truth values as the bytes 0 and 1, or the reverse.

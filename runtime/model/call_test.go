@@ -120,3 +120,23 @@ func TestForwardGivesTheFirstOutputOfFloats(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestOutputsDoNotOverwriteEachOther(t *testing.T) {
+	m := modeltest.WithPorts(t, []data.Port{port("x", data.Float32, batch, 3)}, []data.Port{port("a", data.Float32, batch, 2), port("b", data.Float32, batch)})
+	for start := range 5 {
+		memory, shape := make([]float32, 8), make([]int, 2)
+		call, err := m.Begin(model.Extent{Shape: []int{2, 3}, Values: 6})
+		if err != nil {
+			t.Fatal(err)
+		}
+		model.Give(call, []float32{1, 2, 3, 4, 5, 6})
+		aShape, a := model.Take(call, shape, memory[:2])
+		bShape, b := model.Take(call, shape, memory[start:][:1])
+		if got := fmt.Sprint(aShape, a, bShape, b, call.End()); got != "[2 2] [1 2 4 5] [2] [3 6] <nil>" || &aShape[0] == &bShape[0] {
+			t.Errorf("with b at %d, got %s", start, got)
+		}
+		if kept := &b[0] == &memory[start]; kept != (start == 4) {
+			t.Errorf("with b at %d, its memory is kept: %v", start, kept)
+		}
+	}
+}
