@@ -5,6 +5,16 @@ import (
 	"slices"
 )
 
+// ClassCountError says that the data has another number of classes than the network.
+type ClassCountError struct {
+	Classes []string
+	Wanted  int
+}
+
+func (e *ClassCountError) Error() string {
+	return fmt.Sprintf("there are %d classes (%s), but the network's last layer tells %d apart", len(e.Classes), List(e.Classes), e.Wanted)
+}
+
 // NameLabels turns Labels from indices of names into classes. If the encoding
 // has no classes yet, they are those names, in order.
 func (s *Set) NameLabels(names []string, o Options) error {
@@ -18,7 +28,7 @@ func (s *Set) NameLabels(names []string, o Options) error {
 			e.Classes = numbers
 		}
 		if len(e.Classes) != o.ClassCount() {
-			return fmt.Errorf("there are %d classes (%s), but the network's last layer tells %d apart", len(names), List(e.Classes), o.ClassCount())
+			return &ClassCountError{Classes: e.Classes, Wanted: o.ClassCount()}
 		}
 	}
 	index := NewNameIndex(e.Classes)

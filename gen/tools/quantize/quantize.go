@@ -39,7 +39,7 @@ func Run(net *spec.Network, file *weights.File, options Options) (*Result, error
 	r := &run{Options: options, net: net, network: describe.Network(net, file.Tensors), float: file}
 	defer r.close()
 	if err := r.openData(); err != nil {
-		return nil, err
+		return nil, explain(err, net, options.Data)
 	}
 	result := &Result{Tested: r.test.Set != r.training.Set, File: &weights.File{Tensors: maps.Clone(file.Tensors), Metadata: maps.Clone(file.Metadata)}}
 	delete(result.File.Metadata, train.ReceiptKey) // or train --resume would take these for its own
@@ -66,6 +66,16 @@ func Run(net *spec.Network, file *weights.File, options Options) (*Result, error
 	result.rankLayers(candidates, damage)
 	result.After, err = r.measureKernels(result.File.Tensors)
 	return result, err
+}
+
+// explain says what data a network needs whose spec does not make it a classifier, such as a detector.
+func explain(err error, net *spec.Network, path string) error {
+	if mismatch, ok := errors.AsType[*data.ClassCountError](err); ok && net.Loss == "" && net.Classes == nil {
+		return fmt.Errorf("%s: quantize needs the right answer for each sample, to measure what int8 loses. This data gives one of %d classes, "+
+			"but the network's main output is not a score for each of them. Unless it is a classifier, "+
+			"give an .npz file whose x has the inputs and whose y has the values that this output should have", path, len(mismatch.Classes))
+	}
+	return err
 }
 
 type run struct {

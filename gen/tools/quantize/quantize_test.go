@@ -7,7 +7,10 @@ import (
 	"testing"
 
 	"kiln/runtime/child/calibrate"
+	"kiln/runtime/data"
+	"kiln/runtime/data/datatest"
 	"kiln/runtime/model/score"
+	"kiln/spec"
 )
 
 func scaleOf(values []float32, steps int) float32 {
@@ -81,4 +84,10 @@ func TestLoss(t *testing.T) {
 	if loss := Loss(accuracy(0.93), accuracy(0.92)); loss != 1 {
 		t.Errorf("one sample of 100 is %v points", loss)
 	}
+}
+
+func TestOnlyAClassifierIsToldToMatchItsClasses(t *testing.T) {
+	mismatch := &data.ClassCountError{Classes: []string{"a", "b"}, Wanted: 400}
+	datatest.Refused(t, explain(mismatch, &spec.Network{}, "photos"), "photos: quantize needs the right answer", ".npz")
+	datatest.Refused(t, explain(mismatch, &spec.Network{Loss: spec.CrossEntropy}, "photos"), "tells 400 apart")
 }
