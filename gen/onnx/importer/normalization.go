@@ -38,6 +38,9 @@ func batchNorm(n *node) value {
 	if n.flag("training_mode") || slices.ContainsFunc(n.Outputs[1:], func(name string) bool { return name != "" }) {
 		tensor.Fail(inTraining)
 	}
+	if slices.ContainsFunc([]int{1, 2, 3, 4}, n.dependsOnInputs) {
+		return n.computedBatchNorm()
+	}
 	statistics := []tensor.Tensor{n.constant(1), n.constant(2), n.constant(3), n.constant(4)}
 	axes := []int{tensor.Axis(1, n.rank())}
 	if n.int("spatial", 1) == 0 && len(n.constant(1).Shape) > 1 {
@@ -55,6 +58,14 @@ func batchNorm(n *node) value {
 		l.tensors[role] = statistics[i].Reshape(l.Shape[0])
 	}
 	return n.resultOf(f.view(l), n.input(0))
+}
+
+// computedBatchNorm spells out one whose statistics are no weights, as in tf2onnx's layer normalisation.
+func (n *node) computedBatchNorm() value {
+	byChannel := func(i int) value { return n.aligned(n.input(i), 1) }
+	deviation := n.by(spec.Sqrt, n.apply("Add", byChannel(4), tensor.Scalar(n.epsilon())))
+	standard := n.apply("Div", n.apply("Sub", n.input(0), byChannel(3)), deviation)
+	return n.apply("Add", n.apply("Mul", standard, byChannel(1)), byChannel(2))
 }
 
 // epsilon is above zero, as the language asks, by less than any variance can show.

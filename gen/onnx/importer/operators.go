@@ -36,6 +36,7 @@ func init() {
 		"QuantizeLinear": quantizeLinear, "DequantizeLinear": dequantizeLinear, "DynamicQuantizeLinear": dynamicQuantizeLinear,
 		"QLinearConv": qLinearConv, "QLinearMatMul": qLinearMatMul, "MatMulInteger": integerProduct, "ConvInteger": integerProduct,
 		"com.microsoft.QuantizeLinear": quantizeLinear, "com.microsoft.DequantizeLinear": dequantizeLinear,
+		"com.microsoft.FusedConv": fusedConv, "com.microsoft.FusedGemm": fusedGemm,
 		"com.microsoft.QGemm": qGemm, "com.microsoft.QLinearConcat": qLinearConcat,
 		"com.microsoft.QLinearAdd": qLinear(2), "com.microsoft.QLinearMul": qLinear(2),
 		"com.microsoft.QLinearSigmoid": qLinear(1), "com.microsoft.QLinearLeakyRelu": qLinear(1), "com.microsoft.QLinearSoftmax": qLinear(1),

@@ -18,7 +18,7 @@ type problem struct{ op, name, cause string }
 
 func (p *problems) add(op, name, cause string) { *p = append(*p, problem{op, name, cause}) }
 
-// Error gives a line to each operator and cause, naming all of its nodes.
+// Error gives a line to each operator and cause, naming its first nodes.
 func (p problems) Error() string {
 	var kinds []problem
 	names := map[problem][]string{}
@@ -32,9 +32,17 @@ func (p problems) Error() string {
 	var text strings.Builder
 	text.WriteString("kiln cannot import this model:")
 	for _, kind := range kinds {
-		fmt.Fprintf(&text, "\n  %s %s: %s", strings.Trim(quote(kind.op), `"`), strings.Join(slices.Compact(names[kind]), ", "), kind.cause)
+		fmt.Fprintf(&text, "\n  %s %s: %s", strings.Trim(quote(kind.op), `"`), firstFew(slices.Compact(names[kind])), kind.cause)
 	}
 	return text.String()
+}
+
+func firstFew(names []string) string {
+	const most = 3
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 // errUnknown stops a node at an input that follows from another's refusal. Operators

@@ -106,3 +106,12 @@ func TestExternalDataStaysInTheModelsFolder(t *testing.T) {
 		expectError(t, err, "cut short")
 	}
 }
+
+func TestARefusalNamesOnlyTheFirstNodes(t *testing.T) {
+	g, x := newGraph(13, 0, 2), "x"
+	for range 200 {
+		x = g.op("LSTM", x)
+	}
+	_, err := importBytes(g.bytes(), Options{})
+	expectError(t, err, `LSTM "v0", "v1", "v2" and 197 more: kiln has no such operator`)
+}
