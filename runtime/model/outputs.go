@@ -40,7 +40,7 @@ func convertOutput(p *data.Port, values []float32) error {
 		x := math.Trunc(float64(value))
 		switch {
 		case math.IsNaN(x):
-			return fmt.Errorf("output %q is not a number at index %d; an input may be out of range", p.Name, i)
+			return fmt.Errorf("output %q is not a number at index %d; an input may be out of range, or a whole number inside the network may have reached %d", p.Name, i, data.MaxWhole)
 		case p.Type == data.Bool && value != 0:
 			x = 1
 		case math.Abs(x) >= data.MaxWhole: // the next number would have been rounded to this one

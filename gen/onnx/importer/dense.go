@@ -32,7 +32,13 @@ func gemm(n *node) value {
 	return result
 }
 
-func matMul(n *node) value { return n.multiply(n.input(0), n.input(1)) }
+func matMul(n *node) value {
+	a, b := n.input(0), n.input(1)
+	if elementOf(a).IsFloat() || elementOf(b).IsFloat() {
+		return n.multiply(a, b)
+	}
+	return n.wholeProduct(a, b)
+}
 
 // multiply is NumPy's matmul.
 func (n *node) multiply(a, b value) value {

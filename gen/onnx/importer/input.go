@@ -203,7 +203,7 @@ func (t *translation) enter(p port, reading spec.Input) value {
 		v = t.reshapeView(whole(source, []int{channels, reading.Shape.Size() / channels}).transposed([]int{1, 0}), shape)
 	}
 	s := t.resultOf(v, tensor.Tensor{Element: p.element})
-	s.shared = false
+	s.shared, s.bound = false, spec.MaxWhole
 	if axis := p.batchAxis(); axis >= 0 {
 		s.batch = batchPlace{axis - len(shape), 1}
 	}

@@ -44,7 +44,10 @@ func (n *node) wholeResult(s *signal) value {
 	}
 	if s.op == "Div" {
 		checkSmall(s)
-		return n.truncated(s, s.element)
+		return atMost(n.truncated(s, s.element), boundOf(s.operands[0]))
+	}
+	if !isNarrow(s.element) && s.op != "Neg" {
+		bounded(s, arithmeticBound(s), func() value { return s })
 	}
 	s.large = s.large || s.op == "Pow" || s.op == "Mul" && narrowRanges[s.element].count != 1<<8
 	return n.wrapped(s, s.element)
@@ -95,7 +98,7 @@ func mod(n *node) value {
 	if signOfDividend {
 		quotient = n.truncated(n.apply("Div", x, b), float)
 	}
-	return n.retyped(n.apply("Sub", x, n.apply("Mul", quotient, b)), elementOf(a))
+	return atMost(n.retyped(n.apply("Sub", x, n.apply("Mul", quotient, b)), elementOf(a)), boundOf(b))
 }
 
 func cast(n *node) value { return n.cast(onnxpb.Element(n.int("to", 0))) }
@@ -111,6 +114,10 @@ func (n *node) cast(to onnxpb.Element) value {
 	switch from := elementOf(x); {
 	case !varies(x):
 		return converted(x.(tensor.Tensor), to)
+	case to.IsFloat() && !from.IsFloat():
+		s := n.retyped(x, to).(*signal)
+		s.latest = nil // the original rounds here too
+		return s
 	case from == to || to.IsFloat() || from == onnxpb.Element_BOOL:
 		return n.retyped(x, to)
 	case to == onnxpb.Element_BOOL:

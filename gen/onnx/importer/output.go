@@ -54,7 +54,7 @@ func (t *translation) leave(name string, x value) {
 	} else if l.Shape[0] == size {
 		l = t.reshape(l, spec.Shape{size})
 	}
-	t.outputs = append(t.outputs, outlet{port, l})
+	t.outputs = append(t.outputs, outlet{port, t.guarded(l, x)})
 }
 
 // settleDims gives every port a batch or, if one has none, makes a call one sample. It reports which.

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -167,7 +168,8 @@ func integerProduct(n *node) value {
 	if elementOf(n.input(0)).IsFloat() { // see dynamicQuantizeLinear
 		return n.as(op, 1, factors...)
 	}
-	return n.as(op, 1, n.retyped(factors[0], onnxpb.Element_INT32), factors[1])
+	result := n.as(op, 1, n.retyped(factors[0], onnxpb.Element_INT32), factors[1])
+	return bounded(result, math.Inf(1), func() value { return result })
 }
 
 // dynamicQuantizeLinear leaves its input as it is, with a scale of 1 and a zero point

@@ -49,7 +49,10 @@ func reduction(n *node) value {
 	if n.Op == "ReduceMax" || n.Op == "ReduceMin" || element.IsFloat() {
 		return n.kept(n.reduce(n.Op, x, axes), axes)
 	}
-	if n.Op != "ReduceSum" && varies(x) {
+	if n.Op == "ReduceSum" {
+		return n.kept(n.wrapped(n.wholeSum(x, axes), element), axes)
+	}
+	if varies(x) {
 		tensor.Fail(onlyFloats)
 	}
 	return n.kept(n.wrapped(n.reduce(n.Op, x, axes), element), axes)
@@ -136,7 +139,8 @@ func (n *node) firstLargest(x value, axis int) value {
 	result := f.resized(axis, 1)
 	l := n.then(n.lay(f, v), spec.Layer{Kind: spec.ArgMax, Axis: f.along(axis)[0], Keep: len(f.axes) > 1, Shape: result.layerShape()})
 	s := n.resultOf(result.view(l), x)
-	s.element, s.large = onnxpb.Element_INT64, false
+	s.element, s.large, s.bound = onnxpb.Element_INT64, false, float64(shapeOf(x)[axis])
+	s.needEveryDigit()
 	return s
 }
 

@@ -12,6 +12,7 @@ import (
 // something needs its layers, so that an activation or a norm in several nodes is seen whole.
 type signal struct {
 	formula
+	exactness
 	shape   []int
 	element onnxpb.Element
 	batch   batchPlace
@@ -62,7 +63,7 @@ func isOwn(x value) bool { return varies(x) && !x.(*signal).shared }
 func (t *translation) derived(shape []int, operands []value) *signal {
 	t.signals++
 	return &signal{
-		shape: shape, element: elementOf(operands[0]), batch: commonBatch(operands), serial: t.signals,
+		shape: shape, element: elementOf(operands[0]), batch: commonBatch(operands), serial: t.signals, exactness: inherited(operands),
 		large: slices.ContainsFunc(operands, isLarge), shared: !slices.ContainsFunc(operands, isOwn),
 	}
 }
@@ -77,6 +78,9 @@ func (t *translation) resultOf(v view, operands ...value) *signal {
 func (n *node) pending(shape []int, f formula) *signal {
 	s := n.derived(shape, f.operands)
 	s.formula, s.origin = f, n
+	if f.op != "Mul" && f.op != "Cast" {
+		s.needEveryDigit()
+	}
 	return s
 }
 
