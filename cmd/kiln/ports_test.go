@@ -82,6 +82,9 @@ func TestRun(t *testing.T) {
 			t.Errorf("%v gives %v, %v", shape, out.Output.Shape, err)
 		}
 	}
+	if m.Run(nil, &Inputs{}) == nil || m.Run(&out, nil) == nil {
+		t.Error("a nil argument was accepted")
+	}
 	err := m.Run(&out, &Inputs{Tensor[float32]{[]int{1, 1, 8, 8}, make([]float32, 64)}})
 	if want := "input \"input\" has the shape [1, 1, 8, 8], but the network takes [batch, 1, 4, 8] or [batch, 1, 8, 4]"; err == nil || err.Error() != want {
 		t.Errorf("got %v", err)
