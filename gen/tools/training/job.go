@@ -53,7 +53,9 @@ func (t *Trainer) initialise(net *spec.Network, path string) error {
 		if slices.ContainsFunc(net.Layers, func(l *spec.Layer) bool { return l.Frozen && len(l.Parameters()) > 0 }) {
 			t.notes = append(t.notes, "the frozen layers will keep random weights; give --init to start from trained ones")
 		}
-		t.startFrom(net, parameters.Fresh(net, t.job.Seed))
+		if err := t.startFrom(net, parameters.Fresh(net, t.job.Seed)); err != nil {
+			return err
+		}
 		return t.inherit(net, nil, true)
 	}
 	file, err := parameters.ReadFloat(path, func(note string) { t.notes = append(t.notes, note) })
@@ -65,7 +67,9 @@ func (t *Trainer) initialise(net *spec.Network, path string) error {
 	if err := cmp.Or(t.inherit(net, file.Metadata, start.New != nil), err); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	t.startFrom(net, start.Tensors)
+	if err := t.startFrom(net, start.Tensors); err != nil {
+		return err
+	}
 	t.job.Foreign = !t.job.Encoding.Trained()
 	t.notes = append(t.notes, describeStart(path, start))
 	for key, value := range file.Metadata {
@@ -76,9 +80,15 @@ func (t *Trainer) initialise(net *spec.Network, path string) error {
 	return nil
 }
 
-func (t *Trainer) startFrom(net *spec.Network, tensors weights.Tensors) {
+func (t *Trainer) startFrom(net *spec.Network, tensors weights.Tensors) error {
+	meaning, last := oracle.Meaning(net, tensors), net.Output()
+	if net.Loss == spec.CrossEntropy && last.Shape.Size() > last.Shape[0] && meaning == spec.Probabilities && !net.LossAbsorbsActivation() {
+		return fmt.Errorf("%v: layer %q gives a map of probabilities, which cross_entropy would take for logits; make the softmax the last step, or remove it",
+			last.Position, last.Name)
+	}
 	t.first = (&weights.File{Tensors: tensors}).Encode()
-	t.job.Probabilities = net.LossReadsProbabilities(oracle.Meaning(net, tensors))
+	t.job.Probabilities = net.LossReadsProbabilities(meaning)
+	return nil
 }
 
 func describeStart(path string, start *parameters.Start) string {
