@@ -28,14 +28,23 @@ func (n *Network) Clone() *Network {
 
 // EndingIn returns the part of the network that a layer needs, with that layer as its only output.
 func (n *Network) EndingIn(end *Layer) *Network {
-	needed := map[*Layer]bool{end: true}
+	needed := n.NeededBy(OutputOf(end))
+	part := *n
+	part.Layers = slices.DeleteFunc(slices.Clone(n.Layers), func(l *Layer) bool { return !needed[l] })
+	part.Outputs, part.OtherSizes = []*Output{OutputOf(end)}, nil
+	return &part
+}
+
+// NeededBy reports, for each layer, whether any of some outputs depends on it.
+func (n *Network) NeededBy(outputs ...*Output) map[*Layer]bool {
+	needed := map[*Layer]bool{}
+	for _, o := range outputs {
+		needed[o.Layer] = true
+	}
 	for _, l := range slices.Backward(n.Layers) {
 		for _, from := range l.From {
 			needed[from] = needed[from] || needed[l]
 		}
 	}
-	part := *n
-	part.Layers = slices.DeleteFunc(slices.Clone(n.Layers), func(l *Layer) bool { return !needed[l] })
-	part.Outputs, part.OtherSizes = []*Output{OutputOf(end)}, nil
-	return &part
+	return needed
 }

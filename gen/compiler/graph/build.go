@@ -33,7 +33,7 @@ func Build(network *spec.Network, options Options) *Graph {
 	if forLoss {
 		outputs = network.TrainedOutputs()
 	}
-	trained := ancestors(network, outputs)
+	trained := network.NeededBy(outputs...)
 	var logits *Value
 	for _, b.Layer = range network.Layers {
 		b.Training = options.Training && trained[b.Layer]
@@ -56,20 +56,6 @@ func Build(network *spec.Network, options Options) *Graph {
 	}
 	b.keepNaN(values)
 	return b.Graph
-}
-
-// ancestors returns the layers that some outputs depend on.
-func ancestors(network *spec.Network, outputs []*spec.Output) map[*spec.Layer]bool {
-	needed := map[*spec.Layer]bool{}
-	for _, o := range outputs {
-		needed[o.Layer] = true
-	}
-	for _, l := range slices.Backward(network.Layers) {
-		for _, from := range l.From {
-			needed[from] = needed[from] || needed[l]
-		}
-	}
-	return needed
 }
 
 // input returns an input with its channels first, and normalised.

@@ -114,7 +114,7 @@ func (l *lowerer) primitive(n *graph.Node, in []*value) *value {
 	case graph.Slice:
 		return l.sliced(in[0], op.Box, shape)
 	case graph.Place:
-		return l.placed(n.What, in, op.Boxes, shape)
+		return l.placed(in, op.Boxes, shape)
 	case graph.Gather:
 		return l.indexed(n.What, "Gather", shape, in[0], in[1], op.OneHot)
 	case graph.Scatter:

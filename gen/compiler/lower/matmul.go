@@ -21,8 +21,9 @@ func (l *lowerer) matMul(a, b *value) *value {
 // contiguous reports whether the elements along one of a value's axes are neighbours
 // in memory, or can be made so once and for all because they are weights.
 func (l *lowerer) contiguous(v *value, axis int) bool {
-	axes, ok := l.locate(v).axes(v.shape)
-	return !l.locate(v).base.Root().Sampled() || ok && len(axes[axis]) == 1 && axes[axis][0].step == unitStep
+	at := l.locate(v)
+	axes, ok := at.axes(v.shape)
+	return !at.base.Root().Sampled() || ok && len(axes[axis]) == 1 && axes[axis][0].step == unitStep
 }
 
 func (l *lowerer) multiply(a, b *value) *value {

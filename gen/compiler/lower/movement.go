@@ -66,7 +66,7 @@ func (l *lowerer) sliced(x *value, box graph.Box, shape spec.Shape) *value {
 }
 
 // placed copies values into boxes of a result. Those copies later fuse with the kernels that make the values.
-func (l *lowerer) placed(what string, parts []*value, boxes []graph.Box, shape spec.Shape) *value {
+func (l *lowerer) placed(parts []*value, boxes []graph.Box, shape spec.Shape) *value {
 	order, covered := make([]int, len(parts)), 0
 	for i, part := range parts {
 		order[i], covered = i, covered+part.shape.Size()
@@ -86,21 +86,15 @@ func (l *lowerer) placed(what string, parts []*value, boxes []graph.Box, shape s
 		}
 		return true
 	}
-	own := func() *plan.Tensor {
-		t := l.tensor(what, sizeOf(shape))
-		if covered < shape.Size() {
-			l.store("zeros", t, expr.Const(0))
-		}
-		fill(whole(t))
-		return t
-	}
 	if covered < shape.Size() {
-		return l.held(shape, own())
+		padded := l.compute("zeros", sizeOf(shape), expr.Const(0))
+		fill(whole(padded))
+		return l.held(shape, padded)
 	}
 	v := l.newValue(shape)
 	v.write = func(to view) {
 		if !fill(to) {
-			l.copy(to, whole(own()))
+			l.copy(to, l.locate(v)) // which fills a tensor of its own
 		}
 	}
 	return v
