@@ -59,6 +59,12 @@ class Pooled(Model):
         return self.head((self.score(x).squeeze(2).masked_fill(mask == 0, -1e9).softmax(1).unsqueeze(2) * x).sum(1))
 
 
+class Spans(Model):
+    def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        scores = self.head(self.gru(self.embed(ids))[0] * mask[..., None])
+        return scores[..., 0], scores[..., 1]  # an answer's start and end, each [batch, length]
+
+
 class Packed(Model):
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         x, (hidden, _) = self.lstm(nn.utils.rnn.pack_padded_sequence(self.embed(ids), mask.sum(1), batch_first=True, enforce_sorted=True))
