@@ -38,6 +38,11 @@ func Format(n *Network) []byte {
 			arrange(root.Content[i])
 		}
 	}
+	return Encode(root)
+}
+
+// Encode writes a spec's YAML nodes as text, indented as [Format] indents them.
+func Encode(root *yaml.Node) []byte {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)

@@ -6,7 +6,6 @@ DATA is the folder text/, and the weights are random. With --minilm FOLDER it on
 import csv
 import json
 import sys
-import tempfile
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -184,15 +183,7 @@ def main(data: Path, names: list[str]) -> int:
         trial = Trial(data, Path(names[1]))
         trial.export(trial.save(hub.ENTRIES["bert"].build, "wordpiece", "mean"), zoo.TEXT)
         return 0
-    root, names, passed = Path(tempfile.mkdtemp(prefix="folders-")), names or list(CHECKS), 0
-    for name in names:
-        try:
-            CHECKS[name](Trial(data, root / name))
-            passed += 1
-        except RuntimeError as fault:
-            print(f"{name}: {fault}", flush=True)
-    print(f"{passed} of {len(names)} folders agree with transformers ({root})")
-    return int(passed < len(names))
+    return hub.check_each(names or list(CHECKS), lambda name, folder: CHECKS[name](Trial(data, folder)))
 
 
 if __name__ == "__main__":

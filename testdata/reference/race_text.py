@@ -102,14 +102,22 @@ def first_answer_seconds(binary: Path) -> float:
     return time.perf_counter() - start
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_options(description: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--keep", type=Path, help="build there, or reuse what was built there")
-    options = parser.parse_args()
-    with (options.data / "sms_spam.csv").open() as file:
-        texts = [row["text"] for row in csv.DictReader(file)][:TEXTS]
+    return parser.parse_args()
+
+
+def read_texts(data: Path) -> list[str]:
+    with (data / "sms_spam.csv").open() as file:
+        return [row["text"] for row in csv.DictReader(file)]
+
+
+def main() -> None:
+    options = parse_options(__doc__)
+    texts = read_texts(options.data)[:TEXTS]
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
         if not (folder / "probe/probe").exists():

@@ -4,8 +4,6 @@ The model has MiniLM's shape and random weights. It is calibrated on some SMS te
 to float32 on others: as it is, and with a few channels planted 50 times larger than the rest.
 """
 
-import argparse
-import csv
 import json
 import shutil
 import statistics
@@ -88,13 +86,8 @@ def race(folder: Path, texts: list[str], rounds: int) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--keep", type=Path, help="build there, or reuse what was built there")
-    options = parser.parse_args()
-    with (options.data / "sms_spam.csv").open() as file:
-        texts = [row["text"] for row in csv.DictReader(file)]
+    options = race_text.parse_options(__doc__)
+    texts = race_text.read_texts(options.data)
     tested, calibration = texts[:race_text.TEXTS], texts[-race_text.TEXTS:]
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()

@@ -165,13 +165,7 @@ func (r repetition) roll(root *yaml.Node, network *spec.Network) []byte {
 	}
 	list.Content = slices.Concat(list.Content[:r.first], []*yaml.Node{mapping(blockName, use)}, list.Content[r.first+r.count*r.period:])
 	root.Content = slices.Insert(root.Content, at, word("blocks"), mapping(blockName, mapping("layers", &yaml.Node{Kind: yaml.SequenceNode, Content: body})))
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(root); err != nil {
-		panic(err) // the nodes are our own, and a buffer takes every write
-	}
-	return out.Bytes()
+	return spec.Encode(root)
 }
 
 func word(text string) *yaml.Node {
