@@ -22,7 +22,7 @@ func detectTextLayout(head []byte, names []string) *layout {
 	line, _, _ := bytes.Cut(bytes.TrimLeft(head, "\r\n"), []byte("\n"))
 	l := detectLayout(head, names)
 	for _, separator := range separatorsIn(line) {
-		header := sample(dialect{separator: separator}, line)
+		header := sample(dialect{separator: separator}, line, 1)
 		if _, found := header.rowNaming(names); found {
 			l = sampleWith(separator, head)
 			l.width = header.width
@@ -56,13 +56,14 @@ func padsCells(line []byte, separator rune) bool {
 type cutter struct {
 	dialect
 	lines  *bufio.Scanner
+	check  func(line string) error
 	number int    // of the last line read
 	rest   string // of that line, with its end
 	blanks int    // lines before it that are still to be given as rows
 }
 
 func (d dialect) exactRecords(r io.Reader) records {
-	c := &cutter{dialect: d, lines: bufio.NewScanner(r)}
+	c := &cutter{dialect: d, lines: bufio.NewScanner(r), check: d.checkQuotes()}
 	c.lines.Buffer(nil, math.MaxInt)
 	c.lines.Split(linesWithEnds)
 	return c.next
@@ -86,7 +87,7 @@ func (c *cutter) readLine() error {
 		return cmp.Or(c.lines.Err(), io.EOF)
 	}
 	c.number, c.rest = c.number+1, c.lines.Text()
-	return nil
+	return c.check(c.rest)
 }
 
 func isLineEnd(text string) bool { return text == "" || text[0] == '\r' || text[0] == '\n' }

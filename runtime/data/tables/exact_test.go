@@ -14,14 +14,17 @@ import (
 	"kiln/runtime/data/tables"
 )
 
-func checkTexts(t *testing.T, content string, want ...string) {
-	t.Helper()
-	var got []string
-	err := tables.ReadTexts(strings.NewReader(content), "t", new(data.TextInput), data.Limits{}, func(row tables.TextRow) error {
+func readTexts(content string) (got []string, err error) {
+	err = tables.ReadTexts(strings.NewReader(content), "t", new(data.TextInput), data.Limits{}, func(row tables.TextRow) error {
 		got = append(got, row.Texts...)
 		return row.Err
 	})
-	if err != nil || !slices.Equal(got, want) {
+	return got, err
+}
+
+func checkTexts(t *testing.T, content string, want ...string) {
+	t.Helper()
+	if got, err := readTexts(content); err != nil || !slices.Equal(got, want) {
 		t.Fatalf("%q gives %q, %v", content, got, err)
 	}
 }
@@ -52,16 +55,15 @@ func TestEveryTextOfATableComesBackAsItWas(t *testing.T) {
 		checkTexts(t, column, texts...)
 		checkTexts(t, lines, texts...)
 		for _, separator := range ",;\t" {
-			if separator == '\t' && strings.Contains(strings.Join(texts, ""), "\t") { // its lines may then be rows as they stand
-				continue
-			}
 			var file strings.Builder
 			writer := csv.NewWriter(&file)
 			writer.Comma = separator
 			if err := writer.WriteAll(table); err != nil {
 				t.Fatal(err)
 			}
-			checkTexts(t, file.String(), texts...)
+			if _, err := readTexts(file.String()); separator != '\t' || err == nil || !strings.Contains(err.Error(), "one row or several") {
+				checkTexts(t, file.String(), texts...)
+			}
 		}
 	}
 }

@@ -15,7 +15,8 @@ type layout struct {
 	lines []int      // on which they start
 	width int        // of most of them
 	fit   int        // how many have that width
-	whole bool       // all of them do, and all could be read
+
+	misfits int // rows that have another width, or could not be read
 }
 
 // sampledRows is how many rows decide a file's layout.
@@ -36,7 +37,7 @@ func detectLayout(head []byte, names []string) *layout {
 		}
 	}
 	if best == nil {
-		return sample(dialect{separator: ','}, head)
+		return sample(dialect{separator: ','}, head, sampledRows)
 	}
 	// Under a header that is the one wanted name, "1,5" is one cell.
 	if first := best.rows[0]; len(names) == 1 && len(first) == 1 && nameKey(first[0]) == nameKey(names[0]) && best.separator == ',' {
@@ -47,25 +48,14 @@ func detectLayout(head []byte, names []string) *layout {
 	return best
 }
 
-// sampleWith lets quotes hold tabs and line ends only in a file that is no table otherwise.
-func sampleWith(separator rune, head []byte) *layout {
-	l := sample(dialect{separator: separator, byLine: separator == '\t'}, head)
-	if l.byLine && !l.whole {
-		if quoted := sample(dialect{separator: separator}, head); quoted.whole && !quoted.lazyQuotes {
-			return quoted
-		}
-	}
-	return l
-}
-
 // sample reads the first rows. Reading them in earnest reports any fault.
-func sample(d dialect, head []byte) *layout {
+func sample(d dialect, head []byte, rows int) *layout {
 	l, counts, all := &layout{dialect: d}, map[int]int{}, 0
-	for next := d.records(bytes.NewReader(head)); len(l.rows) < sampledRows && all < 2*sampledRows; {
+	for next := d.records(bytes.NewReader(head)); len(l.rows) < rows && all < 2*rows; {
 		r, err := next()
 		if errors.Is(r.fault, csv.ErrBareQuote) {
 			d.lazyQuotes = true
-			return sample(d, head)
+			return sample(d, head, rows)
 		}
 		if r.fault != nil || errors.Is(err, csv.ErrQuote) {
 			all++
@@ -86,7 +76,7 @@ func sample(d dialect, head []byte) *layout {
 			l.width, l.fit = width, counts[width]
 		}
 	}
-	l.whole = l.fit == all
+	l.misfits = all - l.fit
 	return l
 }
 

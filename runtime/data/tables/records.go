@@ -27,11 +27,13 @@ type dialect struct {
 	byLine     bool // every line is a row and every separator counts, as in TSV
 	lazyQuotes bool // quotes occur inside cells that are not quoted
 	padded     bool // in a table of texts: the spaces round a cell are no part of it
+
+	doubtsQuotes bool // by line: nothing has shown that quotes are only text
 }
 
 func (d dialect) records(r io.Reader) records {
 	if d.byLine {
-		return lineRecords(bufio.NewReader(r), string(d.separator))
+		return lineRecords(bufio.NewReader(r), string(d.separator), d.checkQuotes())
 	}
 	reader := csv.NewReader(r)
 	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord, reader.ReuseRecord = d.separator, d.lazyQuotes, -1, true
@@ -59,12 +61,15 @@ func (d dialect) records(r io.Reader) records {
 	}
 }
 
-func lineRecords(r *bufio.Reader, separator string) records {
+func lineRecords(r *bufio.Reader, separator string, check func(line string) error) records {
 	var current record
 	return func() (record, error) {
 		for {
 			text, err := r.ReadString('\n')
 			if err != nil && (text == "" || !errors.Is(err, io.EOF)) {
+				return record{}, err
+			}
+			if err := check(text); err != nil {
 				return record{}, err
 			}
 			current.line++

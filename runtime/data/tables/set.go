@@ -183,7 +183,7 @@ func (l *loader) load(s *scanner, columns []int) error {
 		return err
 	}
 	var untargeted []int
-	err = s.each(func(row []string) error {
+	err = s.eachSample(func(row []string) error {
 		if found, err := l.addTargets(s, row, targets); err != nil || !found {
 			untargeted = append(untargeted, s.line)
 			return err

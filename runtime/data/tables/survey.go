@@ -61,7 +61,7 @@ func Describe(path string, o data.Options) (*Survey, error) {
 		for i := range profiles {
 			profiles[i] = &Profile{Name: s.names[i], unnamed: s.header != nil && s.header[i] == "", counts: map[string]*int{}, notation: s.notation}
 		}
-		err = s.each(func(row []string) error {
+		err = s.eachSample(func(row []string) error {
 			for i, p := range profiles {
 				p.add(s, row, i)
 				p.count(row[i], slices.Contains(targets, i))
