@@ -131,7 +131,7 @@ func thresholdedReLU(n *node) value {
 
 func shrink(n *node) value {
 	x := n.retyped(n.input(0), float)
-	shrunk := n.apply("Sub", x, n.apply("Mul", n.apply("Sign", x), tensor.Scalar(n.float("bias", 0))))
+	shrunk := n.apply("Sub", x, n.apply("Mul", n.plainSign(x), tensor.Scalar(n.float("bias", 0))))
 	if !elementOf(n.input(0)).IsFloat() {
 		tensor.Fail(onlyFloats)
 	}

@@ -169,23 +169,3 @@ func (g grid) byDistance(at func(query, key int) float64, paddedKeys int) []floa
 
 // near allows for the rounding of terms that were computed in float32.
 func near(a, b float64) bool { return math.Abs(a-b) <= 3e-4 }
-
-// runningCount is a CumSum of small whole numbers: a causal attention that is even gives the mean so far.
-func (n *node) runningCount(x value, axis int) value {
-	const mostCounted = 1 << 16 // so that the mean's rounding stays far below one
-	shape := shapeOf(x)
-	if n.keepSamplesApart(x, axis); n.flag("reverse") || !(boundOf(x)*float64(shape[axis]) <= mostCounted) {
-		tensor.Fail("kiln computes it only on constants, and forward on counts of up to %d", mostCounted)
-	}
-	f := frame{shape: shape}.isolating(axis).leading(tensor.Others([]int{axis}, len(shape))...)
-	counted := n.lay(f, n.viewOf(x))
-	even := n.activate(counted, linear(0, 0))
-	l := n.add(spec.Layer{Kind: spec.Attention, Shape: counted.Shape, Heads: 1, Causal: true}, even, even, counted)
-	means := n.retyped(x, float).(*signal)
-	counts := n.retyped(n.aligned(integers(tensor.Range(1, shape[axis]+1)...), axis), float)
-	sums := n.by(spec.Round, n.apply("Mul", n.resultOf(f.view(l), means), counts))
-	if n.flag("exclusive") {
-		sums = n.apply("Sub", sums, means)
-	}
-	return atMost(n.wrapped(sums, elementOf(x)), boundOf(x)*float64(shape[axis]))
-}

@@ -55,7 +55,24 @@ func truth(holds bool) float64 {
 	return 0
 }
 
-func sign(x float64) float64 { return truth(x > 0) - truth(x < 0) }
+func sign(x float64) float64 {
+	if math.IsNaN(x) {
+		return x
+	}
+	return truth(x > 0) - truth(x < 0)
+}
+
+func spellSign(n *node, x ...value) value {
+	if !elementOf(x[0]).IsFloat() {
+		return n.plainSign(x[0])
+	}
+	return n.apply("Where", n.apply("Xor", x[0], x[0]), x[0], n.plainSign(x[0]))
+}
+
+// plainSign gives 0 for NaN.
+func (n *node) plainSign(x value) value {
+	return n.apply("Sub", n.retyped(n.apply("Greater", x, zero), float), n.apply("Less", x, zero))
+}
 
 // functions is filled by init, since spellings apply functions in turn.
 var functions map[string]function
@@ -80,11 +97,9 @@ func init() {
 		"And":            test(func(a, b float64) bool { return a != 0 && b != 0 }).as(spec.Min),
 		"Or":             test(func(a, b float64) bool { return a != 0 || b != 0 }).as(spec.Max),
 
-		"Neg": ofOne(func(x float64) float64 { return -x }).spelled(func(n *node, x ...value) value { return n.activated(x[0], linear(-1, 0)) }),
-		"Not": ofOne(func(x float64) float64 { return 1 - x }).spelled(func(n *node, x ...value) value { return n.activated(x[0], linear(-1, 1)) }),
-		"Sign": ofOne(sign).spelled(func(n *node, x ...value) value {
-			return n.apply("Sub", n.retyped(n.apply("Greater", x[0], zero), float), n.apply("Less", x[0], zero))
-		}),
+		"Neg":  ofOne(func(x float64) float64 { return -x }).spelled(func(n *node, x ...value) value { return n.activated(x[0], linear(-1, 0)) }),
+		"Not":  ofOne(func(x float64) float64 { return 1 - x }).spelled(func(n *node, x ...value) value { return n.activated(x[0], linear(-1, 1)) }),
+		"Sign": ofOne(sign).spelled(spellSign),
 
 		"Sin": ofOne(math.Sin).spelled(func(n *node, x ...value) value { return n.sine(x[0], 0) }),
 		"Cos": ofOne(math.Cos).spelled(func(n *node, x ...value) value { return n.sine(x[0], 0.25) }),

@@ -147,10 +147,22 @@ func checkPower(base, exponent value) {
 func spellPower(n *node, operands ...value) value {
 	x := n.retyped(operands[0], float)
 	if varies(operands[1]) {
-		return n.by(spec.Exp, n.apply("Mul", n.by(spec.Log, x), operands[1]))
+		exponent := operands[1]
+		if slices.Contains(x.(tensor.Tensor).Data, 1) { // which is 1 even to an infinite power
+			exponent = n.apply("Where", n.apply("Equal", x, tensor.Scalar(1)), zero, n.retyped(exponent, float))
+		}
+		return n.by(spec.Exp, n.apply("Mul", n.by(spec.Log, x), exponent))
 	}
-	power := func(c float64) value { return n.apply("Pow", x, tensor.Scalar(c)) }
-	switch c := operands[1].(tensor.Tensor).Data[0]; {
+	c := operands[1].(tensor.Tensor).Data[0]
+	if c != math.Trunc(c) { // -Inf and -0, which are their own doubles, then count as positive
+		x = n.apply("Where", n.apply("Equal", x, n.apply("Add", x, x)), n.by(spec.Abs, x), x)
+	}
+	return n.power(x, c)
+}
+
+// power gives NaN for a fractional power of anything negative.
+func (n *node) power(x value, c float64) value {
+	switch {
 	case c == 0:
 		return tensor.Scalar(1)
 	case c == 1:
@@ -158,10 +170,9 @@ func spellPower(n *node, operands ...value) value {
 	case c == 0.5:
 		return n.by(spec.Sqrt, x)
 	case c < 0:
-		return n.by(spec.Reciprocal, power(-c))
+		return n.by(spec.Reciprocal, n.power(x, -c))
 	case c != math.Trunc(c):
 		return n.by(spec.Exp, n.apply("Mul", n.by(spec.Log, x), tensor.Scalar(c)))
-	default:
-		return n.apply("Mul", power(math.Ceil(c/2)), power(math.Floor(c/2)))
 	}
+	return n.apply("Mul", n.apply("Pow", x, tensor.Scalar(math.Ceil(c/2))), n.apply("Pow", x, tensor.Scalar(math.Floor(c/2))))
 }

@@ -62,7 +62,7 @@ func checkSmall(x value) {
 
 func (n *node) truncated(x value, element onnxpb.Element) value {
 	x = n.retyped(x, float)
-	return n.retyped(n.apply("Mul", n.apply("Sign", x), n.by(spec.Floor, n.by(spec.Abs, x))), element)
+	return n.retyped(n.apply("Mul", n.plainSign(x), n.by(spec.Floor, n.by(spec.Abs, x))), element)
 }
 
 // wrapped brings whole numbers into the range of a narrow type, as overflow does.

@@ -196,5 +196,5 @@ func responseNorm(n *node) value {
 		total = n.apply("Add", total, n.taken(squares, axis, tensor.Range(first, first+channels)))
 	}
 	divisor := n.apply("Add", n.apply("Mul", total, tensor.Scalar(n.float("alpha", 1e-4)/float64(size))), tensor.Scalar(n.float("bias", 1)))
-	return n.apply("Mul", x, n.apply("Pow", divisor, tensor.Scalar(-n.float("beta", 0.75))))
+	return n.apply("Mul", x, n.power(divisor, -n.float("beta", 0.75)))
 }

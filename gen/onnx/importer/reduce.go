@@ -153,27 +153,3 @@ func hardmax(n *node) value {
 	positions := n.aligned(integers(tensor.Range(0, shapeOf(x)[axes[0]])...), axes[0])
 	return n.retyped(n.apply("Equal", n.firstLargest(x, axes[0]), positions), elementOf(x))
 }
-
-func cumSum(n *node) value {
-	axis := tensor.Axis(int(n.constant(1).Item()), n.rank())
-	if n.dependsOnInputs(0) {
-		return n.runningCount(n.input(0), axis)
-	}
-	t, step := n.constant(0), 1
-	length, inner, sums := t.Shape[axis], tensor.Size(t.Shape[axis+1:]), slices.Clone(t.Data)
-	each := slices.All(t.Data)
-	if n.flag("reverse") {
-		each, step = slices.Backward(t.Data), -1
-	}
-	for i := range each {
-		if n.flag("exclusive") {
-			sums[i] = 0
-		}
-		if before := i/inner%length - step; before >= 0 && before < length {
-			if sums[i] += sums[i-step*inner]; n.flag("exclusive") {
-				sums[i] += t.Data[i-step*inner]
-			}
-		}
-	}
-	return converted(tensor.Tensor{Shape: t.Shape, Data: sums}, t.Element)
-}
