@@ -29,7 +29,7 @@ type Outcome struct {
 }
 
 // SelfTest checks known answers on every set of kernels that this processor
-// runs. Its own error is for weights that are not the ones that they belong to.
+// runs. Its own error is for weights that are not the ones that they belong to, and for a processor that runs none.
 func SelfTest(network Network, file *weights.File, answers Answers) ([]Outcome, error) {
 	if Hash(network, file) != answers.Hash {
 		return nil, errors.New("the weights are not those that the code was generated with: they are damaged, or were replaced")

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 
@@ -20,8 +21,13 @@ func (m *Model) AddSize(other *Model) {
 	m.encoding.OtherSizes = append(m.encoding.OtherSizes, other.encoding)
 }
 
+var errNoKernels = errors.New("this build has no kernels that this processor runs; add generic to --targets")
+
 // tensorsBySize checks that the tensors are those of all the sizes together, and returns each size's.
 func (n Network) tensorsBySize(tensors weights.Tensors) ([]weights.Tensors, error) {
+	if len(engine.Supported(n.Programs)) == 0 {
+		return nil, errNoKernels
+	}
 	if n.OtherSizes == nil {
 		return []weights.Tensors{tensors}, nil
 	}

@@ -132,8 +132,8 @@ func TestAnyOverwrittenWeightFailsTheSelfTest(t *testing.T) {
 	network := Network(net, file.Tensors)
 	answers := model.Answers{Hash: model.Hash(network, file)}
 	for name, tensor := range file.Tensors {
-		if _, err := model.SelfTest(network, file, answers); err != nil {
-			t.Fatal(err)
+		if _, err := model.SelfTest(network, file, answers); err == nil || !strings.Contains(err.Error(), "no kernels") {
+			t.Fatalf("with the right weights, but nothing to run them: %v", err)
 		}
 		value := tensor.Data[0]
 		tensor.Data[0] += 1e-3
