@@ -24,17 +24,16 @@ func TestATableOfDatesAndTextsIsLearnedAndScoredHonestly(t *testing.T) {
 	w := newWorkspace(t, map[string]string{"train.csv": visits(600, 1), "test.csv": visits(300, 2)})
 	w.run("kiln init train.csv -o net.yaml")
 	lines := strings.Split(strings.TrimSpace(w.run("kiln train net.yaml --data train.csv --test test.csv --json -o w.safetensors")), "\n")
-	var validation validationRecord
-	var test testRecord
+	var validation, test map[string]float64
 	w.must(json.Unmarshal([]byte(lines[len(lines)-2]), &validation))
 	w.must(json.Unmarshal([]byte(lines[len(lines)-1]), &test))
-	if validation.Samples != 600 || *validation.Accuracy < 0.9 || *test.Accuracy < 0.9 || *test.AUC < 0.95 || test.LinearAccuracy == nil {
+	if validation["validation_samples"] != 600 || validation["validation_accuracy"] < 0.9 || test["test_accuracy"] < 0.9 || test["test_auc"] < 0.95 || test["linear_accuracy"] == 0 {
 		t.Errorf("the scores are\n%s", strings.Join(lines[len(lines)-2:], "\n"))
 	}
 	// The trainer averages the members itself, and a built program does so in its kernels.
 	var built struct{ Accuracy, AUC float64 }
 	w.must(json.Unmarshal([]byte(w.run("kiln eval net.yaml -w w.safetensors test.csv --json")), &built))
-	if built.Accuracy != *test.Accuracy || built.AUC < *test.AUC-1e-3 || built.AUC > *test.AUC+1e-3 {
+	if built.Accuracy != test["test_accuracy"] || built.AUC < test["test_auc"]-1e-3 || built.AUC > test["test_auc"]+1e-3 {
 		t.Errorf("eval gives %+v, and train %s", built, lines[len(lines)-1])
 	}
 	if _, stderr, err := w.try("kiln eval net.yaml -w w.safetensors train.csv"); err != nil || !strings.Contains(stderr, "these are the training rows") {

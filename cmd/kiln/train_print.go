@@ -108,19 +108,26 @@ func (p *trainPrinter) result(result *train.Result) {
 		return
 	}
 	if result.Validation != nil && (p.start.Folds > 0 || p.start.Latest) {
-		p.printJSON(validationRecord(p.recordOf(result.Validation)))
+		p.printJSON(p.recordOf("validation", result.Validation))
 	}
 	if result.Test != nil {
-		p.printJSON(p.recordOf(result.Test))
+		p.printJSON(p.recordOf("test", result.Test))
 	}
 }
 
-func (p *trainPrinter) recordOf(test *train.Test) testRecord {
-	r := testRecord{Samples: test.Samples, AUC: test.AUC}
-	r.Loss, r.Accuracy, r.RMSE = p.jsonScore(&test.Score)
-	_, r.BaselineAccuracy, r.BaselineRMSE = p.jsonScore(test.Baseline)
-	_, r.LinearAccuracy, r.LinearRMSE = p.jsonScore(test.Linear)
-	return r
+// recordOf returns the figures that apply to a part of the data, which is test or validation.
+func (p *trainPrinter) recordOf(part string, test *train.Test) map[string]any {
+	figures := map[string]*float64{part + "_auc": test.AUC}
+	for name, score := range map[string]*train.Score{part: &test.Score, "baseline": test.Baseline, "linear": test.Linear} {
+		_, figures[name+"_accuracy"], figures[name+"_rmse"] = p.jsonScore(score)
+	}
+	record := map[string]any{part + "_samples": test.Samples, part + "_loss": test.Loss}
+	for key, figure := range figures {
+		if figure != nil {
+			record[key] = *figure
+		}
+	}
+	return record
 }
 
 func (p *trainPrinter) test(name string, test *train.Test) {
@@ -176,31 +183,6 @@ type epochRecord struct {
 	ValidationRMSE     *float64 `json:"validation_rmse,omitempty"`
 	Rate               float64  `json:"lr"`
 	Seconds            float64  `json:"seconds"`
-}
-
-type testRecord struct {
-	Loss             *float64 `json:"test_loss"`
-	Accuracy         *float64 `json:"test_accuracy,omitempty"`
-	RMSE             *float64 `json:"test_rmse,omitempty"`
-	AUC              *float64 `json:"test_auc,omitempty"`
-	Samples          int      `json:"test_samples"`
-	BaselineAccuracy *float64 `json:"baseline_accuracy,omitempty"`
-	BaselineRMSE     *float64 `json:"baseline_rmse,omitempty"`
-	LinearAccuracy   *float64 `json:"linear_accuracy,omitempty"`
-	LinearRMSE       *float64 `json:"linear_rmse,omitempty"`
-}
-
-// validationRecord is a testRecord under other keys.
-type validationRecord struct {
-	Loss             *float64 `json:"validation_loss"`
-	Accuracy         *float64 `json:"validation_accuracy,omitempty"`
-	RMSE             *float64 `json:"validation_rmse,omitempty"`
-	AUC              *float64 `json:"validation_auc,omitempty"`
-	Samples          int      `json:"validation_samples"`
-	BaselineAccuracy *float64 `json:"baseline_accuracy,omitempty"`
-	BaselineRMSE     *float64 `json:"baseline_rmse,omitempty"`
-	LinearAccuracy   *float64 `json:"linear_accuracy,omitempty"`
-	LinearRMSE       *float64 `json:"linear_rmse,omitempty"`
 }
 
 func (p *trainPrinter) printJSON(record any) {

@@ -159,6 +159,19 @@ func TestResume(t *testing.T) {
 	}
 }
 
+func TestResumeAnEnsemble(t *testing.T) {
+	spec := sides("lr: 0.01, epochs: 1500, folds: 3") + "ensemble: 3\n"
+	w := newWorkspace(t, map[string]string{"net.yaml": spec, "d.csv": points(90, 1, 0.3)})
+	const train = "kiln train net.yaml --data d.csv --json --resume -o "
+	scores := func(out string) string { return out[strings.LastIndex(out, "{"):] }
+	whole := w.run(train + "whole")
+	w.stop(train+"stopped", "stopped.checkpoint", os.Interrupt)
+	resumed := w.run(train+"stopped", "resuming in epoch")
+	if w.read("stopped") != w.read("whole") || scores(resumed) != scores(whole) || !strings.Contains(scores(whole), `"validation_samples":90`) {
+		t.Errorf("resuming gives other weights, or the scores %s for %s", scores(resumed), scores(whole))
+	}
+}
+
 func TestBadInputIsExplainedAndDamagesNothing(t *testing.T) {
 	w := newWorkspace(t, map[string]string{
 		"net.yaml": sides("validation: 0.1"), "d.csv": points(40, 1, 0), "three.csv": points(40, 1, 0) + "1,1,on\n",
