@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"kiln/runtime/order"
 )
 
 // Ranges sums up the samples of an array, or rows of plain numbers.
@@ -28,7 +30,7 @@ func (r *Ranges) typical() Numbers {
 		return Numbers{}
 	}
 	slices.Sort(r.lows)
-	return Numbers{Low: r.lows[len(r.lows)/2], High: median(r.highs)}
+	return Numbers{Low: r.lows[len(r.lows)/2], High: order.Median(r.highs)}
 }
 
 // farApart is a ratio of sizes that no two arrays in the same units have.

@@ -3,6 +3,8 @@ package data
 import (
 	"math"
 	"slices"
+
+	"kiln/runtime/order"
 )
 
 // Scaling brings numbers to the size that a network learns best from.
@@ -42,11 +44,11 @@ func FitScaling(fitted, all Moments, rows []int32, value func(row int) float64) 
 	if len(sample) < leastBulk {
 		return plain
 	}
-	robust := Scaling{Centre: median(sample), Spread: plain.Spread, Knee: TailKnee}
+	robust := Scaling{Centre: order.Median(sample), Spread: plain.Spread, Knee: TailKnee}
 	// Values at the centre are left out, or a column of mostly zeros would have no spread.
 	if distances := distancesFrom(robust.Centre, sample); len(distances) > 0 {
 		const deviationsPerMedian = 1.4826 // of a normal distribution
-		robust.Spread = deviationsPerMedian * median(distances)
+		robust.Spread = deviationsPerMedian * order.Median(distances)
 	}
 	if all.distanceFrom(robust.Centre) > heavyRatio*robust.Spread {
 		return robust
@@ -58,7 +60,7 @@ func FitScaling(fitted, all Moments, rows []int32, value func(row int) float64) 
 // apart: many times farther from the median than any of the rest. It sorts them.
 func RangeWithoutOutliers(values []float64) (low, high float64) {
 	const gap, manyShare, gulch = 10, 20, 1000
-	centre := median(values)
+	centre := order.Median(values)
 	distances := distancesFrom(centre, values)
 	slices.Sort(distances)
 	reach := math.Inf(1)
@@ -75,12 +77,6 @@ func RangeWithoutOutliers(values []float64) (low, high float64) {
 		}
 	}
 	return low, high
-}
-
-// median sorts the values. Of two in the middle it returns the lower, since the other may be an outlier.
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[(len(values)-1)/2]
 }
 
 // distancesFrom leaves out the values that are at the centre.

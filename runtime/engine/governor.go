@@ -1,8 +1,9 @@
 package engine
 
 import (
-	"slices"
 	"time"
+
+	"kiln/runtime/order"
 )
 
 // Governor decides by the clock whether to share a short piece of work that is
@@ -45,14 +46,9 @@ func (g *Governor) Run(cycles int, work func(share bool)) {
 }
 
 func (g *Governor) decide() {
-	shared, alone := median(g.times[0][:]), median(g.times[1][:])
+	shared, alone := order.Median(g.times[0][:]), order.Median(g.times[1][:])
 	if g.alone {
 		shared, alone = alone, shared
 	}
 	g.alone = float64(shared) > (1-g.margin)*float64(alone)
-}
-
-func median(times []time.Duration) time.Duration {
-	slices.Sort(times)
-	return times[len(times)/2]
 }

@@ -3,6 +3,8 @@ package quantize
 import (
 	"math"
 	"slices"
+
+	"kiln/runtime/order"
 )
 
 // channelScales returns what to divide each input channel by, and multiply its weights by, so that the two
@@ -14,14 +16,10 @@ func channelScales(peaks, weights []float32) []float32 {
 		weightPeaks[i%len(peaks)] = max(weightPeaks[i%len(peaks)], w, -w)
 	}
 	// A channel that was quiet in calibration need not stay so, and one with no weights must not hide the others' range.
-	leastPeak, leastWeight := max(median(peaks), tiny), max(median(weightPeaks)/1024, tiny)
+	leastPeak, leastWeight := max(order.Median(slices.Clone(peaks)), tiny), max(order.Median(slices.Clone(weightPeaks))/1024, tiny)
 	scales := make([]float32, len(peaks))
 	for c, peak := range peaks {
 		scales[c] = float32(math.Sqrt(float64(max(peak, leastPeak)) / float64(max(weightPeaks[c], leastWeight))))
 	}
 	return scales
-}
-
-func median(values []float32) float32 {
-	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
