@@ -6,10 +6,17 @@ import "slices"
 const (
 	WeightScale Role = "weight_scale" // for each filter, what one step of its weights is worth
 	InputScale  Role = "input_scale"  // what one step of the layer's input is worth; but see ScalesEachPosition
+	// ShortcutScale is what such a step is worth to residual sums. Without it they read the input in float32.
+	ShortcutScale Role = "shortcut_scale"
 )
 
 // Quantisable reports whether the layer can compute in 8 bits.
 func (l *Layer) Quantisable() bool { return l.Kind == Dense || l.Kind == Conv && l.Groups == 1 }
+
+// MayShareInput reports whether the layer, if quantised, may give its rounded input to residual sums.
+func (l *Layer) MayShareInput() bool {
+	return l.Kind == Conv && l.Quantisable() && !l.Ragged && l.From[0].nonNegative()
+}
 
 // ScalesEachPosition reports whether the layer, if quantised, gives each position of its input a step of its own, found
 // at run time. Its InputScale then divides each channel first. In a transformer a few channels and tokens dwarf the rest.
@@ -52,5 +59,9 @@ func (l *Layer) quantisation() []Parameter {
 	if l.ScalesEachPosition() {
 		scales = l.Inputs[0][0]
 	}
-	return []Parameter{l.parameter(WeightScale, Shape{l.Shape[0]}), l.parameter(InputScale, Shape{scales})}
+	all := []Parameter{l.parameter(WeightScale, Shape{l.Shape[0]}), l.parameter(InputScale, Shape{scales})}
+	if l.SharesInput {
+		all = append(all, l.parameter(ShortcutScale, Shape{1}))
+	}
+	return all
 }

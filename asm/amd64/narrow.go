@@ -43,10 +43,22 @@ func (f *function) dot(op vec.Op, a, b, c, dst operand.Op) {
 	switch {
 	case op == vec.DotBF16:
 		f.encoded(encoding.DotBF16, c, a, b)
+	case op == vec.DotAddShorts && f.set.EVEX:
+		f.VPDPWSSD(b, a, c)
+	case op == vec.DotAddShorts:
+		f.encoded(encoding.DotShorts, c, a, b)
 	case f.set.EVEX:
 		f.VPDPBUSD(b, a, c)
 	default:
 		f.encoded(encoding.DotBytes, c, a, b)
+	}
+}
+
+func (f *function) widen(bits int, a, dst operand.Op) {
+	if bits == 8 {
+		f.VPMOVZXBD(low(a, f.vectorBytes()/4), dst)
+	} else {
+		f.VPMOVZXWD(low(a, f.vectorBytes()/2), dst)
 	}
 }
 

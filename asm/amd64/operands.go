@@ -41,9 +41,9 @@ func memoryOperands(op vec.Op) []int {
 	switch op {
 	case vec.MulAdd:
 		return []int{1, 0, 2}
-	case vec.Add, vec.Mul:
+	case vec.Add, vec.Mul, vec.AddInt, vec.MulInt:
 		return []int{1, 0}
-	case vec.Sub, vec.Div, vec.Min, vec.Max, vec.IfLess, vec.IfEqual:
+	case vec.Sub, vec.SubInt, vec.Div, vec.Min, vec.Max, vec.IfLess, vec.IfEqual:
 		return []int{1}
 	}
 	return nil

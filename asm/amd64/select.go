@@ -26,8 +26,18 @@ var (
 		vec.Min: {(*build.Context).VMINPS, (*build.Context).VMINPS_BCST},
 		vec.Max: {(*build.Context).VMAXPS, (*build.Context).VMAXPS_BCST},
 
-		vec.AddInt:    {plain: (*build.Context).VPADDD},
-		vec.Or:        {plain: (*build.Context).VORPS},
+		vec.AddInt: {(*build.Context).VPADDD, (*build.Context).VPADDD_BCST},
+		vec.SubInt: {(*build.Context).VPSUBD, (*build.Context).VPSUBD_BCST},
+		vec.MulInt: {(*build.Context).VPMULLD, (*build.Context).VPMULLD_BCST},
+		vec.MaxInt: {plain: (*build.Context).VPMAXSD},
+		vec.Or:     {plain: (*build.Context).VORPS},
+		vec.Xor:    {plain: (*build.Context).VXORPS},
+
+		vec.AddShorts: {plain: (*build.Context).VPADDW},
+		vec.SubShorts: {plain: (*build.Context).VPSUBW},
+		vec.MulShorts: {plain: (*build.Context).VPMULLW},
+		vec.MaxShorts: {plain: (*build.Context).VPMAXSW},
+		vec.MaxBytes:  {plain: (*build.Context).VPMAXUB},
 		vec.DotShorts: {plain: (*build.Context).VPMADDWD},
 	}
 	fma132  = form{(*build.Context).VFMADD132PS, (*build.Context).VFMADD132PS_BCST}
@@ -71,13 +81,15 @@ func (f *function) Instruction(in *instr) {
 		f.VPSLLD(operand.U8(in.Imm), a, dst)
 	case vec.ShiftRight:
 		f.VPSRLD(operand.U8(in.Imm), a, dst)
+	case vec.ShiftRightSigned:
+		f.VPSRAD(operand.U8(in.Imm), a, dst)
 	case vec.Narrow:
 		f.narrow(in.Imm, a, dst)
 	case vec.ToBF16:
 		f.encoded(encoding.ToBF16, dst, a)
 	case vec.Widen:
-		f.VPMOVZXWD(low(a, f.vectorBytes()/2), dst)
-	case vec.DotBF16, vec.DotBytes:
+		f.widen(in.Imm, a, dst)
+	case vec.DotBF16, vec.DotBytes, vec.DotAddShorts:
 		f.dot(in.Op, a, b, c, dst)
 	case vec.MulAdd:
 		f.mulAdd(a, b, c, word, dst)

@@ -49,6 +49,8 @@ func (f *function) Instruction(in *instr) {
 		f.file.neon("SHL", f.vector(dst), f.vector(a), strconv.Itoa(in.Imm))
 	case vec.ShiftRight:
 		f.file.neon("USHR", f.vector(dst), f.vector(a), strconv.Itoa(32-in.Imm))
+	case vec.ShiftRightSigned:
+		f.file.neon("SSHR", f.vector(dst), f.vector(a), strconv.Itoa(32-in.Imm))
 	case vec.Selected:
 		f.selected(in)
 	}

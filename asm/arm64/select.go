@@ -12,7 +12,9 @@ type instr = regalloc.Instr
 // direct holds the operations that are one instruction on the same operands.
 var direct = map[vec.Op]string{
 	vec.Add: "FADD", vec.Sub: "FSUB", vec.Div: "FDIV", vec.Min: "FMIN", vec.Max: "FMAX", vec.Sqrt: "FSQRT",
-	vec.ToInt: "FCVTNS", vec.ToFloat: "SCVTF", vec.AddInt: "ADD4", vec.Or: "ORR4", vec.Widen: "UXTL",
+	vec.ToInt: "FCVTNS", vec.ToFloat: "SCVTF", vec.AddInt: "ADD4", vec.Or: "ORR4", vec.Xor: "EOR4",
+	vec.SubInt: "SUB4", vec.MulInt: "MUL4", vec.MaxInt: "SMAX4", vec.MaxSignedBytes: "SMAX16",
+	vec.AddShorts: "ADD8", vec.SubShorts: "SUB8", vec.MulShorts: "MUL8", vec.MaxShorts: "SMAX8",
 }
 
 // selector rewrites a program so that each instruction is one of the machine's.
@@ -43,7 +45,7 @@ func selectInstructions(p *vec.Program) (*regalloc.Code, error) {
 func (s *selector) replace(in *instr) error {
 	a, b, c, d, dst := in.Args[0], in.Args[1], in.Args[2], in.Args[3], in.Dst
 	switch in.Op {
-	case vec.Begin, vec.End, vec.Const, vec.Lane, vec.Prefetch, vec.Move, vec.ShiftLeft, vec.ShiftRight:
+	case vec.Begin, vec.End, vec.Const, vec.Lane, vec.Prefetch, vec.Move, vec.ShiftLeft, vec.ShiftRight, vec.ShiftRightSigned:
 		s.Instrs = append(s.Instrs, in)
 	case vec.Load:
 		s.load(dst, 0, in.Imm)
@@ -59,6 +61,11 @@ func (s *selector) replace(in *instr) error {
 		s.choose(dst, s.compute("FCMEQ", a, b), c, d)
 	case vec.Narrow:
 		s.narrow(dst, a, in.Imm)
+	case vec.Widen:
+		if in.Imm == 8 {
+			a = s.compute("UXTLB", a)
+		}
+		s.emit("UXTL", dst, a)
 	case vec.DotShorts:
 		s.emit("ADDP", dst, s.compute("SMULL1", a, b), s.compute("SMULL2", a, b))
 	case vec.Evens:

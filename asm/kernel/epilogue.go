@@ -101,7 +101,7 @@ func (g *generator) read(v View, c cell) vec.Value {
 	if v.Stride[3] == 0 {
 		return g.Broadcast(g.at(v, c.at))
 	}
-	return g.LoadFirst(g.at(v, c.at), g.lanesOf(v, c))
+	return g.LoadFirst(g.wordsOf(v, c))
 }
 
 func (g *generator) write(v View, c cell, value vec.Value) {
@@ -115,9 +115,15 @@ func (g *generator) write(v View, c cell, value vec.Value) {
 		g.StorePast(g.at(v, c.at), value)
 		return
 	}
+	to, words := g.wordsOf(v, c)
+	g.StoreFirst(to, value, words)
+}
+
+// wordsOf returns the memory that a cell has in a view.
+func (g *generator) wordsOf(v View, c cell) (first vec.Address, count int) {
 	perWord := max(v.PerWord, 1)
 	c.at[3] = c.at[3].Over(perWord)
-	g.StoreFirst(g.at(v, c.at), value, g.lanesOf(v, c)/perWord)
+	return g.at(v, c.at), g.lanesOf(v, c) / perWord
 }
 
 // finish applies an epilogue to cells.

@@ -83,8 +83,8 @@ type View struct {
 	// its own half; a kernel's core may read the next position into spare lanes,
 	// so half a vector past the last must be readable.
 	Half bool
-	// PerWord, if above 1, is how many channels share a word. An epilogue may
-	// store such an array, and a Conv may take its words as channels.
+	// PerWord, if above 1, is how many channels share a word. An epilogue reads and
+	// stores them packed at the start of a vector, and a Conv takes the words as channels.
 	PerWord int
 }
 

@@ -16,6 +16,8 @@ var (
 		{"integer conv", 14, 0, narrowConv(plainWindow)},
 		{"integer conv in pairs of columns", 5, 0, narrowConv(pairedWindow)},
 		{"integer sums at the extremes", 4, 0, extremeSums},
+		{"whole Winograd", 14, 0, wholeWinograd},
+		{"pool of integers", 8, 0, narrowPool},
 		{"narrowing to integers", 14, 0, narrowing},
 	}
 	bfloat16Families = []family{
@@ -73,7 +75,10 @@ func (f format) number(word float64, i int, input bool) float64 {
 
 // multiplyNarrow runs a convolution whose channels count words.
 func (p *problem) multiplyNarrow(g geometry, input, weight func(int) float64, end sink) {
-	f, in := p.format(), p.input(g, anyLayout...)
+	p.run(p.narrowConvolution(g, p.format(), p.input(g, anyLayout...), input, weight, end))
+}
+
+func (p *problem) narrowConvolution(g geometry, f format, in *array, input, weight func(int) float64, end sink) kernel.Conv {
 	weights := p.array("weights", g.weightSize(), plan.Panels)
 	in.holdIntegers(func() float64 { return f.pack(input) })
 	weights.holdIntegers(func() float64 { return f.pack(weight) })
@@ -84,7 +89,7 @@ func (p *problem) multiplyNarrow(g geometry, input, weight func(int) float64, en
 		return sum
 	})
 	c.Dot = f.dot
-	p.run(c)
+	return c
 }
 
 func (a *array) holdIntegers(next func() float64) {

@@ -83,7 +83,7 @@ func (c cell) halves() (first, second cell) {
 func (c cell) paired() bool { return c.pair != [3]int{} }
 
 func (e Epilogue) narrow() bool {
-	return slices.ContainsFunc(e.Stores, func(w Write) bool { return w.To.PerWord > 1 })
+	return slices.ContainsFunc(e.views(), func(v View) bool { return v.PerWord > 1 })
 }
 
 // pairUp joins cells that fill half a vector or less, if that saves an epilogue more than the joining costs.

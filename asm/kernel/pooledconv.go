@@ -16,7 +16,7 @@ func (c PooledConv) Bind(space [4]int, inputs []View, e Epilogue) Core {
 }
 
 // Traits implements Core.
-func (c PooledConv) Traits() Traits { return Traits{Sliding: c} }
+func (c PooledConv) Traits() Traits { return Traits{Algorithm: c.Conv.Traits().Algorithm, Sliding: c} }
 
 // WeightUse implements Core.
 func (c PooledConv) WeightUse(set target.Set) WeightUse { return c.Conv.WeightUse(set) }
@@ -59,14 +59,18 @@ func (c PooledConv) generate(g *generator) {
 				for _, axis := range []int{1, 2} {
 					r[axis] = span{r[axis].first.Times(2), 2 * r[axis].size}
 				}
-				g.multiply(p, r, func(cells []cell) { g.finish(c.Epilogue, g.blockMaxima(cells)) })
+				g.multiply(p, r, func(cells []cell) { g.finish(c.Epilogue, c.blockMaxima(g, cells)) })
 			})
 		})
 	})
 }
 
 // blockMaxima returns a cell for each 2x2 block of a tile.
-func (g *generator) blockMaxima(cells []cell) (maxima []cell) {
+func (c PooledConv) blockMaxima(g *generator, cells []cell) (maxima []cell) {
+	include := g.updateMax
+	if c.Dot != 0 && c.Dot != vec.DotBF16 {
+		include = func(total, x vec.Value) { g.Update(total, vec.MaxInt, total, x) }
+	}
 	values := map[point]vec.Value{}
 	for _, c := range cells {
 		values[c.at] = c.value
@@ -76,7 +80,7 @@ func (g *generator) blockMaxima(cells []cell) (maxima []cell) {
 			continue
 		}
 		for _, next := range []point{{2: vec.At(1)}, {1: vec.At(1)}, {1: vec.At(1), 2: vec.At(1)}} {
-			g.updateMax(c.value, values[c.at.plus(next)])
+			include(c.value, values[c.at.plus(next)])
 		}
 		c.at[1], c.at[2] = c.at[1].Over(2), c.at[2].Over(2)
 		maxima = append(maxima, c)

@@ -151,12 +151,14 @@ func (p product) tileCycles(set target.Set, t tile) float64 {
 	return float64(float64(p.depthCount())*step) + setup + sums + epilogue + p.refetchCycles(set, t)
 }
 
-// dotCost is the time of one step of a sum, in multiply-adds. Shorts take two instructions,
-// and only vectors of 256 bits have a third unit for the second. Those of 128 bits widen, multiply and add in pairs.
+// dotCost is the time of one step of a sum, in multiply-adds. Shorts take two instructions, and only Zen, or
+// vectors of 256 bits, have another unit for the second. Those of 128 bits widen, multiply and add in pairs.
 func (p product) dotCost(set target.Set) float64 {
 	switch {
 	case p.dot != vec.DotShorts:
 		return 1
+	case set.AddsPerCycle > 0:
+		return 1.1
 	case set.Lanes == 8:
 		return 1.4
 	case set.Lanes == 4:

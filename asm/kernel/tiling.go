@@ -11,6 +11,7 @@ import (
 type Tiling struct {
 	Outputs, Taps [2]int
 	Planar        bool // the input's vectors run along its rows; a tile then has one column
+	Whole         bool // the operands are 16-bit integers, and Result is a Multiple of the sum
 }
 
 // Points returns the products along each axis of a tile.
@@ -21,6 +22,9 @@ func (t Tiling) Points() [2]int {
 func (t Tiling) points() int { return t.Points()[0] * t.Points()[1] }
 
 func (t Tiling) axes() (y, x toomCook) {
+	if t.Whole {
+		return wholeToomCook(t.Outputs[0], t.Taps[0]), wholeToomCook(t.Outputs[1], t.Taps[1])
+	}
 	return newToomCook(t.Outputs[0], t.Taps[0]), newToomCook(t.Outputs[1], t.Taps[1])
 }
 
@@ -110,7 +114,7 @@ func (g *generator) transformTiles(to transformed, t Tiling, y, x matrix, block 
 		from := tile.origin()
 		home := to.base.Add(number, to.tile).Add(from[3].Add(block[3].first, -1), 1)
 		g.Section("transform tile", func() {
-			g.transform(y, x, tile[1].size+extra[0], tile[2].size+extra[1],
+			g.transformIn(t.operands(), y, x, tile[1].size+extra[0], tile[2].size+extra[1],
 				func(i, j int) vec.Value { return g.Load(g.at(image, from.plus(point{1: vec.At(i), 2: vec.At(j)}))) },
 				func(i int, row []vec.Value) {
 					for j, v := range row {
@@ -151,6 +155,9 @@ func (t Tiling) algorithm(w Window) string {
 	switch pieces := t.Pieces(w); {
 	case t.Planar:
 		return fmt.Sprintf("Winograd %v on planes", t)
+	case t.Whole:
+		t.Whole = false
+		return "int8, " + t.algorithm(w)
 	case pieces > 1:
 		return fmt.Sprintf("Winograd %v in %d pieces", t, pieces)
 	}

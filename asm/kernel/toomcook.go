@@ -30,14 +30,19 @@ type toomCook struct {
 
 func newToomCook(outputs, taps int) toomCook {
 	count := outputs + taps - 1
-	var points []float64 // and infinity, which comes last
+	var points []float64
 	if count%2 == 0 {
 		points = []float64{0}
 	}
 	for _, p := range magnitudes[(count-1)/2] {
 		points = append(points, p, -p)
 	}
-	var t toomCook
+	return toomCookAt(points, outputs, taps)
+}
+
+// toomCookAt interpolates at some points, and at infinity.
+func toomCookAt(points []float64, outputs, taps int) (t toomCook) {
+	count := len(points) + 1
 	for i := range count {
 		vanishing, scale := []float64{1}, 1.0 // the polynomial with a root at every other point
 		for j, root := range points {

@@ -10,7 +10,12 @@ import (
 // transform computes y * in * transpose(x) for a small grid of vectors. Only
 // the first rows and columns of in are read; the rest count as zero.
 func (g *generator) transform(y, x matrix, rows, columns int, in func(i, j int) vec.Value, out func(i int, row []vec.Value)) {
-	half, down, along := make([][]vec.Value, len(y)), g.combiner(), g.combiner()
+	g.transformIn(floats, y, x, rows, columns, in, out)
+}
+
+// transformIn is transform for any kind of number.
+func (g *generator) transformIn(n numbers, y, x matrix, rows, columns int, in func(i, j int) vec.Value, out func(i int, row []vec.Value)) {
+	half, down, along := make([][]vec.Value, len(y)), g.combiner(n), g.combiner(n)
 	for j := range columns {
 		g.transformLine(rows, func() {
 			column := make([]vec.Value, rows)
@@ -39,14 +44,15 @@ func (g *generator) transformLine(points int, body func()) {
 // if there are enough: loading one for each multiply-add would bound its speed.
 type combiner struct {
 	*generator
+	numbers
 	factors map[float32]vec.Value
 }
 
-func (g *generator) combiner() combiner { return combiner{g, map[float32]vec.Value{}} }
+func (g *generator) combiner(n numbers) combiner { return combiner{g, n, map[float32]vec.Value{}} }
 
 func (g combiner) factor(x float64) vec.Value {
 	if g.factors[float32(x)] == 0 || g.Registers < 4*MaxPoints {
-		g.factors[float32(x)] = g.Const(x)
+		g.factors[float32(x)] = g.Word(g.word(x))
 	}
 	return g.factors[float32(x)]
 }
@@ -79,7 +85,7 @@ func (g combiner) apply(m matrix, in []vec.Value) []vec.Value {
 		byParity := [2]vec.Value{in[j], in[j]}
 		pair := j+1 < len(in) && len(columns) > len(m) && mirrored(columns[j], columns[j+1], 0)
 		if pair {
-			byParity = [2]vec.Value{g.Do(vec.Add, in[j], in[j+1]), g.Do(vec.Sub, in[j], in[j+1])}
+			byParity = [2]vec.Value{g.Do(g.add, in[j], in[j+1]), g.Do(g.sub, in[j], in[j+1])}
 		}
 		for i, factor := range columns[j] {
 			terms[i] = append(terms[i], term{factor, byParity[i%2]})
@@ -110,6 +116,9 @@ func (g combiner) apply(m matrix, in []vec.Value) []vec.Value {
 		if !near(e.factor, 1) && !near(math.Abs(o.factor), 1) {
 			e = term{1, g.combine(e)}
 		}
+		if g.numbers != floats && o.factor > 1 { // with no multiply-add, the two rows had better share the product
+			o = term{1, g.combine(o)}
+		}
 		out[i], out[i+1] = g.combine(e, o), g.combine(e, term{-o.factor, o.value})
 		i++
 	}
@@ -127,7 +136,7 @@ func (g combiner) factored(terms []term) term {
 		return term{}
 	}
 	common := terms[len(terms)-1].factor
-	if slices.ContainsFunc(terms, func(t term) bool { return near(t.factor, 1) }) {
+	if slices.ContainsFunc(terms, func(t term) bool { return near(t.factor, 1) || !g.holds(t.factor/common) }) {
 		common = 1
 	}
 	for i := range terms {
@@ -145,17 +154,28 @@ func (g combiner) combine(terms ...term) vec.Value {
 	first := max(0, slices.IndexFunc(terms, func(t term) bool { return near(t.factor, 1) }))
 	sum := terms[first].value
 	if !near(terms[first].factor, 1) {
-		sum = g.Do(vec.Mul, sum, g.factor(terms[first].factor))
+		sum = g.times(sum, terms[first].factor)
 	}
 	for _, t := range slices.Delete(terms, first, first+1) {
 		switch {
 		case near(t.factor, 1):
-			sum = g.Do(vec.Add, sum, t.value)
+			sum = g.Do(g.add, sum, t.value)
 		case near(t.factor, -1):
-			sum = g.Do(vec.Sub, sum, t.value)
-		default:
+			sum = g.Do(g.sub, sum, t.value)
+		case g.numbers == floats:
 			sum = g.Do(vec.MulAdd, t.value, g.factor(t.factor), sum)
+		case t.factor < 0:
+			sum = g.Do(g.sub, sum, g.times(t.value, -t.factor))
+		default:
+			sum = g.Do(g.add, sum, g.times(t.value, t.factor))
 		}
 	}
 	return sum
+}
+
+func (g combiner) times(v vec.Value, factor float64) vec.Value {
+	if fraction, exponent := math.Frexp(factor); g.numbers == ints && fraction == 0.5 { // some processors multiply these slowly
+		return g.DoWith(vec.ShiftLeft, exponent-1, v)
+	}
+	return g.Do(g.mul, v, g.factor(factor))
 }

@@ -22,7 +22,7 @@ type Winograd struct {
 
 func (w Winograd) product(set target.Set, y, x Axis) product {
 	pieces, in := w.Tiling.pieces(y, x).size(), w.Tiling.inputLayout(set, y, x, w.Channels)
-	p := product{depth: [3]int{pieces[0], pieces[1], w.Channels}, slide: 1}
+	p := product{depth: [3]int{pieces[0], pieces[1], w.Channels}, slide: 1, dot: w.Dot}
 	p.a.row[2], p.a.depth = in.tile, in.channels
 	piece := w.Channels * w.Weights.Stride[2]
 	p.b.depth, p.b.column = [3]int{len(w.Tiling.allPieces(w.Window)[1]) * piece, piece, w.Weights.Stride[2]}, w.Weights.Stride[3]
@@ -234,7 +234,7 @@ func (m products) multiplyPoint(t tile, p product, point, channel vec.Index, put
 func (m products) transformOutput(y, x Axis, tile region, number vec.Index) {
 	rows, columns := m.Tiling.axes()
 	size, cells := m.Tiling.Points(), m.cells(tile)
-	m.transform(rows.output[:tile[1].size], columns.output[:tile[2].size], size[0], size[1],
+	m.transformIn(m.Tiling.sums(), rows.output[:tile[1].size], columns.output[:tile[2].size], size[0], size[1],
 		func(i, j int) vec.Value { return m.Load(m.home(number, tile[3].first, vec.At(i*size[1]+j))) },
 		func(i int, row []vec.Value) {
 			for j, v := range row {

@@ -101,7 +101,7 @@ func (w WinogradGradient) block(g *generator, r, positions region) {
 	})
 	rows, columns := w.Tiling.axes()
 	w.pieces().each(func(number int, y, x Axis) {
-		g.transformWeights(r, rows.weights.transposed()[:y.Taps], columns.weights.transposed()[:x.Taps], w.Tiling.Points(),
+		g.transformWeights(floats, r, rows.weights.transposed()[:y.Taps], columns.weights.transposed()[:x.Taps], w.Tiling.Points(),
 			func(p point) vec.Address { return g.at(view, p.plus(origin)).Plus(number * r[2].size * view.Stride[2]) },
 			func(c cell) {
 				c.at[0], c.at[1] = vec.At(y.FirstTap).Add(c.at[0], y.TapStep), vec.At(x.FirstTap).Add(c.at[1], x.TapStep)

@@ -14,7 +14,7 @@ func (m products) multiplyRaw(t tile) {
 	m.clear(m.home(vec.Index{}, m.panel.first, vec.Index{}), m.tiles*m.tileWords())
 	region{2: {size: m.Channels}, 3: m.panel}.cut(m.Tiles, 2, evenly(m.Channels, rawChannels), func(r region) {
 		weights, origin := m.weightScratch(m.end(), m.Tiling, r)
-		m.transformWeights(r, rows.weights, columns.weights, m.Tiling.Taps,
+		m.transformWeights(floats, r, rows.weights, columns.weights, m.Tiling.Taps,
 			func(p point) vec.Address { return m.at(m.Weights, p) },
 			func(c cell) { m.Store(m.at(weights, c.at.plus(origin)), c.value) })
 		p, t := m.product, t

@@ -41,7 +41,7 @@ func (w WinogradWeights) generate(g *generator) {
 	g.schedule.ByChannel = true
 	g.parts(whole([4]int{1, 1, w.Channels, g.Padded(w.Filters)}), [4]int{3: g.Lanes}, func(r region) {
 		w.Tiling.allPieces(w.Window).each(func(number int, y, x Axis) {
-			g.transformWeights(r, rows.weights, columns.weights, [2]int{y.Taps, x.Taps},
+			g.transformWeights(w.Tiling.operands(), r, rows.weights, columns.weights, [2]int{y.Taps, x.Taps},
 				func(p point) vec.Address { return g.at(w.From.tapsOf(y, x), p) },
 				func(c cell) {
 					c.at[2] = c.at[2].Plus(number * w.Channels)
@@ -52,12 +52,12 @@ func (w WinogradWeights) generate(g *generator) {
 }
 
 // transformWeights applies a transform over the taps of each channel and filter of a region.
-func (g *generator) transformWeights(r region, y, x matrix, taps [2]int, from func(point) vec.Address, to func(cell)) {
+func (g *generator) transformWeights(n numbers, r region, y, x matrix, taps [2]int, from func(point) vec.Address, to func(cell)) {
 	r.cut(g.Tiles, 3, g.Lanes, func(r region) {
 		r.cut(g.Tiles, 2, 1, func(r region) {
 			at := func(i, j int) point { return point{vec.At(i), vec.At(j), r[2].first, r[3].first} }
 			g.Section("transform weights", func() {
-				g.transform(y, x, taps[0], taps[1],
+				g.transformIn(n, y, x, taps[0], taps[1],
 					func(i, j int) vec.Value { return g.Load(from(at(i, j))) },
 					func(i int, row []vec.Value) {
 						for j, v := range row {

@@ -102,9 +102,10 @@ func (b *Builder) Update(dst Value, op Op, args ...Value) {
 }
 
 // Const returns x in every lane.
-func (b *Builder) Const(x float64) Value {
-	return b.define(Instr{Op: Const, Imm: int(math.Float32bits(float32(x)))})
-}
+func (b *Builder) Const(x float64) Value { return b.Word(math.Float32bits(float32(x))) }
+
+// Word returns some bits in every lane.
+func (b *Builder) Word(bits uint32) Value { return b.define(Instr{Op: Const, Imm: int(bits)}) }
 
 // Load reads a vector.
 func (b *Builder) Load(from Address) Value { return b.LoadFirst(from, b.Lanes) }

@@ -27,12 +27,25 @@ const (
 	ToInt // the nearest; ties go to the even one
 	ToFloat
 	AddInt
+	SubInt
+	MulInt // the low 32 bits
+	MaxInt
 	Or
-	ShiftLeft  // by Imm bits
-	ShiftRight // by Imm bits, bringing in zeros
-	Narrow     // each integer in Imm bits, packed at the start of the vector
-	ToBF16     // each value in 16 bits, packed at the start of the vector
-	Widen      // the first 16-bit words, one to a lane
+	Xor
+	ShiftLeft        // by Imm bits
+	ShiftRight       // by Imm bits, bringing in zeros
+	ShiftRightSigned // by Imm bits, bringing in the sign
+	Narrow           // each integer in Imm bits, packed at the start of the vector
+	ToBF16           // each value in 16 bits, packed at the start of the vector
+	Widen            // the first unsigned integers of Imm bits, one to a lane
+
+	// These work on each of the 16-bit or 8-bit integers in a lane, and wrap.
+	AddShorts
+	SubShorts
+	MulShorts
+	MaxShorts
+	MaxBytes // unsigned
+	MaxSignedBytes
 
 	// A dot product multiplies the numbers in a lane of a by those in the same
 	// lane of b. All but DotShorts add c, and must update it.
@@ -40,6 +53,7 @@ const (
 	DotBytes       // four bytes, unsigned in a and signed in b
 	DotSignedBytes // four signed bytes
 	DotShorts      // two 16-bit integers
+	DotAddShorts   // the same, where the set has VNNI
 
 	// Evens and Odds cut a and b into blocks of Imm lanes and interleave
 	// their even, or odd, blocks: a0 b0 a2 b2, or a1 b1 a3 b3.
@@ -63,7 +77,10 @@ var opNames = [...]string{
 	ToFloat: "ToFloat", AddInt: "AddInt", Or: "Or", ShiftLeft: "ShiftLeft", ShiftRight: "ShiftRight", Narrow: "Narrow",
 	ToBF16: "ToBF16", Widen: "Widen", DotBF16: "DotBF16", DotBytes: "DotBytes", DotShorts: "DotShorts",
 	Evens: "Evens", Odds: "Odds", Repeat: "Repeat", Zip: "Zip", Unzip: "Unzip", Begin: "Begin",
-	End: "End", DotSignedBytes: "DotSignedBytes", Selected: "Selected",
+	End: "End", DotSignedBytes: "DotSignedBytes", Selected: "Selected", DotAddShorts: "DotAddShorts",
+	SubInt: "SubInt", MulInt: "MulInt", MaxInt: "MaxInt", Xor: "Xor", ShiftRightSigned: "ShiftRightSigned",
+	AddShorts: "AddShorts", SubShorts: "SubShorts", MulShorts: "MulShorts", MaxShorts: "MaxShorts",
+	MaxBytes: "MaxBytes", MaxSignedBytes: "MaxSignedBytes",
 }
 
 func (op Op) String() string { return opNames[op] }
@@ -72,7 +89,9 @@ func (op Op) String() string { return opNames[op] }
 const PastCache = -1
 
 // Commutes reports whether a and b may be exchanged.
-func (op Op) Commutes() bool { return op == Add || op == Mul || op == MulAdd }
+func (op Op) Commutes() bool {
+	return op == Add || op == Mul || op == MulAdd || op == AddInt || op == MulInt
+}
 
 // Value is a virtual vector register. The zero Value is none.
 type Value int32

@@ -18,10 +18,46 @@ const (
 
 // Mark makes those layers int8 that tensors hold quantised, and the others not.
 func Mark(net *spec.Network, tensors weights.Tensors) {
+	sharers := map[*spec.Layer]*spec.Layer{} // by what they read
 	for _, layer := range net.AllLayers() {
 		_, scaled := tensors[layer.ParameterName(spec.WeightScale)]
+		_, shared := tensors[layer.ParameterName(spec.ShortcutScale)]
 		layer.Int8 = scaled && layer.Quantisable()
+		layer.SharesInput, layer.RoundedBy = layer.Int8 && shared && layer.MayShareInput(), nil
+		if layer.SharesInput {
+			sharers[layer.From[0]] = layer
+		}
+		for _, from := range layer.From {
+			if layer.Kind == spec.Add && sharers[from] != nil {
+				if layer.RoundedBy == nil {
+					layer.RoundedBy = map[*spec.Layer]*spec.Layer{}
+				}
+				layer.RoundedBy[from] = sharers[from]
+			}
+		}
 	}
+}
+
+// Shortcuts returns those of some layers that should share their input: the last to read each value before a sum does.
+func Shortcuts(net *spec.Network, quantised []*spec.Layer) (sharers []*spec.Layer) {
+	readers := map[*spec.Layer]*spec.Layer{}
+	for _, layer := range net.Layers {
+		if layer.MayShareInput() && slices.Contains(quantised, layer) {
+			readers[layer.From[0]] = layer
+		}
+		for _, from := range layer.From {
+			if layer.Kind == spec.Add && readers[from] != nil && !slices.Contains(sharers, readers[from]) {
+				sharers = append(sharers, readers[from])
+			}
+		}
+	}
+	return sharers
+}
+
+// ShareInput has residual sums read a quantised layer's input as the layer rounds it.
+func ShareInput(tensors weights.Tensors, layer *spec.Layer) {
+	scale := tensors[layer.ParameterName(spec.InputScale)]
+	tensors[layer.ParameterName(spec.ShortcutScale)] = weights.Tensor{Shape: []int{1}, Data: slices.Clone(scale.Data)}
 }
 
 // Quantise replaces a layer's weights by whole numbers, with a scale for each
@@ -79,6 +115,7 @@ func dequantise(tensors weights.Tensors) (changed bool) {
 		tensors[layer.ParameterName(spec.Weight)] = weight
 		delete(tensors, layer.ParameterName(spec.WeightScale))
 		delete(tensors, layer.ParameterName(spec.InputScale))
+		delete(tensors, layer.ParameterName(spec.ShortcutScale))
 	}
 	return changed
 }
@@ -89,7 +126,7 @@ func checkQuantised(role spec.Role, tensor weights.Tensor) error {
 		switch {
 		case role == spec.Weight && (value != float32(int8(value)) || value < -weightSteps):
 			return fmt.Errorf("a quantised weight is a whole number from %d to %d, not %g", -weightSteps, weightSteps, value)
-		case (role == spec.WeightScale || role == spec.InputScale) && value < leastScale:
+		case (role == spec.WeightScale || role == spec.InputScale || role == spec.ShortcutScale) && value < leastScale:
 			return fmt.Errorf("a scale must be at least %.1e, not %g", leastScale, value)
 		}
 	}

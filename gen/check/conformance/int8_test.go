@@ -15,6 +15,7 @@ import (
 	"kiln/gen/emit/describe"
 	"kiln/gen/parameters"
 	"kiln/runtime/child/trial"
+	"kiln/runtime/engine"
 	"kiln/runtime/model"
 	"kiln/runtime/weights"
 	"kiln/spec"
@@ -26,15 +27,25 @@ func int8Sets() compiler.Options {
 
 // quantised makes most of a network's layers int8, with ranges that clip their largest inputs.
 func quantised(net *spec.Network, seed uint64) subject {
+	return quantisedWhere(net, seed, func(random *rand.Rand) bool { return random.IntN(5) > 0 })
+}
+
+func quantisedWhere(net *spec.Network, seed uint64, wanted func(*rand.Rand) bool) subject {
 	net.Train = nil
 	tensors, random := randomspec.Weights(net, seed), rand.New(rand.NewPCG(seed, 8))
 	pass := oracle.Forward(net, oracle.Widen(tensors), oracle.Float64s(randomspec.Inputs(net, 4, seed)), oracle.Options{})
+	var chosen []*spec.Layer
 	for _, layer := range net.Layers {
-		if layer.Quantisable() && (tensors.QuantisedLayers() == nil || random.IntN(5) > 0) {
+		if layer.Quantisable() && (tensors.QuantisedLayers() == nil || wanted(random)) {
 			_, steps := layer.InputSteps()
 			// An irregular factor keeps inputs off the ties between two steps.
 			parameters.Quantise(tensors, layer, float32((0.7+0.2*random.Float64())*peak(pass.Values[layer.From[0]])/float64(steps)))
+			chosen = append(chosen, layer)
 		}
+	}
+	for _, layer := range parameters.Shortcuts(net, chosen) {
+		parameters.ShareInput(tensors, layer)
+		tensors[layer.ParameterName(spec.ShortcutScale)].Data[0] *= 1.25 // so that it cannot be taken for the input's
 	}
 	parameters.Mark(net, tensors)
 	checks := []func(*testing.T, kernels){roundedOutputs(net, tensors), knownAnswers(net, tensors, false)}
@@ -78,7 +89,7 @@ func roundedOutputs(net *spec.Network, tensors weights.Tensors) func(*testing.T,
 		for layer, sums := range exact.Sums {
 			strict := tolerance / 3 * peak(sums)
 			for i, sum := range sums {
-				if layer.Int8 && math.Abs(noisy.Sums[layer][i]-sum) > strict {
+				if (layer.Int8 || layer.RoundedBy != nil) && math.Abs(noisy.Sums[layer][i]-sum) > strict {
 					allowed[i/layer.Shape.Size()] = flipped
 				}
 			}
@@ -136,7 +147,7 @@ func knownAnswers(net *spec.Network, tensors weights.Tensors, bf16 bool) func(*t
 	}
 }
 
-// With scales of 1 every result is a whole number that float32 holds exactly. Runs of
+// With scales of 1 every result is a whole number, rounded once to float32. Runs of
 // the largest products would saturate 16 bits, and halves show which way ties round.
 func TestEveryKernelSetGivesTheSameIntegerSums(t *testing.T) {
 	var subjects []subject
@@ -145,6 +156,10 @@ func TestEveryKernelSetGivesTheSameIntegerSums(t *testing.T) {
 		{"[3, 9, 11]", "{conv: {filters: 6, kernel: 3, padding: 1, bias: false}}"},
 		{"[37, 6, 7]", "{conv: {filters: 40, kernel: 3, padding: 1, stride: [1, 2], bias: false}}"},
 		{"[37, 7, 11]", "{conv: {filters: 40, kernel: 3, padding: 1, stride: [3, 4], bias: false}}"},
+		// Winograd's sums keep 26 bits at most of these depths, and at the last only about the inputs' middle.
+		{"[63, 12, 15]", "{conv: {filters: 65, kernel: 3, padding: 1, bias: false}}"},
+		{"[115, 16, 16]", "{conv: {filters: 48, kernel: 3, bias: false, padding: 1}}"},
+		{"[229, 16, 16]", "{conv: {filters: 32, kernel: 3, bias: false, padding: 1}}"},
 	} {
 		for j, before := range []string{"", "relu, "} {
 			net := parse(t, fmt.Sprintf("sums%d%d", i, j), fmt.Sprintf("input: {shape: %s}\nlayers: [%s%s]", layer[0], before, layer[1]))
@@ -166,23 +181,39 @@ func checkIntegerSums(t *testing.T, k kernels) {
 	weight := layer.Parameters()[0]
 	tensors := weights.Tensors{weight.Name: {Shape: weight.Shape, Data: draw(weight.Shape.Size(), 127, 127, -127, -127, 1, 0), Int8: true}}
 	parameters.SetScales(tensors, layer, slices.Repeat([]float32{1}, layer.Shape[0]), 1)
-	input := draw(17*k.net.InputSize(), 255, 1e30, -1e30, -128, 0.5, 1.5, -2.5, 126.5)
+	input := draw(min(17, 2+20_000/k.net.InputSize())*k.net.InputSize(), 255, 1e30, -1e30, -128, 0.5, 1.5, -2.5, 126.5)
+	// Two filters and two samples give the largest sums that there can be.
+	depth := weight.Shape[1:].Size()
+	copy(tensors[weight.Name].Data, slices.Concat(draw(depth, 127), draw(depth, -127)))
+	copy(input, slices.Concat(draw(k.net.InputSize(), 255), draw(k.net.InputSize(), -128)))
 	got := k.run(t, trial.Job{Mode: trial.Predict, Weights: tensors, Batches: []trial.Batch{{Input: input}}})
-	expect(t, "the sums", got.Batches[0].Output, oracle.Predict(k.net, oracle.Widen(tensors), input), k.winogradShare(t))
+	want := oracle.Predict(k.net, oracle.Widen(tensors), input)
+	for i, sum := range want {
+		want[i] = float64(float32(sum))
+	}
+	expect(t, "the sums", got.Batches[0].Output, want, k.floatShare(t, depth))
 }
 
-// winogradShare is the error of Winograd's algorithms if the kernel set takes one in float32, and otherwise 0.
-func (k kernels) winogradShare(t *testing.T) float64 {
+// floatShare is the error that sums of some depth may have. It is 0 unless the kernel set makes them
+// in float32, and then by one of Winograd's algorithms or past the whole numbers that float32 holds.
+func (k kernels) floatShare(t *testing.T, depth int) float64 {
 	set, _ := target.Named(k.isa)
-	program, err := compiler.Plan(k.net, set, compiler.Options{})
+	tuning, err := engine.Tuning()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !strings.Contains(program.String(), "Winograd") {
+	program, err := compiler.Plan(k.net, set.Tuned(tuning), compiler.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if strings.Contains(program.String(), "; int8") {
 		return 0
 	}
 	if set.VNNI || set.SDOT {
 		t.Errorf("%s does not multiply bytes:\n%v", k.isa, program)
+	}
+	if !strings.Contains(program.String(), "Winograd") && !strings.Contains(program.String(), "fast inner") && 255*127*depth < 1<<24 {
+		return 0
 	}
 	return 1e-5
 }

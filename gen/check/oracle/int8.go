@@ -31,6 +31,17 @@ func (c call) quantised() call {
 	return c
 }
 
+// shortcut returns what residual sums read in place of the input that a convolution shares.
+func (p *Pass) shortcut(conv *spec.Layer) []float64 {
+	step, worth := p.weights[conv.ParameterName(spec.InputScale)][0], p.weights[conv.ParameterName(spec.ShortcutScale)][0]
+	values := slices.Clone(p.Values[conv.From[0]])
+	call{Layer: conv, pass: p}.round(values, step)
+	for i := range values {
+		values[i] *= worth / step
+	}
+	return values
+}
+
 func (c call) round(values []float64, step float64) {
 	low, high := c.InputSteps()
 	lean := min(max(tieMargin*c.pass.options.Noise*Size(values)/step, -mostLean), mostLean)

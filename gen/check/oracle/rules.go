@@ -91,7 +91,11 @@ func (c call) zeroDerivatives() derivatives {
 func (p *Pass) call(l *spec.Layer) call {
 	c := call{Layer: l, pass: p, longest: l.Inputs}
 	for _, source := range l.From {
-		c.inputs = append(c.inputs, p.Values[source])
+		values := p.Values[source]
+		if conv := l.RoundedBy[source]; conv != nil {
+			values = p.shortcut(conv)
+		}
+		c.inputs = append(c.inputs, values)
 	}
 	for _, parameter := range l.Parameters() {
 		switch parameter.Role {

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 
 	"kiln/asm/expr"
@@ -17,16 +18,18 @@ type Options struct {
 type builder struct {
 	*Graph
 	Options
-	shape   spec.Shape            // of the current layer's value
-	ragged  bool                  // and whether that is
-	images  map[*Value]flattening // by the flat value
-	indices map[*Value]*Value     // by the one-hot vectors that they made
-	angles  map[wavesKey]*Value
+	shape     spec.Shape            // of the current layer's value
+	ragged    bool                  // and whether that is
+	images    map[*Value]flattening // by the flat value
+	indices   map[*Value]*Value     // by the one-hot vectors that they made
+	angles    map[wavesKey]*Value
+	shortcuts map[*spec.Layer]*Value // the rounded input of each convolution that shares it
 }
 
 // Build turns a network's layers into primitives.
 func Build(network *spec.Network, options Options) *Graph {
 	b := &builder{Graph: &Graph{Network: network}, Options: options, images: map[*Value]flattening{}, indices: map[*Value]*Value{}, angles: map[wavesKey]*Value{}}
+	b.shortcuts = map[*spec.Layer]*Value{}
 	values, offset := map[*spec.Layer]*Value{}, 0
 	for _, in := range network.Inputs {
 		values[in.Layer] = b.input(in, offset)
@@ -42,7 +45,7 @@ func Build(network *spec.Network, options Options) *Graph {
 		b.Training = options.Training && trained[b.Layer]
 		in := make([]*Value, len(b.Layer.From))
 		for i, from := range b.Layer.From {
-			in[i] = values[from]
+			in[i] = cmp.Or(b.shortcuts[b.Layer.RoundedBy[from]], values[from])
 		}
 		if b.shape, b.ragged, b.FirstOnly = b.Layer.Shape, b.Layer.Ragged, firstOnly[b.Layer]; b.FirstOnly {
 			b.keepFirst(in)

@@ -168,7 +168,8 @@ type (
 		op
 		*Convolution
 	}
-	// QuantisedConv reads an image, whole weights, their scales and the image's.
+	// QuantisedConv reads an image, whole weights, their scales and the image's. If it reads
+	// a shortcut's scale too, its second result is the rounded image times that.
 	QuantisedConv struct {
 		op
 		*Convolution

@@ -39,7 +39,13 @@ func (b *builder) convolve(x *Value, c *Convolution) *Value {
 	}
 	op := QuantisedConv{Convolution: c, EachPosition: l.ScalesEachPosition()}
 	op.Low, op.High = l.InputSteps()
-	return b.bias(b.Add(string(l.Kind), op, Batch(b.shape), x, weights, b.parameter(spec.WeightScale), b.parameter(spec.InputScale)))
+	in := []*Value{x, weights, b.parameter(spec.WeightScale), b.parameter(spec.InputScale)}
+	if !l.SharesInput {
+		return b.bias(b.Add(string(l.Kind), op, Batch(b.shape), in...))
+	}
+	results := b.AddNode(string(l.Kind), op, []Type{Batch(b.shape), Batch(x.Shape)}, append(in, b.parameter(spec.ShortcutScale))).Out
+	b.shortcuts[l] = results[1]
+	return b.bias(results[0])
 }
 
 func (b *builder) filters(c *Convolution) *Value {

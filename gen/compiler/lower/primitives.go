@@ -24,6 +24,8 @@ func (l *lowerer) node(n *graph.Node) {
 		l.define(n, l.elementwise(n, op.Map)...)
 	case graph.Scan:
 		l.define(n, l.scan(n, op)...)
+	case graph.QuantisedConv:
+		l.define(n, l.quantised(n.What, op, in)...)
 	case graph.Moments:
 		l.define(n, l.moments(in, op.Eps)...)
 	case graph.AttentionGradient:
@@ -95,8 +97,6 @@ func (l *lowerer) primitive(n *graph.Node, in []*value) *value {
 		return l.indexed(n.What, "Scatter", shape, l.vectors(in[0]), in[1])
 	case graph.Conv:
 		return l.conv(n.What, l.convolutions[op.Convolution], in[0])
-	case graph.QuantisedConv:
-		return l.quantised(n.What, op, in)
 	case graph.ConvTranspose:
 		return l.convTranspose(n.What, l.convolutions[op.Convolution], in[0])
 	case graph.ConvWeightGradient:

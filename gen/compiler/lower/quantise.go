@@ -9,14 +9,15 @@ import (
 
 // quantised is a convolution of whole numbers, scaled afterwards. They are
 // still floats here: a pass picks their format for the instruction set.
-func (l *lowerer) quantised(what string, op graph.QuantisedConv, args []*value) *value {
+func (l *lowerer) quantised(what string, op graph.QuantisedConv, args []*value) []*value {
 	if op.EachPosition {
-		return l.quantisedByPosition(what, op, args)
+		return []*value{l.quantisedByPosition(what, op, args)}
 	}
 	c, x, low, high := l.convolutions[op.Convolution], args[0], op.Low, op.High
 	image, out := l.image(c, x), l.tensor(what, l.sizeOf(op.Out))
 	weightScale, step := l.nhwc(args[2]).Expr(), scalar(l.nhwc(args[3]), 0)
-	inverse := scalar(l.compute("1 / input scale", vector(1), expr.Const(1).Div(step)), 0)
+	inverses := l.compute("1 / input scale", vector(1), expr.Const(1).Div(step))
+	inverse := scalar(inverses, 0)
 	steps := func(x *expr.Expr, _ func(*plan.Tensor) *expr.Expr) *expr.Expr {
 		if x = x.Mul(inverse).AtMost(float64(high)); low < 0 {
 			return x.AtLeast(float64(low))
@@ -28,16 +29,30 @@ func (l *lowerer) quantised(what string, op graph.QuantisedConv, args []*value) 
 		in.Layout = plan.NCHW
 	}
 	if !l.Calibrate {
+		l.nhwc(args[2]).Positive, l.nhwc(args[3]).Positive, inverses.Positive = true, true, true
 		l.rearrange(in, image, "quantise", steps)
 		l.correlate(what, c.Window, in, c.weights.Tensor, out).Integers = &plan.Range{Low: low, High: high}
-		return l.held(op.Out, l.compute("dequantise", out.Size, out.Expr().Mul(weightScale).Mul(step)))
+		result := l.held(op.Out, l.compute("dequantise", out.Size, out.Expr().Mul(weightScale).Mul(step)))
+		return l.withShortcut(result, args, func(scale *expr.Expr) *expr.Expr { return in.Expr().Round().Mul(scale) })
 	}
 	l.showForCalibration(l.nhwc(x))
 	l.rearrange(in, image, "quantise", func(x *expr.Expr, _ func(*plan.Tensor) *expr.Expr) *expr.Expr {
 		return step.IfPositive(steps(x, nil).Round().Mul(step), x)
 	})
 	l.correlate(what, c.Window, in, c.weights.Tensor, out)
-	return l.held(op.Out, l.compute("dequantise", out.Size, out.Expr().Mul(weightScale)))
+	result := l.held(op.Out, l.compute("dequantise", out.Size, out.Expr().Mul(weightScale)))
+	return l.withShortcut(result, args, func(scale *expr.Expr) *expr.Expr { return scale.IfPositive(in.Expr(), image.Expr()) })
+}
+
+// withShortcut adds the rounded image to a convolution's result, if that has a scale for it.
+func (l *lowerer) withShortcut(result *value, args []*value, rounded func(scale *expr.Expr) *expr.Expr) []*value {
+	const shortcutScale = 4
+	if len(args) <= shortcutScale {
+		return []*value{result}
+	}
+	shortcut, formula := l.newValue(args[0].shape), rounded(scalar(l.nhwc(args[shortcutScale]), 0))
+	shortcut.formula = func() *expr.Expr { return formula }
+	return []*value{result, shortcut}
 }
 
 func (l *lowerer) showForCalibration(t *plan.Tensor) {

@@ -15,9 +15,12 @@ const inexactGain = 0.9
 // operations, of which the last is the convolution itself.
 func chooseAlgorithms(p *plan.Program) {
 	var ops []*plan.Op
-	rate := weightRate(p)
+	rate, rounded := weightRate(p), roundedCopies{}
 	for _, op := range p.Ops {
-		ops = append(ops, bestForm(p, rate, op)...)
+		form := bestForm(p, rate, op)
+		rounded.record(op, form)
+		rounded.reuse(form[len(form)-1])
+		ops = append(ops, form...)
 	}
 	p.Ops = ops
 }
@@ -76,13 +79,13 @@ func formCycles(p *plan.Program, rate float64, form []*plan.Op) (total float64) 
 // Int8Gains estimates how many times as fast each convolution of a lowered
 // program would be in 8 bits, by the name of its layer.
 func Int8Gains(p *plan.Program) map[string]float64 {
-	const maxDepth = (1 << 31) / (255 * 127) // of a sum that cannot overflow
+	const maxDepth = (1 << 31) / (255 * largestWeight) // of a sum that cannot overflow
 	gains, rate := map[string]float64{}, weightRate(p)
 	for _, op := range p.Ops {
 		if _, ok := op.Core.(kernel.Conv); ok && op.Layers[0].Quantisable() && plan.Count(op.Inputs[1].Size)/op.Space[3] < maxDepth {
 			quantised := op.Clone()
-			quantised.Integers = &plan.Range{}
-			gains[op.Layer()] = formCycles(p, rate, bestForm(p, rate, op)) / formCycles(p, rate, narrowed(p, quantised, integerFormat(p.ISA)))
+			quantised.Integers = &plan.Range{High: 255}
+			gains[op.Layer()] = formCycles(p, rate, bestForm(p, rate, op)) / formCycles(p, rate, inIntegers(p, rate, quantised))
 		}
 	}
 	return gains

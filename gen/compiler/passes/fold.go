@@ -61,9 +61,43 @@ func (f folder) rewrite(x *expr.Expr) *expr.Expr {
 	if base, scale, shift, length := f.chain(x); length > 1 && expr.Leaves[*plan.Tensor](scale, shift) != nil {
 		f.done[x] = f.rewrite(base).Mul(f.precompute(scale)).Add(f.precompute(shift))
 	} else {
-		f.done[x] = x.WithArgs(f.rewrite)
+		f.done[x] = f.absorbScale(x.WithArgs(f.rewrite))
 	}
 	return f.done[x]
+}
+
+// absorbScale moves a last positive factor, such as quantisation's, back through clamps and sums into the factors before them.
+func (f folder) absorbScale(x *expr.Expr) *expr.Expr {
+	if x.Op != vec.Mul || !positive(x.Args[1]) || !f.absorbs(x.Args[0]) {
+		return x
+	}
+	return f.scaled(x.Args[0], x.Args[1])
+}
+
+func (f folder) absorbs(x *expr.Expr) bool {
+	switch {
+	case fixed(x):
+		return true
+	case x.Across:
+	case x.Op == vec.Add || x.Op == vec.Max || x.Op == vec.Min:
+		return f.absorbs(x.Args[0]) && f.absorbs(x.Args[1])
+	case x.Op == vec.Mul || x.Op == vec.MulAdd:
+		return fixed(x.Args[1]) && (x.Op == vec.Mul || f.absorbs(x.Args[2]))
+	}
+	return false
+}
+
+func (f folder) scaled(x, factor *expr.Expr) *expr.Expr {
+	if fixed(x) {
+		return f.precompute(x.Mul(factor))
+	}
+	y := x.WithArgs(func(arg *expr.Expr) *expr.Expr { return arg })
+	for i, arg := range x.Args {
+		if i > 0 || x.Op != vec.Mul && x.Op != vec.MulAdd {
+			y.Args[i] = f.scaled(arg, factor)
+		}
+	}
+	return y
 }
 
 func (f folder) precompute(x *expr.Expr) *expr.Expr {

@@ -12,10 +12,24 @@ func quantisedForm(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {
 	if !p.ISA.Assembly { // Go multiplies integers more slowly than floats
 		return floats
 	}
-	if integers := narrowed(p, op, integerFormat(p.ISA)); formCycles(p, rate, integers) <= formCycles(p, rate, floats) {
-		return integers
+	best := inIntegers(p, rate, op)
+	// A set that multiplies bytes promises exact sums.
+	if p.ISA.VNNI || p.ISA.SDOT || formCycles(p, rate, best) <= formCycles(p, rate, floats) {
+		return best
 	}
 	return floats
+}
+
+// inIntegers returns the cheapest form whose sums are exact.
+func inIntegers(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {
+	best := narrowed(p, op, integerFormat(p.ISA))
+	least := float64(wholeWinogradGain * formCycles(p, rate, best))
+	for _, form := range wholeWinogradForms(p, op) {
+		if cost := formCycles(p, rate, form); cost < least {
+			best, least = form, cost
+		}
+	}
+	return best
 }
 
 func inWholeFloats(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {

@@ -29,6 +29,14 @@ func integerFormat(set target.Set) format {
 	case set.SDOT:
 		return format{"int8", 4, vec.DotSignedBytes}
 	}
+	return shortsFormat(set)
+}
+
+// shortsFormat holds 8-bit numbers in 16 bits.
+func shortsFormat(set target.Set) format {
+	if set.VNNI {
+		return format{"int8", 2, vec.DotAddShorts}
+	}
 	return format{"int8", 2, vec.DotShorts}
 }
 
@@ -50,8 +58,11 @@ func rounded(x *expr.Expr, offset float64) *expr.Expr {
 	if offset == 0 {
 		return x
 	}
-	return x.Combine(vec.AddInt, expr.Const(float64(math.Float32frombits(uint32(math.Abs(offset))))))
+	return x.Combine(vec.AddInt, integer(uint32(math.Abs(offset))))
 }
+
+// integer returns a constant with the given bits, which must not be those of a NaN.
+func integer(bits uint32) *expr.Expr { return expr.Const(float64(math.Float32frombits(bits))) }
 
 // dense converts x and packs its lanes into the start of a vector.
 func (f format) dense(x *expr.Expr, offset float64) *expr.Expr {
@@ -66,7 +77,7 @@ func (f format) joined(values []*expr.Expr, offset float64) (word *expr.Expr) {
 	bits := 32 / f.perWord
 	for i, x := range values {
 		if f == bfloat16 {
-			x = x.Apply(vec.ToBF16, 0).Apply(vec.Widen, 0)
+			x = x.Apply(vec.ToBF16, 0).Apply(vec.Widen, 16)
 		} else {
 			x = rounded(x, offset)
 		}
@@ -83,20 +94,16 @@ func (f format) joined(values []*expr.Expr, offset float64) (word *expr.Expr) {
 // that convert its operands, which later fuse or hoist, and then the convolution.
 func narrowed(p *plan.Program, op *plan.Op, f format) []*plan.Op {
 	n := narrowing{program: p, op: op, format: f}
-	replacement, core := op.Clone(), op.Core.(kernel.Conv)
-	core.Dot, core.Channels = f.dot, ceilDiv(core.Channels, f.perWord)
-	core.Within = [2]int{}
 	result := kernel.Result
 	if op.Integers != nil {
 		n.offset = f.offset(*op.Integers)
 		if n.offset != 0 {
-			result = result.Combine(vec.AddInt, n.offsetCorrection())
+			result = result.Combine(vec.AddInt, n.weightSums(-n.offset))
 		}
 		result = result.Apply(vec.ToFloat, 0)
 	}
-	replacement.Rewrite(expr.Substitute(func(kernel.ResultLeaf) *expr.Expr { return result }))
-	replacement.Core, replacement.Inputs = core, []*plan.Tensor{n.input(), n.weights()}
-	return append(n.ops, replacement)
+	convolution := n.convolution(result)
+	return append(n.ops, convolution)
 }
 
 type narrowing struct {
@@ -111,12 +118,22 @@ func (n *narrowing) emit(space plan.Size, stores, sums []plan.Write) {
 	n.ops = append(n.ops, &plan.Op{Layers: n.op.Layers[:1], What: []string{"to " + n.name}, Direction: n.op.Direction, Space: space, Stores: stores, Sums: sums})
 }
 
-func (n *narrowing) offsetCorrection() *expr.Expr {
+// convolution converts the operands, and returns the operation on them. Its float32 Result becomes result.
+func (n *narrowing) convolution(result *expr.Expr) *plan.Op {
+	op, core := n.op.Clone(), n.op.Core.(kernel.Conv)
+	core.Dot, core.Channels, core.Within = n.dot, ceilDiv(core.Channels, n.perWord), [2]int{}
+	op.Rewrite(expr.Substitute(func(kernel.ResultLeaf) *expr.Expr { return result }))
+	op.Core, op.Inputs = core, []*plan.Tensor{n.input(), n.weights()}
+	return op
+}
+
+// weightSums returns the sum of each filter's weights times a power of two, as an integer.
+func (n *narrowing) weightSums(factor float64) *expr.Expr {
 	weights := n.op.Inputs[1]
 	size := plan.Size{1, 1, 1, weights.Size[3]}
 	sum, correction := &plan.Tensor{Name: weights.Name + " sum", Size: size, Sum: true}, &plan.Tensor{Name: weights.Name + " correction", Size: size}
 	n.emit(weights.Size, nil, []plan.Write{{To: sum, Value: weights.Expr()}})
-	n.emit(size, []plan.Write{{To: correction, Value: sum.Expr().Times(-n.offset).Apply(vec.ToInt, 0)}}, nil)
+	n.emit(size, []plan.Write{{To: correction, Value: sum.Expr().Times(factor).Apply(vec.ToInt, 0)}}, nil)
 	return correction.Expr()
 }
 

@@ -22,6 +22,8 @@ var passes = []struct {
 	{"fuse", fuse},                   // moves those conversions into the kernels before them
 	{"prune", prune},
 	{"pools", absorbPools}, // after algorithms, since Winograd saves more
+	{"prune", prune},
+	{"bytes", narrowPools}, // takes the pools that are left; fuse has put the scales that it moves up first
 	{"inline", inline},     // takes what fuse could not move up
 	{"prune", prune},
 	{"hoist", hoist},         // after algorithms, so that it takes the conversions of weights too

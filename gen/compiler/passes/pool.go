@@ -17,7 +17,7 @@ func absorbPools(p *plan.Program) {
 	readers := readersOf(p)
 	for _, op := range p.Ops {
 		conv, isConv := op.Core.(kernel.Conv)
-		if !isConv || conv.Dot != 0 || conv.FastInner || conv.Groups > 1 || conv.Within[0] > 0 || op.Traits().Sliding == nil || len(op.Stores) != 1 {
+		if !isConv || conv.Dot == vec.DotBF16 || conv.FastInner || conv.Groups > 1 || conv.Within[0] > 0 || op.Traits().Sliding == nil || len(op.Stores) != 1 {
 			continue
 		}
 		w := op.Stores[0]
@@ -48,12 +48,26 @@ func halves(op *plan.Op, image *plan.Tensor) bool {
 
 // keepsOrder reports whether x is the same rising function of the core's result at every position, so that it commutes with a maximum.
 func keepsOrder(x *expr.Expr) bool {
-	if x.Op != vec.Add && x.Op != vec.Max && x.Op != vec.Min {
-		return x == kernel.Result
+	switch x.Op {
+	case vec.Add, vec.AddInt, vec.Max, vec.Min:
+		return fixed(x.Args[0]) && keepsOrder(x.Args[1]) || fixed(x.Args[1]) && keepsOrder(x.Args[0])
+	case vec.Mul:
+		return positive(x.Args[1]) && keepsOrder(x.Args[0])
+	case vec.MulAdd:
+		return positive(x.Args[1]) && fixed(x.Args[2]) && keepsOrder(x.Args[0])
+	case vec.ToInt, vec.ToFloat:
+		return keepsOrder(x.Args[0])
 	}
-	fixed := func(x *expr.Expr) bool {
-		t, isTensor := x.Leaf.(*plan.Tensor)
-		return x.Op == vec.Const || isTensor && !t.Sampled() && t.Size[1]*t.Size[2] == 1
-	}
-	return fixed(x.Args[0]) && keepsOrder(x.Args[1]) || fixed(x.Args[1]) && keepsOrder(x.Args[0])
+	return x == kernel.Result
+}
+
+// fixed reports whether x is a leaf that is the same at every position of every sample.
+func fixed(x *expr.Expr) bool {
+	t, isTensor := x.Leaf.(*plan.Tensor)
+	return x.Op == vec.Const || isTensor && !t.Sampled() && t.Size[1]*t.Size[2] == 1
+}
+
+func positive(x *expr.Expr) bool {
+	t, isTensor := x.Leaf.(*plan.Tensor)
+	return isTensor && t.Root().Positive && fixed(x)
 }

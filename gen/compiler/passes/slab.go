@@ -41,7 +41,7 @@ func expands(p *plan.Program, op, next *plan.Op) bool {
 		return false
 	}
 	image := next.Inputs[0]
-	narrow := slices.ContainsFunc(next.Stores, func(w plan.Write) bool { return w.To.PerWord > 1 })
+	narrow := slices.ContainsFunc(slices.Concat(op.Operands(), next.Tensors()), func(t *plan.Tensor) bool { return t.PerWord > 1 })
 	return op.Stores[0].To == image && image.Alias == nil && !narrow && !slices.Contains(next.Operands(), image) &&
 		image.Words(p.ISA) > 2*p.ISA.L2Words && slabChannels(p, image) >= fewestChannels
 }

@@ -48,19 +48,23 @@ func tilings(w *kernel.Window, in *plan.Tensor) (all []kernel.Tiling) {
 	case in.Layout == plan.NCHW:
 		all = planarTilings(*w)
 	case in.Layout == plan.NHWC:
-		all = pixelTilings(w)
+		all = pixelTilings(w, kernel.MaxPoints)
 	}
-	return slices.DeleteFunc(all, func(t kernel.Tiling) bool { return t.Pieces(*w)*t.Points()[0]*t.Points()[1] > maxPiecePoints })
+	return slices.DeleteFunc(all, func(t kernel.Tiling) bool { return tooMuchCode(t, *w) })
 }
 
-func pixelTilings(w *kernel.Window) (all []kernel.Tiling) {
+func tooMuchCode(t kernel.Tiling, w kernel.Window) bool {
+	return t.Pieces(w)*t.Points()[0]*t.Points()[1] > maxPiecePoints
+}
+
+func pixelTilings(w *kernel.Window, points int) (all []kernel.Tiling) {
 	for axis, subgrids := range w.Axes {
 		if len(subgrids) == 1 && subgrids[0].Dilation <= maxDilation {
 			w.Axes[axis] = subgrids[0].Subgrids()
 		}
 	}
-	for _, rows := range axisTilings(w.Axes[0]) {
-		for _, columns := range axisTilings(w.Axes[1]) {
+	for _, rows := range axisTilings(w.Axes[0], points) {
+		for _, columns := range axisTilings(w.Axes[1], points) {
 			t := kernel.Tiling{Outputs: [2]int{rows.outputs, columns.outputs}, Taps: [2]int{rows.taps, columns.taps}}
 			fine := t.Points()[0]*t.Points()[1] <= finePoints || min(rows.taps, columns.taps) >= manyTaps
 			if fine && rows.outputs*columns.outputs > 1 {
@@ -76,7 +80,7 @@ func planarTilings(w kernel.Window) (all []kernel.Tiling) {
 	if x := w.Axes[1][0]; x.Count < fewestColumns || x.Dilation > 1 {
 		return nil
 	}
-	for _, rows := range axisTilings(w.Axes[0]) {
+	for _, rows := range axisTilings(w.Axes[0], kernel.MaxPoints) {
 		t := kernel.Tiling{Outputs: [2]int{rows.outputs, 1}, Taps: [2]int{rows.taps, 1}, Planar: true}
 		if rows.outputs > 1 {
 			all = append(all, t)
@@ -87,8 +91,8 @@ func planarTilings(w kernel.Window) (all []kernel.Tiling) {
 
 type axisTiling struct{ outputs, taps int }
 
-func axisTilings(subgrids []kernel.Axis) (all []axisTiling) {
-	const longWindow = 6 // taps that leave a tile so few outputs that pieces may be better
+func axisTilings(subgrids []kernel.Axis, points int) (all []axisTiling) {
+	longWindow := points - 2 // taps that leave a tile so few outputs that pieces may be better
 	longest := 0
 	for _, a := range subgrids {
 		if a.Repeat > 1 || a.Interleaved() == 0 {
@@ -101,10 +105,10 @@ func axisTilings(subgrids []kernel.Axis) (all []axisTiling) {
 	}
 	shortest := longest
 	if longest >= longWindow {
-		shortest = kernel.MaxPoints / 2
+		shortest = points / 2
 	}
 	for taps := shortest; taps <= longest; taps++ {
-		for outputs := 1; outputs+taps-1 <= kernel.MaxPoints && outputs <= subgrids[0].Count; outputs++ {
+		for outputs := 1; outputs+taps-1 <= points && outputs <= subgrids[0].Count; outputs++ {
 			all = append(all, axisTiling{outputs, taps})
 		}
 	}

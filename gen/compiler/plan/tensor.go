@@ -47,7 +47,8 @@ type Tensor struct {
 	PerWord int    // if above 1, so many channels of NHWC share a word
 	Zero    uint32 // the word that fills the halo
 
-	Kept bool // something outside the program reads or writes it
+	Positive bool // every value is known to be
+	Kept     bool // something outside the program reads or writes it
 	// Sum says that tasks build it side by side, each in a copy of its own. The
 	// one operation that reads it gets the total and clears the copies.
 	Sum bool

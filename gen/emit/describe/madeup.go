@@ -113,7 +113,7 @@ func (m *maker) draw(l *spec.Layer, sign float64) {
 			unit = size * size
 		case p.Role == spec.InputScale && l.ScalesEachPosition():
 			unit = 1
-		case p.Role == spec.InputScale:
+		case p.Role == spec.InputScale || p.Role == spec.ShortcutScale:
 			low, high, unit = 1, 1, step
 		case p.Role == spec.WeightScale:
 			unit = m.weightUnit(l, target/size) / mostSteps

@@ -27,6 +27,9 @@ func imitate(net *spec.Network, tensors weights.Tensors, layers []*spec.Layer) (
 		parameters.SetScales(m.exact, layer, slices.Repeat([]float32{1}, layer.Shape[0]), 0)
 		m.rounding[layer] = false
 	}
+	for _, layer := range parameters.Shortcuts(net, layers) {
+		parameters.ShareInput(m.exact, layer)
+	}
 	parameters.Mark(net, m.exact)
 	var err error
 	m.child, err = startChild(net, m.exact, true)
@@ -49,6 +52,9 @@ func (m *imitation) calibrate(samples []float32) error {
 		} else {
 			parameters.Quantise(m.rounded, layer, inputScale(&survey.Histogram, steps))
 		}
+		if layer.SharesInput {
+			parameters.ShareInput(m.rounded, layer)
+		}
 	}
 	return nil
 }
@@ -67,8 +73,10 @@ func (m *imitation) round(layers ...*spec.Layer) {
 }
 
 func copyLayer(dst, src weights.Tensors, layer *spec.Layer) {
-	for _, role := range []spec.Role{spec.Weight, spec.WeightScale, spec.InputScale} {
-		dst[layer.ParameterName(role)] = src[layer.ParameterName(role)]
+	for _, role := range []spec.Role{spec.Weight, spec.WeightScale, spec.InputScale, spec.ShortcutScale} {
+		if tensor, found := src[layer.ParameterName(role)]; found {
+			dst[layer.ParameterName(role)] = tensor
+		}
 	}
 }
 

@@ -1,0 +1,91 @@
+package kernel
+
+import (
+	"math"
+
+	"kiln/asm/vec"
+)
+
+// Winograd's algorithms are exact on whole numbers, if the fractions are multiplied out of the weights' transform.
+// Transformed bytes then fit in 16 bits. Products and their transform may wrap round, which leaves the low 32 bits right.
+
+// numbers is a kind of number that a transform works in.
+type numbers struct{ add, sub, mul vec.Op }
+
+var (
+	floats = numbers{vec.Add, vec.Sub, vec.Mul}
+	ints   = numbers{vec.AddInt, vec.SubInt, vec.MulInt}
+	shorts = numbers{vec.AddShorts, vec.SubShorts, vec.MulShorts}
+)
+
+func (n numbers) holds(x float64) bool { return n == floats || x == math.Round(x) }
+
+// word returns a lane that is filled with x.
+func (n numbers) word(x float64) uint32 {
+	switch n {
+	case shorts:
+		return uint32(uint16(int16(x))) * 0x10001
+	case ints:
+		return uint32(int32(x))
+	}
+	return math.Float32bits(float32(x))
+}
+
+func (t Tiling) operands() numbers {
+	if t.Whole {
+		return shorts
+	}
+	return floats
+}
+
+func (t Tiling) sums() numbers {
+	if t.Whole {
+		return ints
+	}
+	return floats
+}
+
+// MaxWholePoints is the most products along one axis of a whole tiling.
+const MaxWholePoints = 6
+
+var (
+	wholePoints = [MaxWholePoints - 1]float64{0, 1, -1, 2, -2}
+	// denominators holds the least common one of the weights' transform, by the number of points.
+	denominators = [MaxWholePoints + 1]int{1: 1, 1, 1, 2, 6, 24}
+)
+
+func wholeToomCook(outputs, taps int) toomCook {
+	last := outputs + taps - 2
+	t, denominator := toomCookAt(wholePoints[:last], outputs, taps), denominators[last+1]
+	for _, row := range t.weights {
+		for i, x := range row {
+			row[i] = math.Round(x * float64(denominator))
+		}
+	}
+	// The weight at infinity would be the largest, so the outputs take its powers of two.
+	twos := float64(denominator & -denominator)
+	t.weights[last][taps-1] /= twos
+	t.output[outputs-1][last] *= twos
+	return t
+}
+
+// Multiple returns the factor by which a whole tiling's Result exceeds the sum, modulo 2 to the 32.
+func (t Tiling) Multiple() int { return denominators[t.Points()[0]] * denominators[t.Points()[1]] }
+
+// Fits reports whether a whole tiling's operands stay within 16 bits, given the largest magnitudes before their transforms.
+func (t Tiling) Fits(input, weight int) bool {
+	y, x := t.axes()
+	return max(y.input.gain()*x.input.gain()*input, y.weights.gain()*x.weights.gain()*weight) <= math.MaxInt16
+}
+
+// gain returns the most that a matrix of whole numbers can multiply the largest magnitude by.
+func (m matrix) gain() (most int) {
+	for _, row := range m {
+		sum := 0
+		for _, x := range row {
+			sum += abs(int(x))
+		}
+		most = max(most, sum)
+	}
+	return most
+}
