@@ -61,14 +61,12 @@ func (f *function) CountDown(counter operand.Op, label string) {
 	f.JNE(operand.LabelRef(label))
 }
 
-func (f *function) SelectPart(first, count int, index operand.Op, otherwise string) {
+func (f *function) SelectPart(count int, index operand.Op, otherwise string) {
 	f.Load(f.Param("part"), scratch)
-	if first > 0 {
-		f.SUBQ(immediate(first), scratch)
-	}
-	f.CMPQ(scratch, immediate(count))
-	f.JCC(operand.LabelRef(otherwise))
 	f.MOVQ(scratch, index)
+	f.SUBQ(immediate(count), scratch)
+	f.Store(scratch, f.Param("part"))
+	f.JCC(operand.LabelRef(otherwise))
 }
 
 func (f *function) NeedSamples(done operand.Op, count int, otherwise string) {

@@ -95,11 +95,12 @@ func (f *function) CountDown(counter home, label string) {
 	f.line("BNE %s", label)
 }
 
-func (f *function) SelectPart(first, count int, index home, otherwise string) {
-	f.line("MOVD part+%d(FP), %v", integerBytes*(f.pointers+1), spare)
-	f.line("SUB $%d, %v", first, spare)
+func (f *function) SelectPart(count int, index home, otherwise string) {
+	part := fmt.Sprintf("part+%d(FP)", integerBytes*(f.pointers+1))
+	f.line("MOVD %s, %v", part, spare)
 	f.Copy(spare, index)
-	f.line("CMP $%d, %v", count, spare)
+	f.line("SUBS $%d, %v", count, spare)
+	f.line("MOVD %v, %s", spare, part)
 	f.line("BHS %s", otherwise)
 }
 

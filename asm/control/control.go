@@ -31,8 +31,8 @@ type Emitter[H any] interface {
 	Jump(label string)
 	// CountDown takes one from a counter, and jumps unless that leaves zero.
 	CountDown(counter H, label string)
-	// SelectPart sets index to the kernel's part less first, or jumps if that is not from 0 to count-1.
-	SelectPart(first, count int, index H, otherwise string)
+	// SelectPart sets index to the kernel's part, and takes count from the part. It jumps unless index is from 0 to count-1.
+	SelectPart(count int, index H, otherwise string)
 	// NeedSamples jumps unless the kernel has count more samples than are done.
 	NeedSamples(done H, count int, otherwise string)
 }

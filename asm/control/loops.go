@@ -29,7 +29,7 @@ func (w *Walker[H]) beginLoop(begin int, loop vec.Loop) {
 		w.emit.Set(loop.Count, w.frame.Counters[begin])
 		w.emit.Mark(loopLabel(begin))
 	case vec.Part:
-		w.emit.SelectPart(loop.First, loop.Count, w.frame.Part, doneLabel(begin))
+		w.emit.SelectPart(loop.Count, w.frame.Part, doneLabel(begin))
 		w.startPointersAt(begin, w.frame.Part)
 	case vec.Samples:
 		if loop.Resume {

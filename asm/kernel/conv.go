@@ -54,6 +54,9 @@ func (c Conv) Traits() Traits {
 	if y := c.Axes[0]; len(y) == 1 && y[0].Step == 1 && y[0].Repeat <= 1 {
 		t.Sliding = c
 	}
+	if c.OneMatrix() {
+		t.Grain = [2]int{1, 1}
+	}
 	if c.Dot == vec.DotBF16 {
 		t.Algorithm = "bf16"
 	} else if c.Dot != 0 {

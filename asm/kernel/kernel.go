@@ -21,6 +21,8 @@ type Kernel struct {
 	*vec.Program
 	Buffers []any // the View.Buffer of each argument
 	Scratch int   // words that the Scratch buffer needs
+	// Reordered says that some product sums its depths in an order which depends on its tile.
+	Reordered bool
 }
 
 // Scratch is the buffer that a kernel uses during one call.
@@ -37,6 +39,12 @@ type Schedule struct {
 	Varying    bool // the samples are many, and differ in number from call to call
 	Chunk      int  // how many samples a call usually has; needed only with Ahead
 	Ahead      []Fetch
+	// Grid, if set, stands for Parts and ByChannel. It is the rows, columns and channels
+	// of each part, in multiples of the core's Traits.Grain and of whole vectors.
+	Grid [3]int
+	// Sequential has every product sum its depths one after another. Its results
+	// then have the bits of any kernel for that descriptor which is not Reordered.
+	Sequential bool
 }
 
 // Fetch is memory to bring into the cache for a later kernel.
@@ -54,7 +62,7 @@ func Generate(set target.Set, d Descriptor, schedule Schedule) Kernel {
 	}
 	g.Prefetching(ahead, schedule.Chunk, func() { d.generate(g) })
 	program, buffers := g.Finish()
-	return Kernel{Program: program, Buffers: buffers, Scratch: g.scratch}
+	return Kernel{Program: program, Buffers: buffers, Scratch: g.scratch, Reordered: g.reordered}
 }
 
 // Parts returns how many parts Generate would make, and writes none of them.
@@ -64,8 +72,9 @@ func Parts(set target.Set, d Descriptor, schedule Schedule) int {
 
 type generator struct {
 	*vec.Builder
-	schedule Schedule
-	scratch  int
+	schedule  Schedule
+	scratch   int
+	reordered bool
 }
 
 // View places an array in a buffer.

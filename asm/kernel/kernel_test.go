@@ -23,6 +23,15 @@ var seed = flag.Uint64("seed", 1, "decides the shapes that are not swept")
 
 var qemu = flag.String("qemu", "", "an arm64 processor to emulate, such as cortex-a72")
 
+// inGrid cuts a family's last kernel through the image and the filters at once.
+func inGrid(pose func(*problem)) func(*problem) {
+	return func(p *problem) {
+		pose(p)
+		grain := p.kernels[len(p.kernels)-1].(kernel.Core).Traits().Grain
+		p.schedule.Grid, p.schedule.Sequential = [3]int{p.between(1, 3) * grain[0], p.between(1, 3) * grain[1], p.between(1, 2) * p.Lanes}, true
+	}
+}
+
 // family is a kind of case. Go compiles slowly, so the portable set gets fewer of each.
 type family struct {
 	name               string
@@ -59,6 +68,8 @@ var floatFamilies = []family{
 	{"winograd gradient on planes", 10, 2, winogradGradient(planarWindow)},
 	{"winograd beyond the cache", 2, 1, winograd(deepTiledWindow)},
 	{"winograd on raw weights", 14, 4, rawWinograd},
+	{"conv in a grid of parts", 7, 2, inGrid(conv(plainWindow))},
+	{"winograd in a grid of parts", 7, 1, inGrid(winograd(tiledWindow))},
 	{"winograd gradient", 21, 7, winogradGradient(tiledWindow)},
 	{"winograd gradient beyond the cache", 2, 1, winogradGradient(deepTiledWindow)},
 	{"dense of varying rows", 7, 1, varyingDense},

@@ -49,7 +49,9 @@ func (m Map) generate(g *generator) {
 	}
 	space := whole(m.Size)
 	if across != nil {
-		g.schedule.Parts = 1
+		if g.schedule.ByChannel {
+			g.schedule.Parts = 1
+		}
 		m.rows(g, across)
 		return
 	}

@@ -73,21 +73,36 @@ type poolWindow struct {
 
 // windows calls body for each window, and then after for the whole sample.
 func (p Pooling) windows(g *generator, channels int, body func(poolWindow), after func(region)) {
-	const unrolledVectors = 4
 	g.schedule.ByChannel = true
 	g.positions(whole([4]int{3: channels}), [4]int{3: g.Lanes}, func(r region) {
-		size := [4]int{1, 1, 1, evenly(g.Vectors(r[3].size), unrolledVectors) * g.Lanes}
 		for _, y := range p.runs(p.Axes[0]) {
-			g.Loop(y.count, func(row vec.Index) {
-				for _, x := range p.runs(p.Axes[1]) {
-					r[1], r[2] = span{row.Plus(y.first), 1}, span{vec.At(x.first), x.count}
-					g.blocks(r, size, func(out region) {
-						g.Section("pool window", func() { body(p.window(g, g.cells(out), y.taps, x.taps)) })
-					})
-				}
-			})
+			r[1] = span{vec.At(y.first), y.count}
+			p.rows(g, r, y.taps, body)
 		}
 		after(r)
+	})
+}
+
+// windowsByRows calls body for each window, in parts that each have some rows.
+func (p Pooling) windowsByRows(g *generator, channels int, body func(poolWindow)) {
+	for _, y := range p.runs(p.Axes[0]) {
+		region{1: {vec.At(y.first), y.count}, 3: {size: channels}}.cut(g.Parts, 1, ceilDiv(p.Axes[0].Out, g.schedule.Parts), func(r region) {
+			g.samples(r, 1, func(r region) { p.rows(g, r, y.taps, body) })
+		})
+	}
+}
+
+// rows calls body for each window of some rows, which hold the same taps.
+func (p Pooling) rows(g *generator, r region, y taps, body func(poolWindow)) {
+	const unrolledVectors = 4
+	size := [4]int{1, 1, 1, evenly(g.Vectors(r[3].size), unrolledVectors) * g.Lanes}
+	r.cut(g.Tiles, 1, 1, func(r region) {
+		for _, x := range p.runs(p.Axes[1]) {
+			r[2] = span{vec.At(x.first), x.count}
+			g.blocks(r, size, func(out region) {
+				g.Section("pool window", func() { body(p.window(g, g.cells(out), y, x.taps)) })
+			})
+		}
 	})
 }
 
@@ -140,9 +155,9 @@ func (p Pool) Traits() Traits { return Traits{Sliding: p} }
 // WeightUse implements Core.
 func (Pool) WeightUse(target.Set) WeightUse { return WeightUse{} }
 
-// Split cuts by channels.
-func (Pool) Split(_ target.Set, parts int) Schedule {
-	return Schedule{Parts: parts, ByChannel: true}
+// Split cuts by rows, unless they are few.
+func (p Pool) Split(_ target.Set, parts int) Schedule {
+	return Schedule{Parts: parts, ByChannel: p.Axes[0].Out < 2*parts}
 }
 
 // Cycles implements Core.
@@ -165,7 +180,7 @@ func (p Pool) Band(outputs, inputs int, padding [2]int) Core {
 }
 
 func (p Pool) generate(g *generator) {
-	p.windows(g, g.width(p.Epilogue, p.Channels), func(w poolWindow) {
+	reduce := func(w poolWindow) {
 		for i := range w.outputs {
 			if p.Max {
 				w.outputs[i].value = g.Const(math.Inf(-1))
@@ -188,7 +203,12 @@ func (p Pool) generate(g *generator) {
 			}
 		}
 		g.finish(p.Epilogue, w.outputs)
-	}, func(region) {})
+	}
+	if channels := g.width(p.Epilogue, p.Channels); g.schedule.ByChannel || g.schedule.Parts <= 1 {
+		p.windows(g, channels, reduce, func(region) {})
+	} else {
+		p.windowsByRows(g, channels, reduce)
+	}
 }
 
 // longSum is a number of terms whose rounding errors float32 cannot afford.

@@ -20,11 +20,14 @@ type product struct {
 	slide int    // the depth axis along which neighbouring rows meet the same a
 	// stream says that b comes from memory, and runs on from one depth to the
 	// next: fetch what lies this many words ahead, or if negative, the next panel.
-	stream    int
-	farRows   bool // a comes from beyond L2, and each depth has a cache line of its own: fetch the next tiles'
-	paired    bool // the vectors' second halves are in use
-	evenTiles bool // on the rows' last two axes
-	inOrder   bool // tiles must be short runs of memory, since waiting for it is most of the work
+	stream     int
+	farRows    bool // a comes from beyond L2, and each depth has a cache line of its own: fetch the next tiles'
+	paired     bool // the vectors' second halves are in use
+	evenTiles  bool // on the rows' last two axes
+	inOrder    bool // tiles must be short runs of memory, since waiting for it is most of the work
+	sequential bool // the depths must be summed one after another
+	// start, if set, returns what a sum starts from, in place of zero. The product must be sequential.
+	start func(at point) vec.Value
 	// upcoming, if set, returns the memory to fetch during a block. The other is the one due when that arrives.
 	upcoming func(block, later region) []vec.Stream
 
@@ -62,9 +65,16 @@ var noDepth = [3]int{1, 0, 0}
 
 // multiply computes a region of the result, a register tile at a time.
 func (g *generator) multiply(p product, r region, finish func([]cell)) {
-	if t, _ := p.bestTile(g.Set, r.size()); t.vectors > 0 { // an empty region has no tile
+	if t := g.tileFor(p, r.size()); t.vectors > 0 { // an empty region has no tile
 		g.multiplyWith(t, p, r, finish)
 	}
+}
+
+// tileFor returns the best tile that the schedule allows.
+func (g *generator) tileFor(p product, size [4]int) tile {
+	p.sequential = p.sequential || g.schedule.Sequential
+	t, _ := p.bestTile(g.Set, size)
+	return t
 }
 
 func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell)) {
@@ -72,6 +82,7 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 		g.packAndMultiply(p, r, finish)
 		return
 	}
+	g.reordered = g.reordered || t.group > 1 || t.stacking.factor > 0 || p.paired
 	if p.stream == nextPanel {
 		p.stream = t.vectors * g.Lanes * p.b.column
 	}
@@ -109,7 +120,11 @@ func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell 
 	g.Section("clear sums", func() {
 		stacked = g.startStacked(t.stacking, last)
 		for i := range cells {
-			cells[i].value = g.Const(0)
+			if p.start != nil {
+				cells[i].value = p.start(cells[i].at)
+			} else {
+				cells[i].value = g.Const(0)
+			}
 		}
 	})
 	g.throughDepth(p, t.unroll(g.Set, p, len(cells)+len(stacked.sums)), func(depth region) {

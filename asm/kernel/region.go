@@ -45,10 +45,17 @@ func (g *generator) blocks(r region, size [4]int, body func(region)) {
 
 // parts cuts a region into the kernel's parts, each a multiple of grain.
 func (g *generator) parts(r region, grain [4]int, body func(region)) {
+	if grid := g.schedule.Grid; grid != [3]int{} {
+		if grain[2] == r[2].size { // rows that must stay whole
+			grid[1] = 0
+		}
+		g.blocks(r, [4]int{1: grid[0], 2: grid[1]}, func(r region) { r.cut(g.Parts, 3, grid[2], body) })
+		return
+	}
 	axis := 3
 	if !g.schedule.ByChannel {
 		axis = 1
-		if r[1].size <= grain[1] {
+		if rows := ceilDiv(r[1].size, grain[1]); rows == 1 || 2*rows <= g.schedule.Parts && r[2].size > rows*grain[2] {
 			axis = 2
 		}
 	}

@@ -41,6 +41,9 @@ func (p product) bestTile(set target.Set, size [4]int) (best tile, cycles float6
 	for group := 2; group <= min(p.depth[p.slide], 7); group++ {
 		groups = append(groups, group)
 	}
+	if p.sequential {
+		groups, stackings = groups[:1], stackings[:1]
+	}
 	var search func(t tile, axis int)
 	search = func(t tile, axis int) {
 		if axis < 0 {

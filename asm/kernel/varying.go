@@ -11,7 +11,7 @@ func (c Conv) samples(g *generator, r region, body func(region)) {
 	}
 	const manySamples = 240
 	p := c.product(c.Axes[0][0], c.Axes[1][0])
-	t, _ := p.bestTile(g.Set, [4]int{manySamples, 1, 1, r[3].size})
+	t := g.tileFor(p, [4]int{manySamples, 1, 1, r[3].size})
 	width := t.vectors * g.Lanes
 	if p.depthCount()*r[3].size <= g.L1Words {
 		width = r[3].size

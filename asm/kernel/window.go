@@ -1,6 +1,9 @@
 package kernel
 
 import (
+	"math/bits"
+	"slices"
+
 	"kiln/asm/target"
 	"kiln/asm/vec"
 )
@@ -79,6 +82,12 @@ type Window struct {
 // depth returns the products in each output of the first subgrid.
 func (w Window) depth() int { return w.Axes[0][0].Taps * w.Axes[1][0].Taps * w.Channels }
 
+// OneMatrix reports whether all of the outputs meet the same weights, none of which must stay zero.
+func (w Window) OneMatrix() bool {
+	return w.Groups == 1 && !w.Depthwise && w.Within == [2]int{} &&
+		!slices.ContainsFunc(w.Axes[:], func(subgrids []Axis) bool { return len(subgrids) > 1 || subgrids[0].Repeat > 1 })
+}
+
 func (w Window) subgrids(body func(y, x Axis)) {
 	for _, y := range w.Axes[0] {
 		for _, x := range w.Axes[1] {
@@ -155,7 +164,12 @@ func (g *generator) filterGrain(w Window) int {
 	if w.Within[1] > 0 {
 		return vectors * g.Lanes
 	}
-	return g.Lanes * max(1, min(int(g.MultiplyAddLatency), vectors/2)) // one row's sums must hide the latency
+	fewest := max(1, min(int(g.MultiplyAddLatency), vectors/2)) // one row's sums must hide the latency
+	parts := max(1, min(g.schedule.Parts, ceilDiv(vectors, fewest)))
+	if parts%2 == 1 || vectors%parts != 0 { // a power of two shares evenly among cores
+		parts = 1 << (bits.Len(uint(parts)) - 1)
+	}
+	return ceilDiv(vectors, parts) * g.Lanes
 }
 
 // band returns the rows and columns of a block of an image that stays in L2,

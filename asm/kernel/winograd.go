@@ -27,7 +27,7 @@ func (w Winograd) product(set target.Set, y, x Axis) product {
 	piece := w.Channels * w.Weights.Stride[2]
 	p.b.depth, p.b.column = [3]int{len(w.Tiling.allPieces(w.Window)[1]) * piece, piece, w.Weights.Stride[2]}, w.Weights.Stride[3]
 	if w.Raw {
-		p.depth[2] = evenly(w.Channels, rawChannels)
+		p.depth[2], p.sequential = evenly(w.Channels, rawChannels), true
 	}
 	if w.FastInner {
 		p.packing = &packing{}
@@ -73,6 +73,9 @@ func (w Winograd) Traits() Traits {
 	}
 	if w.Conv.Traits().Sliding != nil && !w.Raw {
 		t.Sliding = w
+	}
+	if w.OneMatrix() {
+		t.Grain = w.Tiling.Outputs
 	}
 	return t
 }
@@ -178,7 +181,7 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	m := products{Winograd: w.forSubgrid(y, x), generator: g, tiles: w.Tiling.count(block)}
 	m.in = g.transformInput(0, w.Tiling, w.In, y, x, inputs)
 	m.product = w.product(g.Set, y, x)
-	t, _ := m.product.bestTile(g.Set, [4]int{1, 1, m.tiles, block[3].size})
+	t := g.tileFor(m.product, [4]int{1, 1, m.tiles, block[3].size})
 	width := t.vectors * g.Lanes
 	if w.FastInner {
 		width = w.fastPanel(g.Set, m.tiles, block[3].size)
@@ -217,16 +220,16 @@ func (m products) multiplyTransformed(t tile, y, x Axis) {
 		if m.FastInner && p.depthCount() > 0 {
 			p.packing = &packing{factors: m.at(m.Factors, point{1: i}), scratch: m.Padded(m.end())}
 		}
-		m.multiplyPoint(t, p, i, vec.Index{}, m.Store)
+		m.multiplyPoint(t, p, i, vec.Index{})
 	})
 }
 
 // multiplyPoint makes the products at a point, from a channel on.
-func (m products) multiplyPoint(t tile, p product, point, channel vec.Index, put func(vec.Address, vec.Value)) {
+func (m products) multiplyPoint(t tile, p product, point, channel vec.Index) {
 	p.a.base = m.in.base.Add(point, m.in.point).Add(channel, 1)
 	m.multiplyWith(t, p, region{{size: 1}, {size: 1}, {size: m.tiles}, m.panel}, func(cells []cell) {
 		for _, c := range cells {
-			put(m.home(c.at[2], c.at[3], point), c.value)
+			m.Store(m.home(c.at[2], c.at[3], point), c.value)
 		}
 	})
 }

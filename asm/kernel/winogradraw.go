@@ -17,15 +17,13 @@ func (m products) multiplyRaw(t tile) {
 		m.transformWeights(floats, r, rows.weights, columns.weights, m.Tiling.Taps,
 			func(p point) vec.Address { return m.at(m.Weights, p) },
 			func(c cell) { m.Store(m.at(weights, c.at.plus(origin)), c.value) })
-		p, t := m.product, t
-		if r[2].size < t.stacking.factor {
-			t.stacking = stacking{}
-		}
+		p := m.product
 		p.depth[2], p.b.depth[2], p.b.column = r[2].size, weights.Stride[2], weights.Stride[3]
 		m.Loop(m.Tiling.points(), func(i vec.Index) {
 			m.prefetchTaps(span{r[2].first.Plus(r[2].size), r[2].size}, i)
 			p.b.base = m.at(weights, point{1: i, 3: origin[3]})
-			m.multiplyPoint(t, p, i, r[2].first, m.addTo)
+			p.start = func(at point) vec.Value { return m.Load(m.home(at[2], at[3], i)) }
+			m.multiplyPoint(t, p, i, r[2].first)
 		})
 	})
 }
@@ -43,7 +41,8 @@ func (m products) prefetchTaps(channels span, share vec.Index) {
 }
 
 // inRegisters reports whether the sums of one row of points fit in registers,
-// for every tile. Transformed weights are then never stored.
+// for every tile. Transformed weights are then never stored. The number of
+// tiles depends on the batch and the threads, so both ways must round alike.
 func (w Winograd) inRegisters(set target.Set, tiles int) bool {
 	row := w.Tiling.Points()[1]
 	return w.Raw && set.Assembly && row*tiles+row+2 <= set.Registers
@@ -63,9 +62,12 @@ func (m products) multiplyInRegisters() {
 				for tap := i; tap < taps[0]*taps[1]; tap += size[0] { // each row fetches a share of the next filters
 					m.Prefetch(m.at(m.Weights, point{vec.At(tap / taps[1]), vec.At(tap % taps[1]), channel, filter.Plus(m.Lanes)}))
 				}
-				m.transform(rows.weights[i:i+1], columns.weights, taps[0], taps[1],
+				m.transform(rows.weights, columns.weights, taps[0], taps[1],
 					func(y, x int) vec.Value { return m.Load(m.at(m.Weights, point{vec.At(y), vec.At(x), channel, filter})) },
-					func(_ int, weights []vec.Value) {
+					func(row int, weights []vec.Value) {
+						if row != i { // nothing reads it, so its code is dropped
+							return
+						}
 						for k, sum := range sums {
 							j, tile := k/m.tiles, k%m.tiles
 							input := m.in.base.Plus(tile*m.in.tile+(i*size[1]+j)*m.in.point).Add(channel, 1)

@@ -96,7 +96,8 @@ func (f *function) beginLoop(at int, loop vec.Loop) {
 	case vec.Counted:
 		f.line("for %[1]s := 0; %[1]s < %d; %[1]s++ {", counter, loop.Count)
 	case vec.Part:
-		f.line("if %[1]s := part - %d; %[1]s >= 0 && %[1]s < %[3]d {", counter, loop.First, loop.Count)
+		f.line("part -= %d", loop.Count)
+		f.line("if %[1]s := part + %[2]d; %[1]s >= 0 && %[1]s < %[2]d {", counter, loop.Count)
 	case vec.Samples:
 		if !loop.Resume {
 			f.sample = f.variable("sample")

@@ -19,7 +19,7 @@ func (p *Program) Fingerprint() [sha256.Size]byte {
 		in := &p.Code[i]
 		add(int(in.Op), int(in.Dst), int(in.Args[0]), int(in.Args[1]), int(in.Args[2]), int(in.Args[3]), in.Imm)
 		if in.Op == Begin {
-			add(int(in.Loop.Kind), in.Loop.Count, in.Loop.First)
+			add(int(in.Loop.Kind), in.Loop.Count)
 		}
 		if in.Accesses() {
 			add(in.Address.Arg, in.Address.Offset.Const)

@@ -16,7 +16,9 @@ func (b *Builder) Loop(count int, body func(Index)) {
 	case count == 1:
 		body(Index{})
 	case count > 1:
+		before := b.program.Parts
 		b.loop(Loop{Count: count}, body)
+		b.program.Parts += (count - 1) * (b.program.Parts - before)
 	}
 }
 
@@ -37,12 +39,12 @@ func (b *Builder) TilesBackward(total, size int, body func(first Index, size int
 }
 
 // Parts is the Tiler that makes each tile a part of the kernel. If a kernel
-// has parts, all of its code must be in them.
+// has parts, all of its code must be in them. Inside Tiles, each turn has parts of its own.
 func (b *Builder) Parts(total, size int, body func(first Index, size int)) {
 	tile(func(count int, body func(Index)) {
 		b.program.Parts += count
 		if count > 0 && !b.counting {
-			b.loop(Loop{Kind: Part, First: b.program.Parts - count, Count: count}, body)
+			b.loop(Loop{Kind: Part, Count: count}, body)
 		}
 	}, total, size, body)
 }

@@ -117,8 +117,8 @@ type LoopKind uint8
 const (
 	// Counted runs from 0 to Count-1.
 	Counted LoopKind = iota
-	// Part runs once, with the counter at the kernel's part argument less
-	// First, if that is from 0 to Count-1.
+	// Part runs once, with the counter at the kernel's part argument, if that is
+	// from 0 to Count-1. Either way it takes Count from that argument.
 	Part
 	// Samples runs through the kernel's samples, Count at a time, while that
 	// many are left. With Resume it starts where the loop before it stopped.
@@ -127,9 +127,9 @@ const (
 
 // Loop is the header of a loop.
 type Loop struct {
-	Kind         LoopKind
-	Count, First int
-	Resume       bool
+	Kind   LoopKind
+	Count  int
+	Resume bool
 }
 
 // Stride returns how far the counter moves in one turn.

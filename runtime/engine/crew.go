@@ -64,9 +64,9 @@ func (c *crew) forward(dst, src []float32, positions int) {
 
 // shareSteps has the workers take the parts of each step in turn.
 func (c *crew) shareSteps(dst, src []float32) {
-	c.predictor.run(c.frame(0), dst, src, func(_ *Frame, step *Step) {
-		c.step = step
-		c.Run(c, step.Parts, CooperateCycles)
+	c.predictor.run(c.frame(0), dst, src, func(f *Frame, step *Step) {
+		c.step = step.For(c.predictor.threads, f.Samples)
+		c.Run(c, c.step.Parts, CooperateCycles)
 	})
 	c.step = nil
 }

@@ -72,6 +72,18 @@ type Step struct {
 	Growth     int  // the power of a ragged sample's length that those grow with
 	Result     View // of a forward step
 	Run        func(f *Frame, part int)
+
+	// Fine, if set, gives the same bits in parts that suit more cores, and that repeat some of each other's work.
+	Fine    *Step
+	Percent int // of a Fine step: about how long one of its parts takes, beside one of the other's
+}
+
+// For returns the step, or its Fine one if some workers would finish that sooner.
+func (s *Step) For(workers, samples int) *Step {
+	if s.Fine != nil && samples == 1 && ceilDiv(s.Fine.Parts, workers)*s.Fine.Percent < ceilDiv(s.Parts, workers)*100 {
+		return s.Fine
+	}
+	return s
 }
 
 // Observer stands in for each call of a step's Run, to time or inspect it.

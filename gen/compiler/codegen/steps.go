@@ -13,6 +13,16 @@ import (
 
 // step writes an operation's function, and returns its engine.Step as Go.
 func (w *writer) step(op *plan.Op) string {
+	fields := w.stepFields(op)
+	if op.Fine != nil {
+		fine := op.Clone()
+		fine.Schedule, fine.Operations = op.Fine.Schedule, 0
+		fields += fmt.Sprintf(",\nFine: &engine.Step{%s, Percent: %d}", w.stepFields(fine), op.Fine.Percent)
+	}
+	return "{" + fields + "},\n"
+}
+
+func (w *writer) stepFields(op *plan.Op) string {
 	name := w.names.unique(w.name + "_" + identifier(op.Layer()+" "+op.What[0]))
 	var origins []string
 	for _, layer := range op.Layers {
@@ -31,7 +41,7 @@ func (w *writer) step(op *plan.Op) string {
 	}
 	w.functions.WriteString("}\n")
 
-	step := fmt.Sprintf("{Layer: %q, What: %q, Parts: %d, Run: %s", op.Layer(), op.Summary(), parts, name)
+	step := fmt.Sprintf("Layer: %q, What: %q, Parts: %d, Run: %s", op.Layer(), op.Summary(), parts, name)
 	if op.Operations > 0 {
 		step += fmt.Sprintf(", Operations: %d", op.Operations)
 	}
@@ -51,7 +61,7 @@ func (w *writer) step(op *plan.Op) string {
 			}
 		}
 	}
-	return step + "},\n"
+	return step
 }
 
 // callHost calls a method of the frame or, for a step that only training has, a function of package learn.

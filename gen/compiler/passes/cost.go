@@ -53,6 +53,22 @@ func fetchCycles(set target.Set, words int) float64 {
 	return float64(words) / float64(set.MemoryWordsPerCycle)
 }
 
+// trafficWords counts what an operation reads and writes, over a full batch in training and for one sample in prediction.
+func trafficWords(p *plan.Program, op *plan.Op) (words int) {
+	samples := p.Samples
+	if p.Mode == plan.Predict {
+		samples = 1
+	}
+	for _, t := range op.Tensors() {
+		each := min(t.Words(p.ISA), plan.Count(op.Space)) // it may touch only a band
+		if t.Sampled() {
+			each *= samples * p.PerSample(op)
+		}
+		words += each
+	}
+	return words
+}
+
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // weightRate returns the words a cycle at which a network's weights arrive.

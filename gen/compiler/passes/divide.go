@@ -8,10 +8,11 @@ import (
 
 const (
 	// commonCores are those of most machines. Work is cut for more only where that costs these little.
-	commonCores    = 16
-	mostCores      = 256
-	partCycles     = 20_000          // the least work worth a part of its own
-	longPartCycles = 16 * partCycles // and past commonCores of them
+	commonCores     = 16
+	mostCores       = 256
+	partCycles      = 20_000          // the least work worth a part of its own
+	lightPartCycles = 4_000           // if it needs no pass over weights
+	longPartCycles  = 16 * partCycles // and past commonCores of them
 )
 
 // divide decides how each operation's work is shared: by samples, or in parts.
@@ -58,17 +59,16 @@ func goesBySample(p *plan.Program, op *plan.Op) bool {
 // dividePrediction runs everything by samples, but gives the steps of a costly
 // network parts too, so that the cores can share one sample.
 func dividePrediction(p *plan.Program) {
-	total := 0.0
 	p.Samples = 1
 	for _, op := range p.Ops {
 		microbatch := max(1, wantedMicrobatch(p.ISA, op))
 		op.BySample, op.Cycles = true, cycles(p.ISA, op, microbatch)
-		total += totalCycles(p, op)
 	}
 	if p.MaxLength > 0 {
 		divideRagged(p)
 		return
 	}
+	total := sampleCycles(p)
 	for _, op := range p.Ops {
 		// Holding more samples takes memory, so it must save a share of the whole time.
 		const worthwhile = 0.01
@@ -105,6 +105,14 @@ func divideRagged(p *plan.Program) {
 	p.Positions = min(p.Samples*p.MaxLength, max(p.MaxLength, 2*engine.ShardPositions))
 }
 
+// sampleCycles estimates the prediction of one sample.
+func sampleCycles(p *plan.Program) (total float64) {
+	for _, op := range p.Ops {
+		total += float64(op.Cycles * float64(p.PerSample(op)))
+	}
+	return total
+}
+
 // totalCycles estimates an operation over a full batch.
 func totalCycles(p *plan.Program, op *plan.Op) float64 {
 	if op.Sampled() {
@@ -118,9 +126,13 @@ func parts(p *plan.Program, op *plan.Op, cycles float64) kernel.Schedule {
 	if op.Host != nil {
 		return kernel.Schedule{}
 	}
-	cycles = max(cycles, fetchCycles(p.ISA, op.WeightUse(p.ISA).Words))
+	words, least := op.WeightUse(p.ISA).Words, partCycles
+	if words == 0 {
+		least, words = lightPartCycles, trafficWords(p, op)
+	}
+	cycles = max(cycles, fetchCycles(p.ISA, words))
 	worth := 1
-	for worth < commonCores && cycles >= float64(2*worth*partCycles) || worth < mostCores && cycles >= float64(2*worth*longPartCycles) {
+	for worth < commonCores && cycles >= float64(2*worth*least) || worth < mostCores && cycles >= float64(2*worth*longPartCycles) {
 		worth *= 2
 	}
 	return op.Split(p.ISA, worth)

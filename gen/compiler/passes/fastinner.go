@@ -45,7 +45,7 @@ func withFastInner(p *plan.Program, form []*plan.Op) []*plan.Op {
 	default:
 		return nil
 	}
-	if p.ISA.AddsPerCycle == 0 || op.Inputs[0].View(p.ISA).Stride[3] != 1 || !oneMatrix(balancing.Window) {
+	if p.ISA.AddsPerCycle == 0 || op.Inputs[0].View(p.ISA).Stride[3] != 1 || !balancing.OneMatrix() {
 		return nil
 	}
 	factorSize, weightSize := balancing.Sizes()
@@ -91,10 +91,4 @@ func packsFirst(p *plan.Program, w kernel.Window, weights *plan.Tensor) bool {
 	overlap := slices.ContainsFunc(w.Axes[:], func(a []kernel.Axis) bool { return a[0].Count > 1 && a[0].Taps > a[0].Stride })
 	positions := w.Positions([2]int{1, 1})
 	return !overlap && (positions == 1 || weights.Words(p.ISA) > p.ISA.L2Words)
-}
-
-// oneMatrix reports whether all of a window's outputs meet the same weights, none of which must stay zero.
-func oneMatrix(w kernel.Window) bool {
-	return w.Groups == 1 && !w.Depthwise && w.Within == [2]int{} &&
-		!slices.ContainsFunc(w.Axes[:], func(subgrids []kernel.Axis) bool { return len(subgrids) > 1 || subgrids[0].Repeat > 1 })
 }

@@ -38,6 +38,7 @@ var passes = []struct {
 	{"schedule", schedule},     // the list of operations is final from here on
 	{"allocate", allocate},     // after schedule, whose phases and stages are the scopes and lifetimes
 	{"anticipate", anticipate}, // after allocate, which settles what is far from the cache
+	{"refine", refine},         // last, since it looks at the kernels as they will be
 }
 
 // Run plans a program. If dump is not nil, the program is written to it after each pass.

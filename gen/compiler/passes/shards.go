@@ -35,15 +35,15 @@ func shardSize(p *plan.Program, ops []*plan.Op, cycles int) int {
 func finerShards(p *plan.Program, ops []*plan.Op, size int) int {
 	const allowance, largeBatch = 0.08, 256
 	share := float64(min(p.Samples, largeBatch)) / largeBatch
-	limit := sampleCycles(p, ops, size) * (1 + float64(allowance*share*share))
-	for size > 1 && ceilDiv(p.Samples, ceilDiv(size, 2)) <= mostCores && sampleCycles(p, ops, ceilDiv(size, 2)) <= limit {
+	limit := shardCycles(p, ops, size) * (1 + float64(allowance*share*share))
+	for size > 1 && ceilDiv(p.Samples, ceilDiv(size, 2)) <= mostCores && shardCycles(p, ops, ceilDiv(size, 2)) <= limit {
 		size = ceilDiv(size, 2)
 	}
 	return size
 }
 
-// sampleCycles estimates one sample of a shard, with its share of the task's own copies of the sums.
-func sampleCycles(p *plan.Program, ops []*plan.Op, shard int) (total float64) {
+// shardCycles estimates one sample of a shard, with its share of the task's own copies of the sums.
+func shardCycles(p *plan.Program, ops []*plan.Op, shard int) (total float64) {
 	ofTask := float64(p.ISA.TaskCycles)
 	for _, op := range ops {
 		each := op.Cycles

@@ -49,7 +49,7 @@ func siblingsOf(p *plan.Program, first *plan.Op, readers map[*plan.Tensor][]*pla
 func plainWindow(op *plan.Op) (w kernel.Window, ok bool) {
 	conv, ok := op.Core.(kernel.Conv)
 	conv.Filters = 0
-	return conv.Window, ok && oneMatrix(conv.Window) && op.Integers == nil && op.Inputs[1].Kept
+	return conv.Window, ok && conv.OneMatrix() && op.Integers == nil && op.Inputs[1].Kept
 }
 
 // merged returns the operations that compute a whole family, and turns its members into copies.

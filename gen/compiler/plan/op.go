@@ -31,6 +31,13 @@ type Op struct {
 	BySample bool
 	Schedule kernel.Schedule
 	Cycles   float64 // estimated: for one sample or position if it reads any, otherwise in all
+	Fine     *Fine   // if set, a second kernel
+}
+
+// Fine is an operation's kernel for one sample on many cores. It gives the same bits as the first.
+type Fine struct {
+	Schedule kernel.Schedule
+	Percent  int // as engine.Step has it
 }
 
 // Range is a range of whole numbers.

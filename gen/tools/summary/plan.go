@@ -3,6 +3,7 @@ package summary
 import (
 	"fmt"
 
+	"kiln/asm/kernel"
 	"kiln/gen/compiler/plan"
 )
 
@@ -32,6 +33,9 @@ func Plan(p *plan.Program) string {
 				}
 				if op.Schedule.Parts > 1 && op.Host == nil {
 					how += fmt.Sprintf(", in %d parts", op.Parts(p.ISA))
+				}
+				if op.Fine != nil {
+					how += fmt.Sprintf(" (%d for many cores)", kernel.Parts(p.ISA, op.Describe(p.ISA), op.Fine.Schedule))
 				}
 				cycles := Count(int(op.Cycles))
 				if op.Sampled() {

@@ -86,18 +86,25 @@ func Main(s Subject) error {
 	return json.NewEncoder(os.Stdout).Encode(report)
 }
 
+// estimate replays calls on one core, on this machine's, and on as many as were asked for.
 func (s Subject) estimate(tensors weights.Tensors, report *Report) error {
 	barrier := measureBarrier(s.Window)
-	replay := func(into *[]Estimate, tasks taskOf) func(runner) {
-		return func(r runner) {
-			*into = typical(r, tasks, s.Window).estimates(r.samples, s.Cores, barrier)
+	counts := slices.Compact(slices.Sorted(slices.Values([]int{1, runtime.GOMAXPROCS(0), s.Cores})))
+	err := s.predicting(tensors, 1, 1, func(r runner) {
+		for _, cores := range counts {
+			seconds := typical(s.Window, func() schedule { return s.recordSample(r, cores) }).replay(cores, barrier)
+			report.LatencyEstimates = append(report.LatencyEstimates, Estimate{cores, seconds})
 		}
-	}
-	err := s.predicting(tensors, 1, 1, replay(&report.LatencyEstimates, byParts))
+	})
 	if err != nil || s.Train == nil {
 		return err
 	}
-	return s.training(tensors, 1, replay(&report.TrainingEstimates, byPhases(s.Train[0])))
+	return s.training(tensors, 1, func(r runner) {
+		step := typical(s.Window, func() schedule { return recordTraining(r) })
+		for _, cores := range counts {
+			report.TrainingEstimates = append(report.TrainingEstimates, Estimate{cores, step.replay(cores, barrier) / float64(r.samples)})
+		}
+	})
 }
 
 // runner makes one call of a program over and over.

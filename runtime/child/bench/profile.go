@@ -40,7 +40,9 @@ func eachStep(program *engine.Program, visit func(*engine.Phase, *engine.Step)) 
 	for p := range program.Phases {
 		for _, stage := range program.Phases[p].Stages {
 			for i := range stage.Steps {
-				visit(&program.Phases[p], &stage.Steps[i])
+				for step := &stage.Steps[i]; step != nil; step = step.Fine {
+					visit(&program.Phases[p], step)
+				}
 			}
 		}
 	}

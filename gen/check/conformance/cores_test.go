@@ -1,0 +1,52 @@
+package conformance
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+
+	"kiln/asm/target"
+	"kiln/gen/check/randomspec"
+	"kiln/gen/compiler"
+	"kiln/gen/compiler/plan"
+	"kiln/runtime/child/trial"
+)
+
+// Many cores run other kernels than one does, and take other numbers of samples together.
+func TestCoresDoNotChangeAPrediction(t *testing.T) {
+	t.Setenv("KILN_TUNING", "zen")
+	var subjects []subject
+	for _, c := range []struct {
+		name, shape, layers string
+		counts              []int
+	}{
+		{"winograd", "[64, 22, 26]", "relu, conv: {filters: 80, kernel: 3, padding: 1}, conv: {filters: 96, kernel: 3, stride: 2}", []int{1}},
+		{"fast inner product", "[256, 13, 14]", "maxpool: {kernel: 1}, conv: {filters: 320, kernel: 1}", []int{1}},
+		{"raw weights", "[512, 7, 7]", "relu, conv: {filters: 512, kernel: 3, padding: 1}", []int{1, 8}},
+	} {
+		net := small(t, c.name, c.shape, c.layers)
+		net.Train = nil
+		program, err := compiler.Plan(net, target.AVX512.Tuned("zen"), compiler.Options{})
+		if err != nil || !slices.ContainsFunc(program.Ops, func(op *plan.Op) bool { return op.Fine != nil }) {
+			t.Fatalf("%s has no kernel for many cores: %v\n%v", c.name, err, program)
+		}
+		subjects = append(subjects, subject{net, func(t *testing.T, k kernels) { k.checkAnyThreads(t, c.counts) }})
+	}
+	if sets := slices.DeleteFunc(kernelSets(), func(isa string) bool { return isa == "generic" }); len(sets) > 0 {
+		checkWith(t, subjects, compiler.Options{ISAs: sets, Here: true})
+	}
+}
+
+func (k kernels) checkAnyThreads(t *testing.T, counts []int) {
+	job := trial.Job{Mode: trial.Predict, Weights: randomspec.Weights(k.net, 0)}
+	for _, count := range counts {
+		job.Batches = append(job.Batches, trial.Batch{Input: k.inputs(count, 0)})
+	}
+	job.Options.Threads = 1
+	want := k.run(t, job)
+	for _, job.Options.Threads = range []int{2, 16} {
+		if !reflect.DeepEqual(k.run(t, job), want) {
+			t.Errorf("%d threads give other outputs than 1", job.Options.Threads)
+		}
+	}
+}
