@@ -9,10 +9,11 @@ import (
 // seconds and its bands in hertz, so every rate gives the same result without resampling.
 type analyser struct {
 	Recording
-	fourier
+	*fourier
 	window   []float64
 	bands    []band
 	offsets  []float64 // of each channel's zero
+	frame    []float64 // a window of one channel, and then zeros
 	spectrum []complex128
 	power    []float64 // of each frequency that a band reads
 }
@@ -28,17 +29,18 @@ const windowSeconds = 0.032
 func newAnalyser(r Recording, bands int, topHz float64) *analyser {
 	length := int(math.Round(windowSeconds * float64(r.Rate)))
 	a := &analyser{Recording: r, window: make([]float64, length), offsets: make([]float64, r.Channels)}
-	a.fourier = newFourier(1 << bits.Len(uint(length*4/3-1))) // with padding, so that narrow bands have several frequencies
-	a.spectrum = make([]complex128, a.size())
+	a.fourier = fouriers[bits.Len(uint(length*4/3-1))]() // with padding, so that narrow bands have several frequencies
+	a.frame, a.spectrum = make([]float64, a.size()), make([]complex128, a.size()/2)
 	for i := range a.window {
 		sine := math.Sin(math.Pi * (float64(i) + 0.5) / float64(length))
 		a.window[i] = sine * sine / float64(length)
 	}
-	for i, v := range r.Samples {
-		a.offsets[i%r.Channels] += float64(v)
-	}
-	for i := range a.offsets {
-		a.offsets[i] /= float64(len(r.Samples) / r.Channels)
+	for channel := range a.offsets {
+		sum := 0.0
+		for i := channel; i < len(r.Samples); i += r.Channels {
+			sum += float64(r.Samples[i])
+		}
+		a.offsets[channel] = sum / float64(len(r.Samples)/r.Channels)
 	}
 	edge := func(i int) float64 { return 700 * math.Expm1(math.Log1p(topHz/700)*float64(i)/float64(bands+1)) }
 	reached := 0
@@ -70,8 +72,9 @@ func (a *analyser) triangle(low, peak, high float64) band {
 func (a *analyser) add(dst []float32, second float64) {
 	start := int(math.Round(second*float64(a.Rate) - float64(len(a.window))/2))
 	clear(a.power)
-	for channel := 0; channel < a.Channels; channel += 2 {
-		a.addPair(start, channel)
+	for channel := range a.Channels {
+		a.fillFrame(start, channel)
+		a.addPowers(a.power, a.frame, a.spectrum)
 	}
 	for i, b := range a.bands {
 		sum := 0.0
@@ -82,20 +85,10 @@ func (a *analyser) add(dst []float32, second float64) {
 	}
 }
 
-// addPair transforms a channel and the next at once, as the real and the imaginary part.
-func (a *analyser) addPair(start, channel int) {
-	clear(a.spectrum)
-	for i := max(-start, 0); i < min(len(a.window), len(a.Samples)/a.Channels-start); i++ {
-		at := (start+i)*a.Channels + channel
-		first, second := float64(a.Samples[at])-a.offsets[channel], 0.0
-		if channel+1 < a.Channels {
-			second = float64(a.Samples[at+1]) - a.offsets[channel+1]
-		}
-		a.spectrum[a.place(i)] = complex(first*a.window[i], second*a.window[i])
-	}
-	a.transform(a.spectrum)
-	for k := 1; k < len(a.power); k++ {
-		up, down := a.spectrum[k], a.spectrum[a.size()-k]
-		a.power[k] += real(up)*real(up) + imag(up)*imag(up) + real(down)*real(down) + imag(down)*imag(down)
+func (a *analyser) fillFrame(start, channel int) {
+	frame, window, samples, channels, offset := a.frame[:len(a.window)], a.window, a.Samples, a.Channels, a.offsets[channel]
+	clear(frame)
+	for i, end := max(-start, 0), min(len(window), len(samples)/channels-start); i < end; i++ {
+		frame[i] = (float64(samples[(start+i)*channels+channel]) - offset) * window[i]
 	}
 }

@@ -67,21 +67,21 @@ func TestFaultyFilesAreRefused(t *testing.T) {
 }
 
 func TestFourierTransformIsTheSum(t *testing.T) {
-	const size = 32
-	f, random := newFourier(size), rand.New(rand.NewPCG(1, 2))
-	input, values := make([]complex128, size), make([]complex128, size)
-	for i := range input {
-		input[i] = complex(random.Float64(), random.Float64())
-		values[f.place(i)] = input[i]
-	}
-	f.transform(values)
-	for k, got := range values {
-		var want complex128
-		for i, x := range input {
-			want += x * cmplx.Rect(1, -2*math.Pi*float64(i*k)/size)
+	random := rand.New(rand.NewPCG(1, 2))
+	for size := 8; size <= 256; size *= 2 {
+		values, powers := make([]float64, size), make([]float64, size/2)
+		for i := range values {
+			values[i] = random.Float64()
 		}
-		if cmplx.Abs(got-want) > 1e-12 {
-			t.Errorf("frequency %d is %v, not %v", k, got, want)
+		newFourier(size).addPowers(powers, values, make([]complex128, size/2))
+		for k := 1; k < len(powers); k++ {
+			var want complex128
+			for i, x := range values {
+				want += cmplx.Rect(x, -2*math.Pi*float64(i*k%size)/float64(size))
+			}
+			if got := math.Sqrt(powers[k] / 2); math.Abs(got-cmplx.Abs(want)) > 1e-12 {
+				t.Errorf("frequency %d of %d is %v, not %v", k, size, got, cmplx.Abs(want))
+			}
 		}
 	}
 }

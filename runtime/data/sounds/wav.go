@@ -115,6 +115,12 @@ func (w *wave) frames() int { return len(w.stored) / (w.channels * w.width) }
 
 func (w *wave) recording() Recording {
 	values := make([]float32, w.frames()*w.channels)
+	if w.code == pcm && w.width == 2 && w.order == binary.LittleEndian { // most files, and several times as fast
+		for i := range values {
+			values[i] = float32(int16(binary.LittleEndian.Uint16(w.stored[2*i:]))) / (1 << 15)
+		}
+		return Recording{values, w.channels, w.rate}
+	}
 	for i := range values {
 		values[i] = w.value(w.stored[i*w.width:][:w.width])
 	}
