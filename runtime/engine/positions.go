@@ -14,42 +14,82 @@ const (
 	Last  Reduction = "last"
 )
 
-// copyChannels copies one cell between views of any strides.
-func copyChannels(dst []float32, to *View, src []float32, from *View) {
-	if to.Stride[3] == 1 && from.Stride[3] == 1 {
-		copy(dst[:to.Size[2]], src)
+// cells is the channels of some positions.
+type cells struct {
+	memory            []float32
+	position, channel int // strides
+}
+
+func copyCells(to, from cells, positions, channels int) {
+	if to.channel == 1 && from.channel == 1 {
+		for i := range positions {
+			copy(to.memory[i*to.position:][:channels], from.memory[i*from.position:])
+		}
 		return
 	}
-	for c := range to.Size[2] {
-		dst[c*to.Stride[3]] = src[c*from.Stride[3]]
+	// Where channels lie apart, these fill a line of the cache, which would be gone by the next position.
+	const together = 16
+	for first := 0; first < positions; first += together {
+		for c := range channels {
+			copyStrided(to.memory[first*to.position+c*to.channel:], to.position, from.memory[first*from.position+c*from.channel:], from.position, min(together, positions-first))
+		}
 	}
+}
+
+// copyStrided is apart so that its loop has the registers to itself.
+//
+//go:noinline
+func copyStrided(dst []float32, dstStride int, src []float32, srcStride, count int) {
+	for d, s := 0, 0; count > 0; count, d, s = count-1, d+dstStride, s+srcStride {
+		dst[d] = src[s]
+	}
+}
+
+func (s Sequence) row(v *View, row int) cells {
+	return cells{s.Memory[row*v.Stride[1]:], s.Pitch, v.Stride[3]}
+}
+
+func (f *Frame) paddedRow(v *View, sample, row int) cells {
+	return cells{f.Sample(v, sample)[row*v.Stride[1]:], v.Stride[2], v.Stride[3]}
 }
 
 // Pack keeps as many of each sample's columns as its length.
 func (f *Frame) Pack(to, from View) {
 	for sample := range f.Samples {
-		packed, padded := f.Sequence(&to, sample), f.Sample(&from, sample)
+		packed := f.Sequence(&to, sample)
 		for row := range to.Size[0] {
-			for i := range packed.Length {
-				copyChannels(packed.Memory[i*packed.Pitch+row*to.Stride[1]:], &to, padded[row*from.Stride[1]+i*from.Stride[2]:], &from)
-			}
+			copyCells(packed.row(&to, row), f.paddedRow(&from, sample, row), packed.Length, to.Size[2])
 		}
 	}
 }
 
 // Unpack puts each sample's positions in its first columns, and if asked, zeros in the rest.
 func (f *Frame) Unpack(to, from View, zeros bool) {
-	nothing := [1]float32{}
 	for sample := range f.Samples {
-		packed, padded := f.Sequence(&from, sample), f.Sample(&to, sample)
+		packed := f.Sequence(&from, sample)
 		for row := range to.Size[0] {
-			for i := range packed.Length {
-				copyChannels(padded[row*to.Stride[1]+i*to.Stride[2]:], &to, packed.Memory[i*packed.Pitch+row*from.Stride[1]:], &from)
-			}
-			for i := packed.Length; zeros && i < to.Size[1]; i++ {
-				copyChannels(padded[row*to.Stride[1]+i*to.Stride[2]:], &to, nothing[:], &View{})
+			padded := f.paddedRow(&to, sample, row)
+			copyCells(padded, packed.row(&from, row), packed.Length, to.Size[2])
+			if rest := to.Size[1] - packed.Length; zeros && rest > 0 {
+				padded.clear(packed.Length, rest, to.Size[2])
 			}
 		}
+	}
+}
+
+func (c cells) clear(first, positions, channels int) {
+	memory, zero := c.memory[first*c.position:], [1]float32{}
+	switch {
+	case c.channel == 1:
+		for i := range positions {
+			clear(memory[i*c.position:][:channels])
+		}
+	case c.position == 1:
+		for k := range channels {
+			clear(memory[k*c.channel:][:positions])
+		}
+	default:
+		copyCells(cells{memory, c.position, c.channel}, cells{memory: zero[:]}, positions, channels)
 	}
 }
 
