@@ -36,6 +36,9 @@ func (q *Queue) Add(sample []float32) error {
 	if err := q.model.checkOne(sample); err != nil {
 		return err
 	}
+	if len(q.inputs) == cap(q.inputs) { // append alone would copy a batch four times over
+		q.inputs = slices.Grow(q.inputs, max(len(sample), min(len(q.inputs), q.model.batchLimit()*len(sample)-len(q.inputs))))
+	}
 	q.inputs = append(q.inputs, sample...)
 	if q.model.ragged() {
 		q.positions += data.LengthOf(sample)

@@ -98,7 +98,7 @@ func (a *Array) checkInput() error {
 		return nil
 	}
 	count := data.Size(a.Shape)
-	for i := a.finitePrefix(); i < count; i++ {
+	for i := a.finiteRun(0, count); i < count; i++ {
 		if v := a.Number(i); !(math.Abs(v) <= math.MaxFloat32) {
 			return fmt.Errorf("input %v is %v; every value must be a finite float32", a.index(i), v)
 		}
@@ -106,19 +106,19 @@ func (a *Array) checkInput() error {
 	return nil
 }
 
-// finitePrefix returns how many elements are quickly known to be finite.
-func (a *Array) finitePrefix() int {
+// finiteRun returns how many of some elements, from the first on, are quickly known to be finite.
+func (a *Array) finiteRun(first, count int) int {
 	if a.element != (element{'f', 4, false}) {
 		return 0
 	}
 	// Adding one to an exponent carries into the sign only if it is all ones.
 	const exponents, ones, signs = 0x7f8000007f800000, 0x0080000000800000, 0x8000000080000000
 	carry := func(b []byte) uint64 { return binary.LittleEndian.Uint64(b)&exponents + ones }
-	rest := a.bytes
+	rest := a.bytes[4*first:][:4*count]
 	for len(rest) >= 32 && (carry(rest)|carry(rest[8:])|carry(rest[16:])|carry(rest[24:]))&signs == 0 {
 		rest = rest[32:]
 	}
-	return (len(a.bytes) - len(rest)) / 4
+	return count - len(rest)/4
 }
 
 // index returns the position of element i along each axis.

@@ -114,7 +114,11 @@ func (a *Array) checkRagged(records *data.Records, input int, port *data.Port) (
 	err = a.sequencesAt(port, records).CheckPadding(fmt.Sprintf("input %q", port.Name))
 	for sample := 0; err == nil && sample < records.Samples; sample++ {
 		records.EachRun(input, sample, func(first, _, count int) {
-			for i := first; err == nil && i < first+count; i++ {
+			known := 0
+			if port.Type == data.Float32 {
+				known = a.finiteRun(first, count)
+			}
+			for i := first + known; err == nil && i < first+count; i++ {
 				if v := a.Number(i); math.Abs(v) <= math.MaxFloat32 {
 					err = port.CheckValue(v, i)
 				} else {

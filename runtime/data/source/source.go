@@ -156,7 +156,7 @@ func Read(r io.Reader, name string, e *data.Encoding, limits data.Limits, yield 
 	case e.Text != nil && textFormOf(name, head, kind, e, limits) != asTokens:
 		return textFormOf(name, head, kind, e, limits).encode(buffered, name, e, limits, yield)
 	case kind == data.Arrays:
-		return arrays.Read(buffered, name, e, limits, yield)
+		return arrays.Read(unread(r, buffered), name, e, limits, yield)
 	case isJSON(head) && e.Table == nil:
 		return readJSON(buffered, name, e, yield)
 	case e.NeedsNames():

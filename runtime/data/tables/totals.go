@@ -66,6 +66,9 @@ func (l *ledger) isSummedUpBy(row []string, addsUp bool) bool {
 func numbersOf(row []string) []float64 {
 	numbers := make([]float64, len(row))
 	for i, cell := range row {
+		if cell == "" || cell[0] > '9' { // an error is slow to make
+			continue
+		}
 		if value, err := strconv.ParseFloat(cell, 64); err == nil && math.Abs(value) <= math.MaxFloat32 {
 			numbers[i] = value
 		}

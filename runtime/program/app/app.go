@@ -50,7 +50,7 @@ type session struct {
 // Main runs the command that args name, and returns the exit status. The
 // first argument is the program's name.
 func Main(bundle Bundle, args []string) int {
-	s := &session{Bundle: bundle, start: model.New, stdin: os.Stdin, stdout: bufio.NewWriter(os.Stdout), stderr: os.Stderr}
+	s := &session{Bundle: bundle, start: model.New, stdin: os.Stdin, stdout: bufio.NewWriterSize(os.Stdout, 64<<10), stderr: os.Stderr}
 	return s.run(args)
 }
 

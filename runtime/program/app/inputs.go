@@ -1,23 +1,16 @@
 package app
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/sheets"
 	"kiln/runtime/data/source"
 )
 
-const (
-	standardInput = "-"
-	valuesAhead   = 4096 // of each file
-)
+const standardInput = "-"
 
 // reader reads the files to predict.
 type reader struct {
@@ -88,46 +81,6 @@ func (r *reader) inputsAt(path string) (inputs []input, err error) {
 	return inputs, err
 }
 
-// readAhead returns the samples of each file under paths, in order, and reads
-// several at once, since decoding a photograph takes longer than classifying
-// it. A file that cannot be read ends in a sample that holds the error.
-func (r *reader) readAhead(ctx context.Context, paths []string, ahead int) <-chan chan data.Sample {
-	files := make(chan chan data.Sample, ahead)
-	go func() {
-		defer close(files)
-		for _, in := range r.list(paths) {
-			samples := make(chan data.Sample, max(1, valuesAhead/r.encoding.Size()))
-			if send(ctx, files, samples) != nil {
-				return
-			}
-			go r.pass(ctx, in, samples)
-		}
-	}()
-	return files
-}
-
-// pass sends on those of a file's samples that are in its shard.
-func (r *reader) pass(ctx context.Context, in input, samples chan<- data.Sample) {
-	defer close(samples)
-	count := 0
-	err := r.read(&in, func(sample data.Sample) error {
-		if count++; !in.shard.Holds(count - 1) {
-			return nil
-		}
-		if sample.Kept = cmp.Or(sample.Kept, in.kept); r.limits.Keep.Any() && sample.Kept == nil {
-			return fmt.Errorf("%s: this is not a table, so it has no columns to keep", in.name)
-		}
-		sample.Values = slices.Clone(sample.Values)
-		return send(ctx, samples, sample)
-	})
-	// These sends fail only if the run is over.
-	if err != nil && !in.isRow {
-		_ = send(ctx, samples, data.Sample{Name: in.name, Err: fileError{err}})
-	} else if err != nil && in.shard.Holds(0) {
-		_ = send(ctx, samples, data.Sample{Name: in.name, Kept: in.kept, Err: err})
-	}
-}
-
 func (r *reader) read(in *input, yield func(data.Sample) error) error {
 	limits := r.limits
 	switch limits.Shard = in.shard; {
@@ -143,13 +96,4 @@ func (r *reader) read(in *input, yield func(data.Sample) error) error {
 		return err
 	}
 	return errors.Join(source.Read(file, in.name, r.encoding, limits, yield), file.Close())
-}
-
-func send[T any](ctx context.Context, to chan<- T, value T) error {
-	select {
-	case to <- value:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

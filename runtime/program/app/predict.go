@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"runtime"
@@ -47,8 +46,6 @@ func (c *predictCommand) Run(s *session) error {
 	if first := slices.Index(c.Paths, standardInput); slices.Contains(c.Paths[first+1:], standardInput) {
 		return errors.New("standard input can be read only once")
 	}
-	ctx, stopReading := context.WithCancel(context.Background())
-	defer stopReading()
 	keep := data.Keep{Columns: c.Keep, All: c.KeepAll}
 	out := c.printer(s, m, keep)
 	var failure error // the latest, which ends the run; those before it are printed as they pass
@@ -62,11 +59,9 @@ func (c *predictCommand) Run(s *session) error {
 		return out.print(r)
 	})
 	reader := &reader{m.Encoding(), data.Limits{AllowDrift: c.AllowDrift, Keep: keep, Shard: c.Shard, TextColumns: c.Column, Prompt: c.Prompt}, s.stdin, s.Network.Data}
-	for in := range reader.readAhead(ctx, c.Paths, cmp.Or(s.flags.Threads, runtime.GOMAXPROCS(0))) {
-		for sample := range in {
-			if err := stream.Add(sample); err != nil {
-				return errors.Join(failure, err, out.finish())
-			}
+	for sample := range reader.readAhead(c.Paths, cmp.Or(s.flags.Threads, runtime.GOMAXPROCS(0))) {
+		if err := stream.Add(sample); err != nil {
+			return errors.Join(failure, err, out.finish())
 		}
 	}
 	err = stream.Flush()

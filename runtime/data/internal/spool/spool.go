@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"kiln/runtime/data"
 )
@@ -27,18 +28,14 @@ func Open(path string) (*Spool, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() || info.Size() == 0 {
-		return Copy(file, data.DefaultBytes)
-	}
-	return mapFile(file)
+	return Copy(file, data.DefaultBytes)
 }
 
-// Copy reads r to its end, which must come within limit bytes.
+// Copy reads r to its end, which must come within limit bytes. A file that is at its start is mapped instead.
 func Copy(r io.Reader, limit int64) (*Spool, error) {
+	if file, ok := r.(*os.File); ok && isWhole(file, limit) {
+		return mapFile(file)
+	}
 	var w Writer
 	defer w.Discard()
 	size, err := io.Copy(&w, io.LimitReader(r, limit+1))
@@ -49,6 +46,15 @@ func Copy(r io.Reader, limit int64) (*Spool, error) {
 		return nil, fmt.Errorf("%w: the limit is %d bytes", data.ErrTooLarge, limit)
 	}
 	return w.Finish()
+}
+
+func isWhole(file *os.File, limit int64) bool {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > limit {
+		return false
+	}
+	place, err := file.Seek(0, io.SeekCurrent)
+	return err == nil && place == 0
 }
 
 // Close releases the bytes. A nil Spool has none.
@@ -71,6 +77,9 @@ type Writer struct {
 // Write appends p.
 func (w *Writer) Write(p []byte) (int, error) {
 	if w.file == nil && len(w.heap)+len(p) <= heapLimit {
+		if len(w.heap)+len(p) > cap(w.heap) { // append alone would copy the whole four times over
+			w.heap = slices.Grow(w.heap, max(len(p), min(len(w.heap), heapLimit-len(w.heap))))
+		}
 		w.heap = append(w.heap, p...)
 		return len(p), nil
 	}
