@@ -22,7 +22,7 @@ type commands struct {
 	Eval      evalCommand      `cmd:"" help:"Measure weights on labelled data, with no build step."`
 	Bench     benchCommand     `cmd:"" help:"Time a network's prediction and training, layer by layer."`
 	Weights   weightsCommand   `cmd:"" help:"Move weights to and from text."`
-	Import    importCommand    `cmd:"" help:"Turn an ONNX model into a spec and weights."`
+	Import    importCommand    `cmd:"" help:"Turn an ONNX model or a Hugging Face folder into a spec and weights."`
 	Export    exportCommand    `cmd:"" help:"Write a network as an ONNX model."`
 	Schema    schemaCommand    `cmd:"" help:"Print the JSON Schema of specs, for editors."`
 	Version   versionCommand   `cmd:"" help:"Print kiln's version."`

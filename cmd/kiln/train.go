@@ -17,7 +17,7 @@ import (
 
 type trainCommand struct {
 	Spec   string  `arg:"" help:"The network's YAML file."`
-	Data   string  `required:"" placeholder:"PATH" help:"An .npz, a folder of IDX files or of images, or a CSV file."`
+	Data   string  `required:"" placeholder:"PATH" help:"A table (CSV, TSV, xlsx, Parquet, JSON), a folder of pictures, sounds or IDX files, or an .npz file."`
 	Test   string  `placeholder:"PATH" help:"Data to test the weights on (default: the test part of --data, if it has one)."`
 	Init   string  `placeholder:"FILE" help:"Start from these weights. The last layer may differ."`
 	Seed   *uint64 `placeholder:"N" help:"Use this seed instead of the spec's."`
