@@ -31,7 +31,7 @@ func (f modelFlags) load() (emit.Model, error) {
 	if err != nil {
 		return emit.Model{}, err
 	}
-	file, err := parameters.Load(net, f.Weights)
+	file, err := parameters.Map(net, f.Weights)
 	return emit.Model{Net: net, Weights: file, Compile: f.options()}, err
 }
 
@@ -46,6 +46,7 @@ func (f shippedFlags) load() (emit.Model, error) {
 	if err != nil {
 		return emit.Model{}, fmt.Errorf("--targets: %w", err)
 	}
+	collectSoonIfLarge(f.Weights)
 	model, err := f.modelFlags.load()
 	model.Compile.ISAs = sets
 	return model, err

@@ -34,6 +34,7 @@ func (c *importCommand) Run() error {
 	if err != nil {
 		return err
 	}
+	collectSoonIfLarge(c.Model)
 	result, err := c.read(classes)
 	if err != nil {
 		return err

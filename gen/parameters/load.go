@@ -35,6 +35,16 @@ func Load(net *spec.Network, path string) (*weights.File, error) {
 	return fit(net, file, path)
 }
 
+// Map is Load for a command that changes no value. It copies no float32 tensor.
+func Map(net *spec.Network, path string) (*weights.File, error) {
+	file, err := weights.Map(path)
+	if err != nil {
+		return nil, err
+	}
+	file.Tensors.Expand()
+	return fit(net, file, path)
+}
+
 // LoadFloat is Load for work that needs float32 weights. See ReadFloat.
 func LoadFloat(net *spec.Network, path string, note func(string)) (*weights.File, error) {
 	file, err := ReadFloat(path, note)

@@ -91,19 +91,18 @@ func (b *Binding) pack(memory, values []float32) {
 // packTensor goes a piece at a time, so that the process never holds much of the tensor twice.
 func (b *Binding) packTensor(memory []float32, tensor weights.Tensor) {
 	const pieceValues = 1 << 19
-	filters, size := b.Shape[0], b.filterSize()
-	for first, step := 0, max(1, pieceValues/size); first < filters; first += step {
-		end := min(first+step, filters)
-		b.packFilters(memory, tensor.Data, first, end)
-		tensor.Release(tensor.Data[first*size : end*size])
+	size := b.filterSize()
+	for first, values := range tensor.Pieces(max(1, pieceValues/size) * size) {
+		b.packFilters(memory, values, first/size, (first+len(values))/size)
 	}
 }
 
+// packFilters takes values that start with the first filter's.
 func (b *Binding) packFilters(memory, values []float32, first, end int) {
 	const exponent = 0xff << 23
-	last := b.Inner[2]
+	last, skipped := b.Inner[2], first*b.filterSize()
 	b.rows(first, end, func(plain, packed int) {
-		for k, x := range values[plain:][:last.Size] {
+		for k, x := range values[plain-skipped:][:last.Size] {
 			if math.Float32bits(x)&exponent == 0 {
 				x = 0 // portable kernels cannot ask the processor to skip subnormals
 			}

@@ -19,19 +19,31 @@ func Read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := decode(raw, entry.view)
+	file, err := Borrow(raw)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	file.Tensors.Expand()
 	return file, nil
 }
 
-// Decode converts a safetensors file's values to float32. It leaves out
-// PyTorch's batch counters and transformers' numbers of positions, and
-// keeps no reference to raw.
-func Decode(raw []byte) (*File, error) { return decode(raw, entry.convert) }
+// Decode is Borrow for a caller who needs every tensor's Data. It keeps no reference to raw.
+func Decode(raw []byte) (*File, error) {
+	file, err := Borrow(raw)
+	if err != nil {
+		return nil, err
+	}
+	for name, tensor := range file.Tensors {
+		tensor.Data = slices.Clone(tensor.Data)
+		file.Tensors[name] = tensor
+	}
+	file.Tensors.Expand()
+	return file, nil
+}
 
-func decode(raw []byte, values func(entry, []byte) []float32) (*File, error) {
+// Borrow decodes a safetensors file whose values stay in raw: only tensors that this processor can read in
+// place have Data, and Pieces gives any. It leaves out PyTorch's batch counters and transformers' numbers of positions.
+func Borrow(raw []byte) (*File, error) {
 	header, body, err := split(raw)
 	if err != nil {
 		return nil, err
@@ -53,7 +65,7 @@ func decode(raw []byte, values func(entry, []byte) []float32) (*File, error) {
 		if err := e.check(stored); err != nil {
 			return nil, fmt.Errorf("tensor %q: %w", e.name, err)
 		}
-		file.Tensors[e.name] = Tensor{Shape: e.Shape, Data: values(e.entry, stored), Int8: e.Type == "I8"}
+		file.Tensors[e.name] = e.view(stored)
 	}
 	return file, nil
 }
@@ -139,12 +151,4 @@ func (e entry) check(raw []byte) error {
 		return fmt.Errorf("%d bytes are not a %s tensor of shape %v", len(raw), e.Type, e.Shape)
 	}
 	return nil
-}
-
-// convert returns a copy of a tensor's values.
-func (e entry) convert(raw []byte) []float32 {
-	kind := elementTypes[e.Type]
-	values := make([]float32, len(raw)/kind.size)
-	kind.convert(values, raw)
-	return values
 }

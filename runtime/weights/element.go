@@ -16,7 +16,7 @@ var elementTypes = map[string]elementType{
 	"F64":  each(8, func(b []byte) float32 { return float32(math.Float64frombits(binary.LittleEndian.Uint64(b))) }),
 	"F16":  each(2, func(b []byte) float32 { return fromFloat16(binary.LittleEndian.Uint16(b)) }),
 	"BF16": each(2, func(b []byte) float32 { return math.Float32frombits(uint32(binary.LittleEndian.Uint16(b)) << 16) }),
-	"I8":   each(1, func(b []byte) float32 { return float32(int8(b[0])) }),
+	"I8":   {1, fromInt8},
 }
 
 func each(size int, value func([]byte) float32) elementType {
@@ -27,10 +27,17 @@ func each(size int, value func([]byte) float32) elementType {
 	}}
 }
 
-// fromFloat32 has a loop of its own because most files hold nothing else.
+// These two have loops of their own because most files hold nothing else.
+
 func fromFloat32(dst []float32, src []byte) {
 	for i := range dst {
 		dst[i] = math.Float32frombits(binary.LittleEndian.Uint32(src[4*i : 4*i+4]))
+	}
+}
+
+func fromInt8(dst []float32, src []byte) {
+	for i, b := range src[:len(dst)] {
+		dst[i] = float32(int8(b))
 	}
 }
 

@@ -1,15 +1,36 @@
 package weights
 
-// Embedded is Decode for a file that is part of the program and never changes. Its float32 tensors
-// are the file's own bytes, and Release lets the system take those back.
+import (
+	"fmt"
+	"os"
+)
+
+// Embedded is Borrow for a file that is part of the program and never changes, so that the system can take its pages back.
 func Embedded(raw []byte) (*File, error) {
-	file, err := decode(raw, entry.view)
+	file, err := Borrow(raw)
 	if err != nil || len(raw) < worthReleasing || !isFileBacked(raw) {
 		return file, err
 	}
 	for name, tensor := range file.Tensors {
-		tensor.embedded = raw
+		tensor.mapped = raw
 		file.Tensors[name] = tensor
+	}
+	return file, nil
+}
+
+// Map is Embedded for the file at path, which must not be written to while the tensors are in use.
+// They are read-only, and last as long as the process.
+func Map(path string) (*File, error) {
+	if info, err := os.Stat(path); err != nil || info.Size() < worthReleasing { // as a pipe's is
+		return Read(path)
+	}
+	raw, err := mapFile(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := Embedded(raw)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return file, nil
 }
@@ -17,10 +38,10 @@ func Embedded(raw []byte) (*File, error) {
 // worthReleasing is the size of a file, in bytes, from which its pages are a large part of a process.
 const worthReleasing = 1 << 20
 
-// Release says that some of the tensor's values will not be read again soon. They stay as they are.
-func (t Tensor) Release(values []float32) {
+// release says that some of the tensor's bytes will not be read again soon. They stay as they are.
+func (t Tensor) release(read []byte) {
 	const neighbours = 2 << 20 // the most that the system brings in with one page
-	if start := addressOf(bytesOf(values)) - addressOf(t.embedded); start < uintptr(len(t.embedded)) {
-		dropPages(t.embedded[max(0, int(start)-neighbours):min(int(start)+4*len(values)+neighbours, len(t.embedded))])
+	if start := addressOf(read) - addressOf(t.mapped); start < uintptr(len(t.mapped)) {
+		dropPages(t.mapped[max(0, int(start)-neighbours):min(int(start)+len(read)+neighbours, len(t.mapped))])
 	}
 }

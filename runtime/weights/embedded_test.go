@@ -33,9 +33,35 @@ func TestReleasedValuesStayAsTheyWere(t *testing.T) {
 			t.Fatal(err)
 		}
 		tensor := file.Tensors["w"]
-		tensor.Release(tensor.Data)
-		if !slices.Equal(tensor.Data, values) || (tensor.embedded != nil) != (name == "mapped") {
+		if !slices.Equal(joined(tensor), values) || !slices.Equal(joined(tensor), values) || (tensor.mapped != nil) != (name == "mapped") {
 			t.Errorf("%s: the values changed, or it was taken for another kind of memory", name)
 		}
+	}
+}
+
+func joined(t Tensor) []float32 {
+	values := make([]float32, t.Len())
+	for first, piece := range t.Pieces(100_001) {
+		copy(values[first:], piece)
+	}
+	return values
+}
+
+func TestAMappedFileGivesItsBytesWithoutACopy(t *testing.T) {
+	values := slices.Repeat([]float32{-127, 0, 5}, worthReleasing/3)
+	raw := (&File{Tensors: Tensors{"steps": {Shape: []int{len(values)}, Data: values, Int8: true}, "scale": {Shape: []int{1}, Data: []float32{0.5}}}}).Encode()
+	path := filepath.Join(t.TempDir(), "w")
+	if err := os.WriteFile(path, raw, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file, err := Map(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if steps := file.Tensors["steps"]; steps.Data != nil || steps.mapped == nil || !slices.Equal(joined(steps), values) || !slices.Equal(file.Encode(), raw) {
+		t.Error("the bytes were copied, or changed")
+	}
+	if file.Tensors.Expand(); !slices.Equal(file.Tensors["steps"].Data, values) || !slices.Equal(file.Encode(), raw) {
+		t.Error("expanding changed the values")
 	}
 }

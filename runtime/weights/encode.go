@@ -37,7 +37,6 @@ func (f *File) Encode() []byte {
 
 // WriteTo writes what Encode returns, without holding it all.
 func (f *File) WriteTo(w io.Writer) (written int64, err error) {
-	const chunkValues = 1 << 16
 	piece, order, _ := f.layout()
 	flush := func() {
 		if err == nil {
@@ -52,10 +51,10 @@ func (f *File) WriteTo(w io.Writer) (written int64, err error) {
 		tensor := f.Tensors[name]
 		if deferred, ok := f.Deferred[name]; ok {
 			fetched = deferred.Fetch(fetched)
-			tensor.Data = fetched
+			tensor = Tensor{Data: fetched}
 		}
-		for tensor.Data = range slices.Chunk(tensor.Data, chunkValues) {
-			piece = appendValues(piece[:0], tensor)
+		for _, values := range tensor.Pieces(pieceValues) {
+			piece = appendValues(piece[:0], values, tensor.Int8)
 			flush()
 		}
 	}
@@ -86,7 +85,7 @@ func (f *File) layout() (start []byte, order []string, size int) {
 	for _, kind := range []string{"F32", "I8"} { // bytes go last, to keep the floats aligned
 		for _, name := range f.Tensors.Names() {
 			if tensor := f.Tensors[name]; tensor.Int8 == (kind == "I8") {
-				add(name, kind, tensor.Shape, len(tensor.Data))
+				add(name, kind, tensor.Shape, tensor.Len())
 			}
 		}
 	}
@@ -97,12 +96,12 @@ func (f *File) layout() (start []byte, order []string, size int) {
 	return append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...), order, size
 }
 
-func appendValues(out []byte, tensor Tensor) []byte {
-	if littleEndian && !tensor.Int8 {
-		return append(out, bytesOf(tensor.Data)...)
+func appendValues(out []byte, values []float32, asBytes bool) []byte {
+	if littleEndian && !asBytes {
+		return append(out, bytesOf(values)...)
 	}
-	for _, value := range tensor.Data {
-		if tensor.Int8 {
+	for _, value := range values {
+		if asBytes {
 			out = append(out, byte(int8(value)))
 		} else {
 			out = binary.LittleEndian.AppendUint32(out, math.Float32bits(value))

@@ -7,6 +7,23 @@ import (
 	"syscall"
 )
 
+func mapFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	raw, err := syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE)
+	if err != nil {
+		return nil, fmt.Errorf("mapping %s: %w", path, err)
+	}
+	return raw, nil
+}
+
 // isFileBacked reports whether the system can read some memory again from a file. A program
 // that a packer has expanded into plain memory would get zeros for the pages that it dropped.
 func isFileBacked(raw []byte) bool {

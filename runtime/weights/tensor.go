@@ -15,15 +15,22 @@ type Tensor struct {
 	Data  []float32
 	Int8  bool // the values are whole numbers from -128 to 127, stored in a byte each
 
-	embedded []byte // the part of the program's own file in which Data may lie
+	stored   []byte // in place of Data, from Borrow
+	storedAs string
+	mapped   []byte // the file in which the values may lie, if the system can read that again
 }
+
+// pieceValues is enough for a piece to be worth a call to the system.
+const pieceValues = 1 << 19
 
 // Finite reports whether the tensor holds no NaN and no infinity.
 func (t Tensor) Finite() bool {
 	const exponent = 0x7f800000
-	for _, value := range t.Data {
-		if math.Float32bits(value)&exponent == exponent {
-			return false
+	for _, piece := range t.Pieces(pieceValues) {
+		for _, value := range piece {
+			if math.Float32bits(value)&exponent == exponent {
+				return false
+			}
 		}
 	}
 	return true

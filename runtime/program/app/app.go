@@ -95,10 +95,13 @@ func (s *session) open() (*model.Model, *weights.File, error) {
 }
 
 func (s *session) readWeights() (*weights.File, error) {
-	if s.flags.Weights != "" {
+	switch {
+	case s.flags.Weights == "":
+		return weights.Embedded(s.Weights)
+	case s.Network.OtherSizes != nil: // those load when they are first used, by when the file may be another
 		return weights.Read(s.flags.Weights)
 	}
-	return weights.Embedded(s.Weights)
+	return weights.Map(s.flags.Weights)
 }
 
 // hash identifies the network with the weights in use. That of the built-in ones is known, and selftest holds them to it.
