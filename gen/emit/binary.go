@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"maps"
 	"os/exec"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (m Model) Build(output string, formats dataset.Formats) error {
 	if len(m.Compile.ISAs) == 0 || slices.ContainsFunc(wanted, inAssembly) && !slices.ContainsFunc(m.Compile.ISAs, inAssembly) {
 		return fmt.Errorf("the program is for GOARCH=%s, which runs none of the assembly of the targets %s", arch, strings.Join(wanted, ", "))
 	}
-	files, err := m.program(true, formats)
+	files, err := m.program(m.fullView, formats)
 	if err != nil {
 		return err
 	}
@@ -51,15 +52,21 @@ func (m Model) Command(isa string, formats dataset.Formats, args ...string) (*ex
 		return nil, err
 	}
 	m.Compile.ISAs, m.Compile.Here = []string{isa}, true
-	files, err := m.program(false, formats)
+	files, err := m.program(m.newView, formats)
 	if err != nil {
 		return nil, err
 	}
-	return toolchain.Command(files, append([]string{"--isa=" + isa}, args...)...)
+	tuning, err := engine.Tuning()
+	if err != nil {
+		return nil, err
+	}
+	recipe := maps.Clone(files) // which have the spec's digest, and name the quantised layers
+	recipe["options"] = fmt.Appendf(nil, "%+v %s", m.Compile, tuning)
+	return toolchain.CommandOf(recipe, func() (toolchain.Files, error) { return files, m.compile(files) }, append([]string{"--isa=" + isa}, args...)...)
 }
 
-func (m Model) program(embedWeights bool, formats dataset.Formats) (toolchain.Files, error) {
-	v, err := m.newView("main", toolchain.Module, embedWeights)
+func (m Model) program(viewOf func(name, importPath string) (*view, error), formats dataset.Formats) (toolchain.Files, error) {
+	v, err := viewOf("main", toolchain.Module)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"embed"
 	"fmt"
 	"go/format"
-	"maps"
 	"path"
 	"sync"
 	"text/template"
@@ -80,9 +79,8 @@ func (v *view) Verb() string {
 	return "Classify"
 }
 
-// newView compiles the kernels for the package at importPath and, if the
-// weights are to be embedded, works out known answers meanwhile.
-func (m Model) newView(name, importPath string, embedWeights bool) (*view, error) {
+// newView describes the package at importPath, but generates nothing.
+func (m Model) newView(name, importPath string) (*view, error) {
 	v := &view{Package: name, ImportPath: importPath, Network: describe.Network(m.Net, m.Weights.Tensors), files: toolchain.Files{}}
 	v.Network.Int8, v.Network.BF16 = m.Weights.Tensors.QuantisedLayers(), m.Compile.BF16
 	described, err := model.Wrap(nil, v.Network, m.Weights)
@@ -90,40 +88,47 @@ func (m Model) newView(name, importPath string, embedWeights bool) (*view, error
 		return nil, err
 	}
 	v.About, v.Encoding, v.Ranks = described.Describe(), described.Encoding(), described.Ranks()
+	for i, size := range v.Network.Sizes() {
+		v.Sizes = append(v.Sizes, sizeView{size, path.Join(importPath, kernelsDirOf(i))})
+	}
+	return v, nil
+}
 
+// fullView is newView with the kernels, the weights and known answers.
+func (m Model) fullView(name, importPath string) (*view, error) {
+	v, err := m.newView(name, importPath)
+	if err != nil {
+		return nil, err
+	}
 	var group sync.WaitGroup
 	var answersErr error
-	if embedWeights {
-		group.Go(func() { v.Answers, answersErr = describe.Answers(m.Net, m.Weights.Tensors, m.Compile.BF16) })
-		group.Go(func() {
-			v.Weights, v.Hash, v.files[WeightsFile] = WeightsFile, model.Hash(v.Network, m.Weights), m.Weights.Encode()
-		})
-	}
-	kernels := toolchain.Files{}
-	err = m.compile(v, importPath, kernels)
+	group.Go(func() { v.Answers, answersErr = describe.Answers(m.Net, m.Weights.Tensors, m.Compile.BF16) })
+	group.Go(func() { v.Hash = model.Hash(v.Network, m.Weights) })
+	err = m.compile(v.files)
 	group.Wait()
-	v.Answers.Hash = v.Hash
-	maps.Copy(v.files, kernels)
+	v.Weights, v.Answers.Hash, v.files[WeightsFile] = WeightsFile, v.Hash, m.Weights.Encode() // last, when the oracle's copies are garbage
 	return v, cmp.Or(err, answersErr)
 }
 
+func kernelsDirOf(size int) string {
+	if size == 0 {
+		return kernelsDir
+	}
+	return path.Join(kernelsDir, fmt.Sprint("size", size+1))
+}
+
 // compile adds to files a package of kernels for each size.
-func (m Model) compile(v *view, importPath string, files toolchain.Files) error {
+func (m Model) compile(files toolchain.Files) error {
 	for i, net := range m.Net.Sizes() {
-		dir := kernelsDir
-		if i > 0 {
-			dir = path.Join(kernelsDir, fmt.Sprint("size", i+1))
-		}
 		options := m.Compile
-		options.Mode, options.Package, options.Engine = compiler.Predict, path.Base(dir), toolchain.Engine
+		options.Mode, options.Package, options.Engine = compiler.Predict, path.Base(kernelsDirOf(i)), toolchain.Engine
 		sources, err := compiler.Sources(net, options)
 		if err != nil {
 			return err
 		}
 		for name, source := range sources {
-			files[path.Join(dir, name)] = source
+			files[path.Join(kernelsDirOf(i), name)] = source
 		}
-		v.Sizes = append(v.Sizes, sizeView{v.Network.Sizes()[i], path.Join(importPath, dir)})
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ train: {optimizer: sgd, lr: 0.1, batch: 2, epochs: 1}`))
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := m.program(true, m.UsualFormats())
+	program, err := m.program(m.fullView, m.UsualFormats())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,8 +74,8 @@ func TestTheReadersOfTablesAreLinkedOnlyWhereTheyAreUsed(t *testing.T) {
 		return found
 	}
 	for name, c := range map[string]struct{ got, want []string }{
-		"a program":                 {libraries(plain.program(true, plain.UsualFormats())), nil},
-		"a table's program":         {libraries(table.program(true, table.UsualFormats())), []string{"gjson", "parquet-go", "parse"}},
+		"a program":                 {libraries(plain.program(plain.fullView, plain.UsualFormats())), nil},
+		"a table's program":         {libraries(table.program(table.fullView, table.UsualFormats())), []string{"gjson", "parquet-go", "parse"}},
 		"a table's package":         {libraries(table.Package(PackageOptions{Name: "net", ImportPath: "app/net"})), nil},
 		"one that asks for Parquet": {libraries(table.Package(PackageOptions{Name: "net", ImportPath: "app/net", Formats: []sheets.Format{"parquet"}})), []string{"parquet-go"}},
 	} {

@@ -36,7 +36,7 @@ func (m Model) Package(options PackageOptions) (toolchain.Files, error) {
 	if !token.IsIdentifier(options.Name) || options.Name == "_" {
 		return nil, fmt.Errorf("%q cannot be a Go package's name; choose one with --package", options.Name)
 	}
-	v, err := m.newView(options.Name, options.ImportPath, true)
+	v, err := m.fullView(options.Name, options.ImportPath)
 	if err != nil {
 		return nil, err
 	}

@@ -50,10 +50,11 @@ func (d *draft) addTensors(f folder, name, prefix string) error {
 	if err != nil {
 		return err
 	}
-	file, err := weights.Decode(content)
+	file, err := weights.Borrow(content)
 	if err != nil {
 		return f.fault(name, "%w", err)
 	}
+	file.Tensors.Expand()
 	for key, tensor := range file.Tensors {
 		if tensor.Int8 {
 			return f.fault(name, "tensor %q is quantised, which is not implemented; import the original, and use kiln quantize", key)

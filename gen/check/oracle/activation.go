@@ -28,7 +28,10 @@ var curves = map[string]curve{
 		t := math.Tanh(scale * (x + cubic*x*x*x))
 		return gated(x, (1+t)/2, (1-t*t)/2*scale*(1+3*cubic*x*x))
 	},
-	spec.SiLU: func(x, _, _ float64) (float64, float64) { return gated(x, sigmoid(x), sigmoid(x)*sigmoid(-x)) },
+	spec.SiLU: func(x, _, _ float64) (float64, float64) {
+		gate := sigmoid(x)
+		return gated(x, gate, gate*(1-gate))
+	},
 	spec.HardSwish: func(x, _, _ float64) (float64, float64) {
 		gate, inside := hold(x/6+0.5, 0, 1)
 		return gated(x, gate, inside/6)

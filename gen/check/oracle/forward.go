@@ -19,6 +19,8 @@ type Options struct {
 	// Noise disturbs every layer's results and deltas by this share of their size, to show how
 	// much rounding matters. Its negative gives the opposite disturbance.
 	Noise float64
+	// OutputsOnly keeps no other values longer than layers need them.
+	OutputsOnly bool
 }
 
 // Pass is one batch's way through a network. Values are samples x C, H, W.
@@ -32,6 +34,8 @@ type Pass struct {
 	weights Tensors
 	options Options
 	noise   *rand.Rand
+
+	lastReader map[*spec.Layer]*spec.Layer // see Forget
 }
 
 // Predict returns the record of the outputs for each record of the inputs.
@@ -54,7 +58,9 @@ func Forward(net *spec.Network, weights Tensors, input []float64, options Option
 		p.Values[net.Inputs[i].Layer] = p.trim(net.Inputs[i].Layer, normalise(net.Inputs[i], values))
 	}
 	for _, l := range net.Layers {
-		p.run(l)
+		if p.run(l); options.OutputsOnly {
+			p.Forget(l)
+		}
 	}
 	return p
 }

@@ -145,13 +145,13 @@ func drawInput(net *spec.Network, in *spec.Input, least, most float64) model.Dra
 }
 
 func (q questions) ask(noise float64) *oracle.Pass {
-	return oracle.Forward(q.net, q.weights, q.samples, oracle.Options{Noise: noise})
+	return oracle.Forward(q.net, q.weights, q.samples, oracle.Options{Noise: noise, OutputsOnly: !mayTie(q.net)})
 }
 
 // expect returns a pass's outputs, leaving out the values that follow from a near tie.
 func (q questions) expect(exact *oracle.Pass) []model.Expected {
 	var doubts *oracle.Pass
-	if slices.ContainsFunc(q.net.Layers, decides) {
+	if mayTie(q.net) {
 		doubts = spreadTies(q.net, q.weights, q.samples, exact, q.ask(q.largestNoise()))
 	}
 	var outputs []model.Expected

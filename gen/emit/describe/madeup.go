@@ -30,20 +30,27 @@ func makeUp(net *spec.Network, own oracle.Tensors, samples []float64) *maker {
 	m := &maker{draws: map[string]model.Draw{}, tensors: maps.Clone(own), kept: indexing(net)}
 	m.lookAhead(net)
 	m.pass = oracle.Begin(net, m.tensors, samples)
+	keepsAll := mayTie(net)
 	for _, l := range net.Layers {
-		if len(l.Parameters()) == 0 || m.kept[l] {
-			m.pass.Run(l)
-			continue
-		}
-		m.draw(l, 1)
-		m.pass.Run(l)
-		// A few units can all lean below zero by chance, and a relu would then pass nothing.
-		if sums := m.pass.Real(l, m.pass.Sums[l]); !m.positive[l] && mean(sums) < -oracle.Size(sums)/4 {
-			m.draw(l, -1)
-			m.pass.Run(l)
+		if m.run(l); !keepsAll {
+			m.pass.Forget(l)
 		}
 	}
 	return m
+}
+
+func (m *maker) run(l *spec.Layer) {
+	if len(l.Parameters()) == 0 || m.kept[l] {
+		m.pass.Run(l)
+		return
+	}
+	m.draw(l, 1)
+	m.pass.Run(l)
+	// A few units can all lean below zero by chance, and a relu would then pass nothing.
+	if sums := m.pass.Real(l, m.pass.Sums[l]); !m.positive[l] && mean(sums) < -oracle.Size(sums)/4 {
+		m.draw(l, -1)
+		m.pass.Run(l)
+	}
 }
 
 // indexing returns the layers whose values become indices, which other weights would make invalid.

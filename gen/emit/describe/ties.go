@@ -12,6 +12,9 @@ import (
 // mostSpans bounds what is listed of one output's doubtful values. Those after that are all left out.
 const mostSpans = 200
 
+// mayTie reports whether ties must be looked for, which takes the values of every layer.
+func mayTie(net *spec.Network) bool { return slices.ContainsFunc(net.Layers, decides) }
+
 // decides reports whether the least change to what a layer reads can make its result jump.
 func decides(l *spec.Layer) bool {
 	return jumps(l.Activation) || slices.Contains([]spec.Kind{spec.Compare, spec.ArgMax, spec.Where, spec.OneHot}, l.Kind)

@@ -27,22 +27,60 @@ const (
 // Command compiles files, whose root is a main package, for this machine, and
 // returns a command that runs them. Programs are kept, keyed on their source.
 func Command(files Files, args ...string) (*exec.Cmd, error) {
-	if _, err := exec.LookPath("go"); err != nil {
-		return nil, errNoGo // even if the program is kept, so that success is not a matter of luck
-	}
 	all, err := module(files)
 	if err != nil {
 		return nil, err
 	}
-	program, err := cachedProgram(all)
+	return cachedCommand(digest(all), func() (Files, error) { return all, nil }, args)
+}
+
+// CommandOf is Command for sources that are slow to generate. The recipe must hold all that they depend on, but for kiln itself.
+func CommandOf(recipe Files, generate func() (Files, error), args ...string) (*exec.Cmd, error) {
+	self, err := identity()
+	if err != nil {
+		return nil, err
+	}
+	return cachedCommand(digest(Files{"kiln": self, "recipe": []byte(digest(recipe))}), func() (Files, error) {
+		files, err := generate()
+		if err != nil {
+			return nil, err
+		}
+		return module(files)
+	}, args)
+}
+
+// identity tells this build of kiln from any other: Go puts a digest of a program near its start.
+func identity() ([]byte, error) {
+	const headBytes = 64 << 10
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	head, err := io.ReadAll(io.LimitReader(file, headBytes))
+	return fmt.Append(head, info.Size(), info.ModTime().UnixNano()), err
+}
+
+func cachedCommand(digest string, module func() (Files, error), args []string) (*exec.Cmd, error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return nil, errNoGo // even if the program is kept, so that success is not a matter of luck
+	}
+	program, err := cachedProgram(entryPrefix+digest, module)
 	if err != nil {
 		return nil, err
 	}
 	return exec.Command(program, args...), nil
 }
 
-func cachedProgram(module Files) (string, error) {
-	key := entryPrefix + digest(module)
+func cachedProgram(key string, module func() (Files, error)) (string, error) {
 	if usual, err := usualCache(); err == nil {
 		if program := usual.find(key); program != "" {
 			return program, nil
@@ -53,13 +91,18 @@ func cachedProgram(module Files) (string, error) {
 		return "", err
 	}
 	program := cache.find(key)
-	if program == "" {
-		err = cache.link(module, host, func(built string) (err error) {
-			program, err = cache.keep(key, built)
-			return err
-		})
-		cache.prune()
+	if program != "" {
+		return program, nil
 	}
+	files, err := module()
+	if err != nil {
+		return "", err
+	}
+	err = cache.link(files, host, func(built string) (err error) {
+		program, err = cache.keep(key, built)
+		return err
+	})
+	cache.prune()
 	return program, err
 }
 

@@ -100,7 +100,7 @@ func (m *model) constant(stored *onnxpb.Tensor) tensor.Tensor {
 				tensor.Fail("cannot read the model's external data: %v", err)
 			}
 		}
-		t = tensor.Decode(stored, raw)
+		t, stored.Raw = tensor.Decode(stored, raw), nil // a large model is then held once less
 		if m.decoded[stored] = t; len(t.Shape) == 2 && len(t.Data) > 0 {
 			m.turned[&t.Data[0]] = tensor.Tensor{}
 		}

@@ -44,6 +44,9 @@ func Decode(stored *onnxpb.Tensor, raw []byte) Tensor {
 		copy(bits[:], raw[i*encoding.size:][:encoding.size])
 		return encoding.value(binary.LittleEndian.Uint64(bits[:]))
 	}
+	if stored.Element == onnxpb.Element_FLOAT { // most of a model
+		at = func(i int) float64 { return float64(math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:]))) }
+	}
 	switch {
 	case len(stored.Floats) > 0:
 		count, at = len(stored.Floats), func(i int) float64 { return float64(stored.Floats[i]) }
