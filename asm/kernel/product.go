@@ -82,7 +82,7 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 		g.packAndMultiply(p, r, finish)
 		return
 	}
-	g.reordered = g.reordered || t.group > 1 || t.stacking.factor > 0 || p.paired
+	g.reordered = g.reordered || t.group > 1 || t.chains > 1 || t.stacking.factor > 0 || p.paired
 	if p.stream == nextPanel {
 		p.stream = t.vectors * g.Lanes * p.b.column
 	}
@@ -116,16 +116,10 @@ func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell 
 	} else {
 		t.stacking, last = stacking{}, region{}
 	}
-	cells, stacked := g.cells(plain), stackedSums{}
+	cells, stacked, partial := g.cells(plain), stackedSums{}, chains{}
 	g.Section("clear sums", func() {
 		stacked = g.startStacked(t.stacking, last)
-		for i := range cells {
-			if p.start != nil {
-				cells[i].value = p.start(cells[i].at)
-			} else {
-				cells[i].value = g.Const(0)
-			}
-		}
+		partial = g.startChains(p, cells, max(t.chains, 1))
 	})
 	g.throughDepth(p, t.unroll(g.Set, p, len(cells)+len(stacked.sums)), func(depth region) {
 		g.Section("multiply", func() {
@@ -139,10 +133,11 @@ func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell 
 				g.accumulateFast(p, cells, depth)
 				return
 			}
-			g.accumulate(p, t.group, cells, depth)
+			partial.accumulate(p, t.group, depth)
 			stacked.accumulate(p, depth)
 		})
 	})
+	partial.join()
 	if p.thirds > 0 {
 		g.unscale(p, cells)
 	}

@@ -12,6 +12,7 @@ type tile struct {
 	rows     [3]int
 	vectors  int
 	group    int      // depths along the sliding axis whose b are held together
+	chains   int      // separate sums of each cell; only if group is 1
 	stacking stacking // of the product's last vector
 }
 
@@ -75,7 +76,11 @@ func (p product) bestTile(set target.Set, size [4]int) (best tile, cycles float6
 	for vectors := narrowest; vectors <= widest; vectors++ {
 		for _, group := range groups {
 			for _, f := range stackings {
-				search(tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group, stacking: f}, 2)
+				t := tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group, stacking: f}
+				if group == 1 {
+					t.chains = p.chainsFor(set, size)
+				}
+				search(t, 2)
 			}
 		}
 	}
@@ -105,7 +110,7 @@ func (p product) cycles(set target.Set, t tile, size [4]int) float64 {
 		}
 		if count > 0 {
 			const codePenalty = 2
-			piece := tile{rows: [3]int(shape[:3]), vectors: shape[3], group: t.group}
+			piece := tile{rows: [3]int(shape[:3]), vectors: shape[3], group: t.group, chains: t.chains}
 			if ragged>>3 == 1 {
 				piece.stacking = t.stacking
 			}
@@ -144,6 +149,9 @@ func (p product) tileCycles(set target.Set, t tile) float64 {
 	}
 	loads += float64(t.vectors)
 	streaming, latency := p.streamingCycles(set, t), set.MultiplyAddLatency
+	if t.stacking.factor == 0 {
+		latency /= float64(max(t.chains, 1))
+	}
 	if p.dot == vec.DotBF16 {
 		latency = set.BF16Latency
 	}
