@@ -43,7 +43,7 @@ func (b Balancing) eachMatrix(g *generator, body func(number vec.Index, p produc
 		body(vec.Index{}, p)
 		return
 	}
-	Winograd{Conv: c, Tiling: *b.Tiling}.eachProduct(g, y, x, func(number vec.Index, p product) {
+	Winograd{Conv: c, Tiling: *b.Tiling}.eachProduct(g, y, x, b.Tiling.oneTile(), func(number vec.Index, p product, _ tileBox) {
 		if p.depthCount() > 0 {
 			body(number, p)
 		}

@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"slices"
-
-	"kiln/asm/vec"
-)
+import "slices"
 
 // A tile takes a few taps, whose inputs are as far apart as those of its outputs.
 // A longer or strided window is a sum of such pieces. To the products they are
@@ -71,39 +67,4 @@ func (p pieces) each(body func(number int, y, x Axis)) {
 			body(i*len(p[1])+j, y, x)
 		}
 	}
-}
-
-// full returns how many of an axis's pieces have all of a tile's taps. The last
-// point stands for the last tap, so there the others' weights are zero.
-func (t Tiling) full(p pieces, axis int) int {
-	if short := slices.IndexFunc(p[axis], func(a Axis) bool { return a.Taps < t.Taps[axis] }); short >= 0 {
-		return short
-	}
-	return len(p[axis])
-}
-
-// products returns how many pairs of a point and a piece count.
-func (t Tiling) products(p pieces) int {
-	along := func(axis int) int { return (t.Points()[axis]-1)*len(p[axis]) + t.full(p, axis) }
-	return along(0) * along(1)
-}
-
-// eachPoint calls body with each point's number, and the pieces that count there on each axis.
-func (g *generator) eachPoint(t Tiling, p pieces, body func(point vec.Index, pieces [2]int)) {
-	along := func(axis int, body func(i vec.Index, pieces int)) {
-		points, all := t.Points()[axis], len(p[axis])
-		if t.full(p, axis) == all {
-			g.Loop(points, func(i vec.Index) { body(i, all) })
-			return
-		}
-		g.Loop(points-1, func(i vec.Index) { body(i, all) })
-		body(vec.At(points-1), t.full(p, axis))
-	}
-	if t.products(p) == t.points()*p.count() {
-		g.Loop(t.points(), func(i vec.Index) { body(i, p.size()) })
-		return
-	}
-	along(0, func(i vec.Index, rows int) {
-		along(1, func(j vec.Index, columns int) { body(j.Add(i, t.Points()[1]), [2]int{rows, columns}) })
-	})
 }

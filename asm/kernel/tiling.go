@@ -12,6 +12,7 @@ type Tiling struct {
 	Outputs, Taps [2]int
 	Planar        bool // the input's vectors run along its rows; a tile then has one column
 	Whole         bool // the operands are 16-bit integers, and Result is a Multiple of the sum
+	unscaled      bool // each point's factor is in the input's transform, and not in the weights'
 }
 
 // Points returns the products along each axis of a tile.
@@ -25,7 +26,12 @@ func (t Tiling) axes() (y, x toomCook) {
 	if t.Whole {
 		return wholeToomCook(t.Outputs[0], t.Taps[0]), wholeToomCook(t.Outputs[1], t.Taps[1])
 	}
-	return newToomCook(t.Outputs[0], t.Taps[0]), newToomCook(t.Outputs[1], t.Taps[1])
+	y, x = newToomCook(t.Outputs[0], t.Taps[0]), newToomCook(t.Outputs[1], t.Taps[1])
+	if t.unscaled {
+		y.unscaleWeights()
+		x.unscaleWeights()
+	}
+	return y, x
 }
 
 // count returns the tiles that cover a region.
@@ -73,11 +79,13 @@ type transformed struct {
 	end         int    // of the scratch in use
 }
 
-// transformedLayout pads each tile by a cache line, which keeps the tiles of
-// a register tile in different cache sets.
+// transformedLayout pads each tile, and a long point, so that those in use together fall in different cache sets.
 func transformedLayout(set target.Set, t Tiling, pieces [2]int, channels int) transformed {
 	s := transformed{channels: [3]int{pieces[1] * set.Padded(channels), set.Padded(channels), 1}}
 	s.point = pieces[0] * s.channels[0]
+	if s.point%set.ConflictWords == 0 {
+		s.point += 2 * target.LineWords
+	}
 	s.tile = t.points()*s.point + target.LineWords
 	return s
 }

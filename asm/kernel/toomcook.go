@@ -61,6 +61,19 @@ func toomCookAt(points []float64, outputs, taps int) (t toomCook) {
 	return t
 }
 
+// unscaleWeights moves each point's factor to the input's transform, which leaves the weights' fewer multiplications.
+func (t toomCook) unscaleWeights() {
+	for i, row := range t.weights[:len(t.weights)-1] {
+		factor := row[0]
+		for k := range row {
+			row[k] /= factor
+		}
+		for k := range t.input[i] {
+			t.input[i][k] *= factor
+		}
+	}
+}
+
 // timesRoot multiplies a polynomial, lowest power first, by x - root.
 func timesRoot(p []float64, root float64) []float64 {
 	product := make([]float64, len(p)+1)

@@ -36,14 +36,14 @@ func (w Winograd) product(set target.Set, y, x Axis) product {
 }
 
 // eachProduct calls body with each point of a subgrid, and its product with the transformed weights.
-func (w Winograd) eachProduct(g *generator, y, x Axis, body func(point vec.Index, p product)) {
+func (w Winograd) eachProduct(g *generator, y, x Axis, block region, body func(point vec.Index, p product, tiles tileBox)) {
 	p := w.product(g.Set, y, x)
-	g.eachPoint(w.Tiling, w.Tiling.pieces(y, x), func(i vec.Index, pieces [2]int) {
-		p.b.base, p.depth = g.at(w.Weights, point{1: i}), [3]int{pieces[0], pieces[1], w.Channels}
-		if pieces[0] == 0 {
+	g.eachPoint(w.Tiling, w.Tiling.pieces(y, x), block, func(i vec.Index, d demand) {
+		p.b.base, p.depth = g.at(w.Weights, point{1: i}), [3]int{d.pieces[0], d.pieces[1], w.Channels}
+		if d.pieces[0] == 0 {
 			p.depth = noDepth
 		}
-		body(i, p)
+		body(i, p, d.tiles)
 	})
 }
 
@@ -58,7 +58,7 @@ func (w Winograd) block(set target.Set, p pieces, r region) [4]int {
 
 // Bind takes what a Conv does.
 func (w Winograd) Bind(space [4]int, inputs []View, e Epilogue) Core {
-	w.Conv = w.Conv.Bind(space, inputs, e).(Conv)
+	w.Conv, w.Tiling.unscaled = w.Conv.Bind(space, inputs, e).(Conv), w.Raw
 	return w
 }
 
@@ -108,7 +108,8 @@ func (w Winograd) Cycles(set target.Set, microbatch int) (total float64) {
 	w.subgrids(func(y, x Axis) {
 		image, pieces := whole([4]int{microbatch, y.Count, x.Count}), w.Tiling.pieces(y, x)
 		size, p := w.block(set, pieces, image), w.product(set, y, x)
-		tiles := w.Tiling.count(whole([4]int{cmp.Or(size[0], microbatch), size[1], size[2]}))
+		block := whole([4]int{cmp.Or(size[0], microbatch), size[1], size[2]})
+		tiles := w.Tiling.count(block)
 		panel := w.Filters
 		if w.FastInner {
 			panel = w.fastPanel(set, tiles, panel)
@@ -120,6 +121,7 @@ func (w Winograd) Cycles(set target.Set, microbatch int) (total float64) {
 		} else if w.Raw {
 			cycles = cycles*float64(w.Channels)/float64(p.depth[2]) + float64(w.Tiling.transformCycles()*float64(w.Channels*set.Vectors(w.Filters)))
 		}
+		cycles *= w.Tiling.needed(block)
 		vectors := w.Tiling.inputVectors(set, y, x, w.Channels) + float64(set.Vectors(w.Filters))
 		cycles = cycles/float64(tiles) + float64(w.Tiling.transformCycles()*vectors)
 		total += float64(cycles * float64(w.Tiling.count(image)))
@@ -150,6 +152,7 @@ type products struct {
 	*generator
 	in      transformed
 	product product
+	image   region // the block
 	tiles   int
 	panel   span
 }
@@ -178,11 +181,10 @@ func (w Winograd) forSubgrid(y, x Axis) Winograd {
 func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	inputs := block
 	inputs[3] = span{size: w.Channels}
-	m := products{Winograd: w.forSubgrid(y, x), generator: g, tiles: w.Tiling.count(block)}
+	m := products{Winograd: w.forSubgrid(y, x), generator: g, image: block, tiles: w.Tiling.count(block)}
 	m.in = g.transformInput(0, w.Tiling, w.In, y, x, inputs)
 	m.product = w.product(g.Set, y, x)
-	t := g.tileFor(m.product, [4]int{1, 1, m.tiles, block[3].size})
-	width := t.vectors * g.Lanes
+	width := g.tileFor(m.product, [4]int{1, 1, m.tiles, block[3].size}).vectors * g.Lanes
 	if w.FastInner {
 		width = w.fastPanel(g.Set, m.tiles, block[3].size)
 	}
@@ -191,11 +193,11 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 			m.panel = panel[3]
 			switch {
 			case w.inRegisters(g.Set, m.tiles):
-				m.multiplyInRegisters()
+				m.multiplyInRegisters(y, x)
 			case w.Raw:
-				m.multiplyRaw(t)
+				m.multiplyRaw(y, x)
 			default:
-				m.multiplyTransformed(t, y, x)
+				m.multiplyTransformed(y, x)
 			}
 		})
 		g.eachTile(w.Tiling, panel, func(tile region, number vec.Index) {
@@ -211,8 +213,8 @@ func (w Winograd) fastPanel(set target.Set, tiles, filters int) int {
 	return evenly(set.Vectors(filters), most/set.Lanes) * set.Lanes
 }
 
-func (m products) multiplyTransformed(t tile, y, x Axis) {
-	m.eachProduct(m.generator, y, x, func(i vec.Index, p product) {
+func (m products) multiplyTransformed(y, x Axis) {
+	m.eachProduct(m.generator, y, x, m.image, func(i vec.Index, p product, tiles tileBox) {
 		if m.Weights.Far {
 			p.stream = m.Weights.Stride[1] // the next point's
 		}
@@ -220,16 +222,18 @@ func (m products) multiplyTransformed(t tile, y, x Axis) {
 		if m.FastInner && p.depthCount() > 0 {
 			p.packing = &packing{factors: m.at(m.Factors, point{1: i}), scratch: m.Padded(m.end())}
 		}
-		m.multiplyPoint(t, p, i, vec.Index{})
+		m.multiplyPoint(p, tiles, i, vec.Index{})
 	})
 }
 
-// multiplyPoint makes the products at a point, from a channel on.
-func (m products) multiplyPoint(t tile, p product, point, channel vec.Index) {
-	p.a.base = m.in.base.Add(point, m.in.point).Add(channel, 1)
-	m.multiplyWith(t, p, region{{size: 1}, {size: 1}, {size: m.tiles}, m.panel}, func(cells []cell) {
+// multiplyPoint makes some tiles' products at a point, from a channel on.
+func (m products) multiplyPoint(p product, tiles tileBox, point, channel vec.Index) {
+	p.a.base, p.a.row = m.in.base.Add(point, m.in.point).Add(channel, 1), tiles.strides(m.in.tile)
+	rows := whole([4]int{tiles.count[0], tiles.count[1], tiles.count[2]})
+	rows[3] = m.panel
+	m.multiply(p, rows, func(cells []cell) {
 		for _, c := range cells {
-			m.Store(m.home(c.at[2], c.at[3], point), c.value)
+			m.Store(m.home(tiles.number(c.at), c.at[3], point), c.value)
 		}
 	})
 }

@@ -65,6 +65,7 @@ func (w WinogradGradient) Cycles(set target.Set, samples int) float64 {
 		pass = evenly(w.Axes[1][0].Count, planarColumns)
 	}
 	_, cycles := w.product(set, pass, channels, filters).bestTile(set, [4]int{len(pieces[0]), len(pieces[1]), channels, min(filters, w.Filters)})
+	cycles *= w.Tiling.needed(whole([4]int{1, w.Axes[0][0].Count, w.Axes[1][0].Count}))
 	vectors := w.Tiling.inputVectors(set, w.Axes[0][0], w.Axes[1][0], channels) + float64(set.Vectors(filters))
 	cycles = cycles*float64(w.Tiling.products(pieces))/float64(pass*pieces.count()) + float64(w.Tiling.transformCycles()*vectors)
 	cycles = float64(cycles*float64(tiles)) + float64(2*w.Tiling.transformCycles()*float64(pieces.count()*channels*set.Vectors(filters)))
@@ -123,9 +124,10 @@ func (w WinogradGradient) addTiles(g *generator, sums pointSums, y, x Axis, bloc
 
 	p := w.product(g.Set, w.Tiling.count(block), channels.size, filters.size)
 	g.Prefetching(append(streams, g.streams(next, deltas)...), 0, func() {
-		g.eachPoint(w.Tiling, w.pieces(), func(i vec.Index, pieces [2]int) {
+		g.eachPoint(w.Tiling, w.pieces(), block, func(i vec.Index, d demand) {
+			p.depth, p.a.depth, p.b.depth = d.tiles.count, d.tiles.strides(in.tile), d.tiles.strides(delta.tile)
 			p.a.base, p.b.base = in.base.Add(i, in.point), delta.base.Add(i, delta.point)
-			g.multiply(p, whole([4]int{pieces[0], pieces[1], channels.size, filters.size}), func(cells []cell) {
+			g.multiply(p, whole([4]int{d.pieces[0], d.pieces[1], channels.size, filters.size}), func(cells []cell) {
 				for _, c := range cells {
 					piece := c.at[1].Add(c.at[0], len(w.pieces()[1]))
 					g.addTo(g.at(sums.View, point{1: i, 2: c.at[2].Add(piece, channels.size), 3: c.at[3]}), c.value)
