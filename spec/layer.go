@@ -71,8 +71,8 @@ type Layer struct {
 	Frozen     bool // training leaves its parameters and statistics alone
 	Int8       bool // its weights are quantised: a weights file says so, never the spec
 
-	SharesInput bool              // an int8 conv: later sums read its input as it rounds it
-	RoundedBy   map[*Layer]*Layer // add: for some of From, the conv that so shares it
+	SharesInput bool           // an int8 conv: later sums read its input as it rounds it
+	RoundedBy   map[int]string // add: by the place in From, the name of a conv that so shares that value
 
 	Bias         bool    // dense, conv, conv_transpose, scale, layernorm, attention, lstm, gru, rnn
 	Window       Window  // conv, conv_transpose, maxpool, avgpool, pad, depth_to_space

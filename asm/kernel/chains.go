@@ -17,7 +17,7 @@ type chains struct {
 // chainsFor returns how many chains keep the multipliers busy. Only a product that is small as a whole has several.
 func (p product) chainsFor(set target.Set, size [4]int) int {
 	const fewestTerms = 4 // in a chain, to pay for joining it
-	if !set.Assembly || p.sequential || p.thirds > 0 || p.dot != 0 || p.depth[0] == 0 {
+	if !set.Assembly || p.sequential || p.thirds > 0 || p.dot == vec.DotBF16 || p.depth[0] == 0 {
 		return 1
 	}
 	inFlight, cells := int(set.MultiplyAddLatency*set.MultiplyAddsPerCycle), max(1, size[0]*size[1]*size[2]*set.Vectors(size[3]))
@@ -55,12 +55,12 @@ func (c chains) accumulate(p product, group int, depth region) {
 }
 
 // join adds the chains in pairs, and leaves the totals in the tile's own cells.
-func (c chains) join() {
+func (c chains) join(add vec.Op) {
 	for apart := 1; apart < len(c.sums); apart *= 2 {
 		for first := 0; first+apart < len(c.sums); first += 2 * apart {
 			for i, other := range c.sums[first+apart] {
 				sum := &c.sums[first][i].value
-				*sum = c.Do(vec.Add, *sum, other.value)
+				*sum = c.Do(add, *sum, other.value)
 			}
 		}
 	}

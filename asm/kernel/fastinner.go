@@ -119,7 +119,10 @@ func (g *generator) packAndMultiply(p product, r region, finish func([]cell)) {
 
 // accumulateFast adds the products of some turns to the cells.
 func (g *generator) accumulateFast(p product, cells []cell, depth region) {
-	starts := p.thirds.starts()
+	starts, add := p.thirds.starts(), vec.Add
+	if p.exact() {
+		add = vec.AddShorts
+	}
 	for turn := range depth[1].size {
 		at, once := point{1: depth[1].first.Plus(turn)}, g.loadsOnce()
 		a := func(c cell, run int) vec.Value { return once(g.Broadcast, p.a.at(c.at, at).Plus(starts[run])) }
@@ -127,11 +130,11 @@ func (g *generator) accumulateFast(p product, cells []cell, depth region) {
 		for _, i := range byRows(cells) {
 			c := cells[i]
 			a0, a1 := a(c, 0), a(c, 1)
-			g.Update(c.value, vec.MulAdd, g.Do(vec.Add, a0, b(c, 1)), g.Do(vec.Add, a1, b(c, 0)), c.value)
+			g.multiplyAdd(p.dot, c.value, g.Do(add, a0, b(c, 1)), g.Do(add, a1, b(c, 0)))
 		}
 		for _, i := range byRows(cells) {
 			c := cells[i]
-			g.Update(c.value, vec.MulAdd, a(c, 2), b(c, 2), c.value)
+			g.multiplyAdd(p.dot, c.value, a(c, 2), b(c, 2))
 		}
 	}
 }
@@ -192,18 +195,23 @@ func (g *generator) scaleOf(sum vec.Value, count int) (scale, inverse vec.Value)
 
 // sumLanes adds up each of some vectors in memory. It calls body with a vector of their totals at a time.
 func (g *generator) sumLanes(vectors vec.Address, count int, body func(first vec.Index, totals vec.Value)) {
+	g.sumLanesOf(vec.Add, count, func(i vec.Index) vec.Value { return g.Load(vectors.Add(i, g.Lanes)) }, body)
+}
+
+// sumLanesOf is sumLanes for vectors of any numbers, which a function makes.
+func (g *generator) sumLanesOf(add vec.Op, count int, vector func(vec.Index) vec.Value, body func(first vec.Index, totals vec.Value)) {
 	g.Tiles(count, g.Lanes, func(first vec.Index, count int) {
 		var totals func(from, width int) vec.Value
 		totals = func(from, width int) vec.Value {
 			if width == 1 {
-				return g.Load(vectors.Add(first.Plus(from), g.Lanes))
+				return vector(first.Plus(from))
 			}
 			low := totals(from, width/2)
 			high := low
 			if from+width/2 < count {
 				high = totals(from+width/2, width/2)
 			}
-			return g.ReduceBlocks(vec.Add, low, high, width/2)
+			return g.ReduceBlocks(add, low, high, width/2)
 		}
 		g.Section("sum lanes", func() { body(first, totals(0, g.Lanes)) })
 	})

@@ -39,28 +39,34 @@ func (m Map) rows(g *generator, across []*expr.Expr) {
 
 func (m Map) rowGroup(g *generator, group region, across []*expr.Expr) {
 	known := rowValues{}
-	eachVector := func(body func([]cell)) {
-		group.cut(g.Tiles, 3, g.Lanes, func(r region) {
-			cells := g.cells(r)
-			for i := range cells {
-				cells[i].row = i
-			}
-			body(cells)
-		})
-	}
 	for _, x := range across {
-		known[x] = g.reduceRows(x, group, known, eachVector)
+		known[x] = g.reduceRows(x, group, known)
 		for _, y := range derivedAcross(m.Epilogue.values(), known) {
 			known[y] = g.evaluation(rowCells(len(known[x])), known).of(y)
 		}
 	}
-	eachVector(func(cells []cell) { g.finishKnowing(m.Epilogue, cells, known) })
+	if m.Epilogue.Sums == nil && !slices.ContainsFunc(m.Epilogue.Stores, func(w Write) bool { return w.To.Stride[3] != 0 }) {
+		group[3].size = min(group[3].size, g.Lanes) // a row has one result
+	}
+	group.cut(g.Tiles, 3, g.Lanes, func(r region) { g.finishKnowing(m.Epilogue, g.numberedCells(r), known) })
+}
+
+// numberedCells returns the cells of one vector of a group's channels, each with its row.
+func (g *generator) numberedCells(r region) []cell {
+	cells := g.cells(r)
+	for i := range cells {
+		cells[i].row = i
+	}
+	return cells
 }
 
 // longRow is a number of vectors whose sum needs compensating. Its mean may be far larger than its deviation.
 const longRow = 1 << 9
 
-func (g *generator) reduceRows(x *expr.Expr, group region, known rowValues, eachVector func(func([]cell))) (totals []vec.Value) {
+// A lone row of cheap terms would wait for its total, so it first combines runs of vectors.
+const cheapTerm, runVectors = 3, 16
+
+func (g *generator) reduceRows(x *expr.Expr, group region, known rowValues) (totals []vec.Value) {
 	neutral := 0.0
 	if x.Op == vec.Max {
 		neutral = math.Inf(-1)
@@ -69,13 +75,26 @@ func (g *generator) reduceRows(x *expr.Expr, group region, known rowValues, each
 	for range group[0].size * group[1].size * group[2].size {
 		totals, lost = append(totals, g.Const(neutral)), append(lost, g.Const(0))
 	}
-	eachVector(func(cells []cell) {
-		terms := g.evaluation(cells, known).of(x.Args[0])
-		if group[3].size <= g.Lanes { // the row is one vector, so later passes need not make it again
-			known[x.Args[0]] = terms
-		}
+	run := g.Lanes
+	if len(totals) == 1 && len(expr.Nodes(x.Args[0])) <= cheapTerm && g.Vectors(group[3].size) > 2*runVectors {
+		run *= runVectors
+	}
+	group.cut(g.Tiles, 3, run, func(r region) {
+		terms := make([]vec.Value, len(totals))
+		g.vectors(r[3], func(first vec.Index, lanes int) {
+			r[3] = span{first, lanes}
+			values := g.evaluation(g.numberedCells(r), known).of(x.Args[0])
+			if group[3].size <= g.Lanes { // the row is one vector, so later passes need not make it again
+				known[x.Args[0]] = values
+			}
+			for i, value := range values {
+				if value = g.KeepFirst(value, lanes, neutral); terms[i] != 0 {
+					value = g.Do(x.Op, terms[i], value)
+				}
+				terms[i] = value
+			}
+		})
 		for i, term := range terms {
-			term = g.KeepFirst(term, cells[i].lanes, neutral)
 			if x.Op == vec.Add && g.Vectors(group[3].size) > longRow {
 				g.addCompensated(totals[i], lost[i], term)
 			} else {

@@ -15,6 +15,7 @@ var (
 	integerFamilies = []family{
 		{"integer conv", 14, 0, narrowConv(plainWindow)},
 		{"integer conv in pairs of columns", 5, 0, narrowConv(pairedWindow)},
+		{"stacked integer conv", 8, 0, narrowConv(stackedWindow)},
 		{"integer sums at the extremes", 4, 0, extremeSums},
 		{"whole Winograd", 14, 0, wholeWinograd},
 		{"pool of integers", 8, 0, narrowPool},

@@ -68,7 +68,7 @@ func (c PooledConv) generate(g *generator) {
 // blockMaxima returns a cell for each 2x2 block of a tile.
 func (c PooledConv) blockMaxima(g *generator, cells []cell) (maxima []cell) {
 	include := g.updateMax
-	if c.Dot != 0 && c.Dot != vec.DotBF16 {
+	if c.blockProduct().exact() {
 		include = func(total, x vec.Value) { g.Update(total, vec.MaxInt, total, x) }
 	}
 	values := map[point]vec.Value{}

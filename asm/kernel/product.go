@@ -58,6 +58,17 @@ func (p product) depthNumber(at point) vec.Index {
 	return at[2].Add(at[1].Add(at[0], p.depth[1]), p.depth[2])
 }
 
+// exact reports whether the sums are of integers, and so the same in any order.
+func (p product) exact() bool { return p.dot != 0 && p.dot != vec.DotBF16 }
+
+// add returns the operation that adds two of the product's sums.
+func (p product) add() vec.Op {
+	if p.exact() {
+		return vec.AddInt
+	}
+	return vec.Add
+}
+
 const nextPanel = -1
 
 // noDepth makes a product zero.
@@ -72,7 +83,7 @@ func (g *generator) multiply(p product, r region, finish func([]cell)) {
 
 // tileFor returns the best tile that the schedule allows.
 func (g *generator) tileFor(p product, size [4]int) tile {
-	p.sequential = p.sequential || g.schedule.Sequential
+	p.sequential = p.sequential || g.schedule.Sequential && !p.exact()
 	t, _ := p.bestTile(g.Set, size)
 	return t
 }
@@ -82,7 +93,7 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 		g.packAndMultiply(p, r, finish)
 		return
 	}
-	g.reordered = g.reordered || t.group > 1 || t.chains > 1 || t.stacking.factor > 0 || p.paired
+	g.reordered = g.reordered || !p.exact() && (t.group > 1 || t.chains > 1 || t.stacking.factor > 0 || p.paired)
 	if p.stream == nextPanel {
 		p.stream = t.vectors * g.Lanes * p.b.column
 	}
@@ -118,7 +129,7 @@ func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell 
 	}
 	cells, stacked, partial := g.cells(plain), stackedSums{}, chains{}
 	g.Section("clear sums", func() {
-		stacked = g.startStacked(t.stacking, last)
+		stacked = g.startStacked(p, t.stacking, last)
 		partial = g.startChains(p, cells, max(t.chains, 1))
 	})
 	g.throughDepth(p, t.unroll(g.Set, p, len(cells)+len(stacked.sums)), func(depth region) {
@@ -137,8 +148,10 @@ func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell 
 			stacked.accumulate(p, depth)
 		})
 	})
-	partial.join()
-	if p.thirds > 0 {
+	partial.join(p.add())
+	if p.thirds > 0 && p.exact() {
+		g.uncross(p, cells)
+	} else if p.thirds > 0 {
 		g.unscale(p, cells)
 	}
 	for i := range cells { // if the epilogue needs to spill, let it be these copies

@@ -25,7 +25,7 @@ func (f stacking) holds(set target.Set, columns int) bool {
 // stackings lists the ways to do a product, the first of which is not to stack.
 func (p product) stackings(set target.Set, size [4]int) []stacking {
 	all := []stacking{{}}
-	if p.a.column != 0 || p.dot != 0 || p.paired || p.thirds > 0 {
+	if p.a.column != 0 || p.dot == vec.DotBF16 || p.paired || p.thirds > 0 {
 		return all
 	}
 	for _, factor := range []int{2, 4} {
@@ -85,13 +85,14 @@ func (f stacking) runs(r region, along bool) (runs []wordRun) {
 type stackedSums struct {
 	*generator
 	stacking
+	add   vec.Op
 	block region
 	rows  []wordRun
 	sums  []vec.Value
 }
 
-func (g *generator) startStacked(f stacking, block region) stackedSums {
-	s := stackedSums{generator: g, stacking: f, block: block, rows: f.runs(block, f.ofRows)}
+func (g *generator) startStacked(p product, f stacking, block region) stackedSums {
+	s := stackedSums{generator: g, stacking: f, add: p.add(), block: block, rows: f.runs(block, f.ofRows)}
 	for range s.rows {
 		s.sums = append(s.sums, g.Const(0))
 	}
@@ -105,7 +106,7 @@ func (s stackedSums) accumulate(p product, depth region) {
 	for _, step := range s.runs(depth, !s.ofRows) {
 		b := s.columns(p, step)
 		for i, row := range s.rows {
-			s.Update(s.sums[i], vec.MulAdd, s.BroadcastWords(p.a.at(row.start, step.start), s.factor), b, s.sums[i])
+			s.multiplyAdd(p.dot, s.sums[i], s.BroadcastWords(p.a.at(row.start, step.start), s.factor), b)
 		}
 	}
 }
@@ -157,8 +158,8 @@ func (s stackedSums) cells() []cell {
 	return cells
 }
 
-func (g *generator) addNeighbours(a, b vec.Value) vec.Value {
-	return g.Do(vec.Add, g.DoWith(vec.Unzip, 0, a, b), g.DoWith(vec.Unzip, 1, a, b))
+func (s stackedSums) addNeighbours(a, b vec.Value) vec.Value {
+	return s.Do(s.add, s.DoWith(vec.Unzip, 0, a, b), s.DoWith(vec.Unzip, 1, a, b))
 }
 
 // unzipped deals a vector's lanes out to n vectors.

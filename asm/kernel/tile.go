@@ -145,7 +145,7 @@ func (p product) tileCycles(set target.Set, t tile) float64 {
 		if t.vectors == 1 {
 			loads = 0
 		}
-		arithmetic, loads, epilogue = sums-float64(t.rowCount())+multiplyAdds+shuffles, loads+multiplyAdds+shuffles, float64(unstacking/2)
+		arithmetic, loads, epilogue = float64((sums-float64(t.rowCount())+multiplyAdds)*p.dotCost(set))+shuffles, loads+multiplyAdds+shuffles, float64(unstacking/2)
 	}
 	loads += float64(t.vectors)
 	streaming, latency := p.streamingCycles(set, t), set.MultiplyAddLatency

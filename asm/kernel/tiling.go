@@ -52,7 +52,7 @@ func (t Tiling) block(r region, limit int) [4]int {
 // transformCycles estimates the transform of one vector of one tile.
 func (t Tiling) transformCycles() float64 {
 	cycles := float64(1.6 * float64(t.points()))
-	if t.Points()[0] > 1 && t.Points()[1] > 1 {
+	if t.Points()[0] > 1 && t.Points()[1] > 1 && !t.Whole { // integers add in twice as many units
 		cycles += float64(0.12 * float64(t.points()*(t.Points()[0]+t.Points()[1])))
 	}
 	return cycles + 4

@@ -46,9 +46,12 @@ type combiner struct {
 	*generator
 	numbers
 	factors map[float32]vec.Value
+	shifted map[term]vec.Value
 }
 
-func (g *generator) combiner(n numbers) combiner { return combiner{g, n, map[float32]vec.Value{}} }
+func (g *generator) combiner(n numbers) combiner {
+	return combiner{g, n, map[float32]vec.Value{}, map[term]vec.Value{}}
+}
 
 func (g combiner) factor(x float64) vec.Value {
 	if g.factors[float32(x)] == 0 || g.Registers < 4*MaxPoints {
@@ -174,8 +177,12 @@ func (g combiner) combine(terms ...term) vec.Value {
 }
 
 func (g combiner) times(v vec.Value, factor float64) vec.Value {
-	if fraction, exponent := math.Frexp(factor); g.numbers == ints && fraction == 0.5 { // some processors multiply these slowly
-		return g.DoWith(vec.ShiftLeft, exponent-1, v)
+	fraction, exponent := math.Frexp(factor)
+	if g.numbers != ints || fraction != 0.5 {
+		return g.Do(g.mul, v, g.factor(factor))
 	}
-	return g.Do(g.mul, v, g.factor(factor))
+	if g.shifted[term{factor, v}] == 0 { // some processors multiply integers slowly
+		g.shifted[term{factor, v}] = g.DoWith(vec.ShiftLeft, exponent-1, v)
+	}
+	return g.shifted[term{factor, v}]
 }

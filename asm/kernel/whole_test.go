@@ -3,6 +3,8 @@
 package kernel_test
 
 import (
+	"math"
+
 	"kiln/asm/kernel"
 	"kiln/asm/vec"
 	"kiln/gen/compiler/plan"
@@ -20,7 +22,10 @@ func wholeWindow(p *problem) geometry {
 			g.tiling.Outputs[axis] = max(1, g.tiling.Outputs[axis]-max(0, points-kernel.MaxWholePoints))
 		}
 		g.tiling.Whole = true
-		if points := g.tiling.Points(); max(points[0], points[1]) <= kernel.MaxWholePoints && g.tiling.Fits(255, 127) {
+		if points := g.tiling.Points(); max(points[0], points[1]) > kernel.MaxWholePoints {
+			continue
+		}
+		if input, weight := g.tiling.Largest(255, 127); input+weight <= math.MaxInt16 {
 			return g
 		}
 	}
@@ -41,6 +46,12 @@ func wholeWinograd(p *problem) {
 	transform := kernel.WinogradWeights{Window: g.Window, Tiling: g.tiling, From: direct.Weights, Epilogue: stores(transformed.takes(kernel.Result))}
 	direct.Weights = transformed.View
 	p.run(transform, kernel.Winograd{Conv: direct, Tiling: g.tiling})
+	if p.VNNI && g.tiling.Pieces(g.Window) == 1 && g.Channels > 2 && p.number%3 > 0 {
+		cross := kernel.CrossedWeights{Size: transformed.Size, From: transformed.View}
+		crossed := p.intermediate("crossed", cross.ResultSize(), plan.Panels)
+		cross.Epilogue, direct.Weights = stores(crossed.takes(kernel.Result)), crossed.View
+		p.run(transform, cross, kernel.Winograd{Conv: direct, Tiling: g.tiling, Crossed: true})
+	}
 }
 
 func narrowPool(p *problem) {

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 
 	"kiln/asm/vec"
 )
@@ -57,25 +58,31 @@ var (
 func wholeToomCook(outputs, taps int) toomCook {
 	last := outputs + taps - 2
 	t, denominator := toomCookAt(wholePoints[:last], outputs, taps), denominators[last+1]
-	for _, row := range t.weights {
+	for point, row := range t.weights {
 		for i, x := range row {
 			row[i] = math.Round(x * float64(denominator))
 		}
+		// Where weights would grow most, the outputs take some of their factors of two.
+		const largestGain = 7
+		for (matrix{row}).gain() > largestGain && !slices.ContainsFunc(row, func(x float64) bool { return int(x)%2 != 0 }) {
+			for i := range row {
+				row[i] /= 2
+			}
+			for _, output := range t.output {
+				output[point] *= 2
+			}
+		}
 	}
-	// The weight at infinity would be the largest, so the outputs take its powers of two.
-	twos := float64(denominator & -denominator)
-	t.weights[last][taps-1] /= twos
-	t.output[outputs-1][last] *= twos
 	return t
 }
 
 // Multiple returns the factor by which a whole tiling's Result exceeds the sum, modulo 2 to the 32.
 func (t Tiling) Multiple() int { return denominators[t.Points()[0]] * denominators[t.Points()[1]] }
 
-// Fits reports whether a whole tiling's operands stay within 16 bits, given the largest magnitudes before their transforms.
-func (t Tiling) Fits(input, weight int) bool {
+// Largest bounds the magnitudes of a whole tiling's operands, given those before their transforms.
+func (t Tiling) Largest(input, weight int) (int, int) {
 	y, x := t.axes()
-	return max(y.input.gain()*x.input.gain()*input, y.weights.gain()*x.weights.gain()*weight) <= math.MaxInt16
+	return y.input.gain() * x.input.gain() * input, y.weights.gain() * x.weights.gain() * weight
 }
 
 // gain returns the most that a matrix of whole numbers can multiply the largest magnitude by.

@@ -18,6 +18,8 @@ type Winograd struct {
 	// they are used. That is less to fetch, where they come from memory.
 	// The window must be one piece.
 	Raw bool
+	// Crossed has a whole tiling take the fast inner product, with the Result of a CrossedWeights. The window must be one piece.
+	Crossed bool
 }
 
 func (w Winograd) product(set target.Set, y, x Axis) product {
@@ -32,6 +34,9 @@ func (w Winograd) product(set target.Set, y, x Axis) product {
 	if w.FastInner {
 		p.packing = &packing{}
 	}
+	if w.Crossed {
+		return p.inThirds()
+	}
 	return p
 }
 
@@ -39,7 +44,9 @@ func (w Winograd) product(set target.Set, y, x Axis) product {
 func (w Winograd) eachProduct(g *generator, y, x Axis, block region, body func(point vec.Index, p product, tiles tileBox)) {
 	p := w.product(g.Set, y, x)
 	g.eachPoint(w.Tiling, w.Tiling.pieces(y, x), block, func(i vec.Index, d demand) {
-		p.b.base, p.depth = g.at(w.Weights, point{1: i}), [3]int{d.pieces[0], d.pieces[1], w.Channels}
+		if p.b.base = g.at(w.Weights, point{1: i}); !w.Crossed {
+			p.depth = [3]int{d.pieces[0], d.pieces[1], w.Channels}
+		}
 		if d.pieces[0] == 0 {
 			p.depth = noDepth
 		}
@@ -68,7 +75,7 @@ func (w Winograd) Traits() Traits {
 	switch {
 	case w.Raw:
 		t.Algorithm += ", transforming weights"
-	case w.FastInner:
+	case w.FastInner || w.Crossed:
 		t.Algorithm += ", " + fastInnerName
 	}
 	if w.Conv.Traits().Sliding != nil && !w.Raw {
@@ -120,6 +127,9 @@ func (w Winograd) Cycles(set target.Set, microbatch int) (total float64) {
 			cycles = 0.8 * float64(w.Tiling.points()*tiles*w.Channels*set.Vectors(w.Filters))
 		} else if w.Raw {
 			cycles = cycles*float64(w.Channels)/float64(p.depth[2]) + float64(w.Tiling.transformCycles()*float64(w.Channels*set.Vectors(w.Filters)))
+		}
+		if w.Crossed {
+			cycles += float64(w.Tiling.points() * tiles * (2 + set.Vectors(w.Channels)))
 		}
 		cycles *= w.Tiling.needed(block)
 		vectors := w.Tiling.inputVectors(set, y, x, w.Channels) + float64(set.Vectors(w.Filters))
@@ -184,6 +194,9 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 	m := products{Winograd: w.forSubgrid(y, x), generator: g, image: block, tiles: w.Tiling.count(block)}
 	m.in = g.transformInput(0, w.Tiling, w.In, y, x, inputs)
 	m.product = w.product(g.Set, y, x)
+	if w.Crossed {
+		m.sumCrosses()
+	}
 	width := g.tileFor(m.product, [4]int{1, 1, m.tiles, block[3].size}).vectors * g.Lanes
 	if w.FastInner {
 		width = w.fastPanel(g.Set, m.tiles, block[3].size)
@@ -221,6 +234,9 @@ func (m products) multiplyTransformed(y, x Axis) {
 		p.packing = nil
 		if m.FastInner && p.depthCount() > 0 {
 			p.packing = &packing{factors: m.at(m.Factors, point{1: i}), scratch: m.Padded(m.end())}
+		}
+		if m.Crossed {
+			p.crosses = operand{base: m.crossesAt(i), row: tiles.strides(1)}
 		}
 		m.multiplyPoint(p, tiles, i, vec.Index{})
 	})

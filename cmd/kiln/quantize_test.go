@@ -65,6 +65,31 @@ func TestQuantize(t *testing.T) {
 	}
 }
 
+const residual = `input: {shape: [2]}
+layers:
+  - dense: {units: 64, activation: relu}
+  - reshape: {name: start, shape: [16, 4]}
+  - conv: {name: branch, filters: 16, kernel: 3, padding: 1}
+  - add: {from: [branch, start], activation: relu}
+  - flatten
+  - dense: {units: 2}
+loss: cross_entropy
+train: {optimizer: adam, lr: 0.003, batch: 16, epochs: 3}
+`
+
+func TestQuantizeKeepsAShortcutInBytes(t *testing.T) {
+	w := newWorkspace(t, map[string]string{"net.yaml": residual, "train.csv": points(1000, 1, 0)})
+	w.run("kiln train net.yaml --data train.csv -o w")
+	figures := w.records("kiln quantize net.yaml --weights w --data train.csv --all --json -o w8")[0]
+	if figures["after"] < 0.95 {
+		t.Errorf("the accuracy is %v", figures["after"])
+	}
+	w.run("kiln weights show w8", "branch.shortcut_scale")
+	w.run("kiln build net.yaml --weights w8 -o net")
+	w.run("./net selftest", "generic")
+	w.run("kiln export net.yaml --weights w8 -o net.onnx", "w8 is quantised")
+}
+
 // The layer "coarse" reads a small signal beside a large value that it ignores, and 8 bits cannot hold both.
 const coarse = `input: {shape: [2]}
 layers:

@@ -18,21 +18,21 @@ const (
 
 // Mark makes those layers int8 that tensors hold quantised, and the others not.
 func Mark(net *spec.Network, tensors weights.Tensors) {
-	sharers := map[*spec.Layer]*spec.Layer{} // by what they read
+	sharers := map[*spec.Layer]string{} // by what they read
 	for _, layer := range net.AllLayers() {
 		_, scaled := tensors[layer.ParameterName(spec.WeightScale)]
 		_, shared := tensors[layer.ParameterName(spec.ShortcutScale)]
 		layer.Int8 = scaled && layer.Quantisable()
 		layer.SharesInput, layer.RoundedBy = layer.Int8 && shared && layer.MayShareInput(), nil
 		if layer.SharesInput {
-			sharers[layer.From[0]] = layer
+			sharers[layer.From[0]] = layer.Name
 		}
-		for _, from := range layer.From {
-			if layer.Kind == spec.Add && sharers[from] != nil {
+		for i, from := range layer.From {
+			if layer.Kind == spec.Add && sharers[from] != "" {
 				if layer.RoundedBy == nil {
-					layer.RoundedBy = map[*spec.Layer]*spec.Layer{}
+					layer.RoundedBy = map[int]string{}
 				}
-				layer.RoundedBy[from] = sharers[from]
+				layer.RoundedBy[i] = sharers[from]
 			}
 		}
 	}

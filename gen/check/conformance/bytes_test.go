@@ -8,7 +8,6 @@ import (
 
 	"kiln/asm/target"
 	"kiln/gen/compiler"
-	"kiln/gen/compiler/plan"
 )
 
 // Each network keeps values in 8 bits in another way, which its plan must show.
@@ -57,7 +56,7 @@ func TestValuesThatStayInBytes(t *testing.T) {
 		}
 		for _, op := range program.Ops {
 			for _, read := range op.Reads() {
-				if op.Core != nil && read.Sampled() && read.Layout == plan.NHWC && read.PerWord <= 1 && slices.Contains(op.What, "add") {
+				if op.Core != nil && read.Size == op.Space && read.PerWord <= 1 && slices.Contains(op.What, "add") {
 					t.Errorf("%s: %v reads %q in float32", c.name, op, read.Name)
 				}
 			}

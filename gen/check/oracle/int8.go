@@ -33,11 +33,14 @@ func (c call) quantised() call {
 
 // shortcut returns what residual sums read in place of the input that a convolution shares.
 func (p *Pass) shortcut(conv *spec.Layer) []float64 {
-	step, worth := p.weights[conv.ParameterName(spec.InputScale)][0], p.weights[conv.ParameterName(spec.ShortcutScale)][0]
+	step, worth := p.weights[conv.ParameterName(spec.InputScale)], p.weights[conv.ParameterName(spec.ShortcutScale)]
 	values := slices.Clone(p.Values[conv.From[0]])
-	call{Layer: conv, pass: p}.round(values, step)
+	if len(step) == 0 { // the trial of a network's head has no weights from before it
+		return values
+	}
+	call{Layer: conv, pass: p}.round(values, step[0])
 	for i := range values {
-		values[i] *= worth / step
+		values[i] *= worth[0] / step[0]
 	}
 	return values
 }

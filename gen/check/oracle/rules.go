@@ -90,10 +90,10 @@ func (c call) zeroDerivatives() derivatives {
 
 func (p *Pass) call(l *spec.Layer) call {
 	c := call{Layer: l, pass: p, longest: l.Inputs}
-	for _, source := range l.From {
+	for i, source := range l.From {
 		values := p.Values[source]
-		if conv := l.RoundedBy[source]; conv != nil {
-			values = p.shortcut(conv)
+		if conv, shared := l.RoundedBy[i]; shared {
+			values = p.shortcut(&spec.Layer{Name: conv, From: l.From[i : i+1]})
 		}
 		c.inputs = append(c.inputs, values)
 	}

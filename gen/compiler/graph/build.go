@@ -23,13 +23,13 @@ type builder struct {
 	images    map[*Value]flattening // by the flat value
 	indices   map[*Value]*Value     // by the one-hot vectors that they made
 	angles    map[wavesKey]*Value
-	shortcuts map[*spec.Layer]*Value // the rounded input of each convolution that shares it
+	shortcuts map[string]*Value // the rounded input of each convolution that shares it, by name
 }
 
 // Build turns a network's layers into primitives.
 func Build(network *spec.Network, options Options) *Graph {
 	b := &builder{Graph: &Graph{Network: network}, Options: options, images: map[*Value]flattening{}, indices: map[*Value]*Value{}, angles: map[wavesKey]*Value{}}
-	b.shortcuts = map[*spec.Layer]*Value{}
+	b.shortcuts = map[string]*Value{}
 	values, offset := map[*spec.Layer]*Value{}, 0
 	for _, in := range network.Inputs {
 		values[in.Layer] = b.input(in, offset)
@@ -40,12 +40,13 @@ func Build(network *spec.Network, options Options) *Graph {
 		outputs = network.TrainedOutputs()
 	}
 	trained, firstOnly := network.NeededBy(outputs...), b.firstOnly()
+	watch := b.watchInputs(values)
 	var logits *Value
 	for _, b.Layer = range network.Layers {
 		b.Training = options.Training && trained[b.Layer]
 		in := make([]*Value, len(b.Layer.From))
 		for i, from := range b.Layer.From {
-			in[i] = cmp.Or(b.shortcuts[b.Layer.RoundedBy[from]], values[from])
+			in[i] = cmp.Or(b.shortcuts[b.Layer.RoundedBy[i]], values[from])
 		}
 		if b.shape, b.ragged, b.FirstOnly = b.Layer.Shape, b.Layer.Ragged, firstOnly[b.Layer]; b.FirstOnly {
 			b.keepFirst(in)
@@ -65,7 +66,7 @@ func Build(network *spec.Network, options Options) *Graph {
 	if logits != nil {
 		b.Outputs[0] = logits
 	}
-	b.keepNaN(values)
+	watch.spoilOutputs(values)
 	for i, o := range outputs {
 		if b.Layer = o.Layer; o.Layer.Ragged {
 			b.Outputs[i] = b.Unpack(b.Outputs[i])

@@ -3,48 +3,60 @@ package graph
 import (
 	"slices"
 
+	"kiln/asm/expr"
 	"kiln/runtime/engine"
 	"kiln/spec"
 )
 
-// keepNaN makes a quantised network's outputs NaN for a sample that meets a NaN or
+// nanWatch makes a quantised network's outputs NaN for a sample that meets a NaN or
 // an infinity, as they would be in float32. Rounding to bytes would hide it.
-func (b *builder) keepNaN(values map[*spec.Layer]*Value) {
-	quantisedLater := map[*spec.Layer]bool{}
+type nanWatch struct {
+	*builder
+	quantisedLater map[*spec.Layer]bool
+	zeroOrNaN      *expr.Expr // for each sample
+}
+
+// watchInputs comes before the layers, so that the last of them can add its finding to their results.
+func (b *builder) watchInputs(values map[*spec.Layer]*Value) *nanWatch {
+	w := &nanWatch{b, map[*spec.Layer]bool{}, zero}
 	for _, l := range slices.Backward(b.Network.Layers) {
 		for _, from := range l.From {
-			quantisedLater[from] = quantisedLater[from] || quantisedLater[l] || l.Int8
+			w.quantisedLater[from] = w.quantisedLater[from] || w.quantisedLater[l] || l.Int8
 		}
 	}
-	var suspects []*Value
 	for i, in := range b.Network.Inputs {
 		switch {
-		case !quantisedLater[in.Layer] || in.Type.Whole():
+		case !w.quantisedLater[in.Layer] || in.Type.Whole():
 		case in.Ragged:
-			suspects = append(suspects, values[in.Layer])
+			w.search(values[in.Layer])
 		default:
-			suspects = append(suspects, b.Flatten(b.Inputs[i]))
+			w.search(b.Flatten(b.Inputs[i]))
 		}
 	}
-	for _, l := range b.Network.Layers {
-		if quantisedLater[l] && isPartial(l) {
-			suspects = append(suspects, values[l])
+	return w
+}
+
+func (w *nanWatch) search(x *Value) {
+	atEachPosition := w.Compute("find NaN", Batch(x.Shape.With(0, 1)), x.Expr().Sub(x.Expr()).SumAcross())
+	w.zeroOrNaN = w.zeroOrNaN.Add(w.Flatten(w.reduceWithLength(spec.ReduceSum, atEachPosition, otherAxes(x.Shape)...)).Expr())
+}
+
+// spoilOutputs adds what it has found in the inputs, and finds in the layers.
+func (w *nanWatch) spoilOutputs(values map[*spec.Layer]*Value) {
+	for _, l := range w.Network.Layers {
+		if w.quantisedLater[l] && isPartial(l) {
+			w.search(values[l])
 		}
 	}
-	if suspects == nil {
+	if w.zeroOrNaN == zero {
 		return
 	}
-	zeroOrNaN := zero
-	for _, x := range suspects {
-		atEachPosition := b.Compute("find NaN", Batch(x.Shape.With(0, 1)), x.Expr().Sub(x.Expr()).SumAcross())
-		zeroOrNaN = zeroOrNaN.Add(b.Flatten(b.reduceWithLength(spec.ReduceSum, atEachPosition, otherAxes(x.Shape)...)).Expr())
-	}
-	for i, output := range b.Outputs {
-		poison := zeroOrNaN
+	for i, output := range w.Outputs {
+		poison := w.zeroOrNaN
 		if output.Ragged {
-			poison = b.SpreadPositions(engine.Sum, b.Compute("find NaN", Batch(spec.Shape{1}), poison)).Expr()
+			poison = w.SpreadPositions(engine.Sum, w.Compute("find NaN", Batch(spec.Shape{1}), poison)).Expr()
 		}
-		b.Outputs[i] = b.Compute("keep NaN", output.Type, output.Expr().Add(poison))
+		w.Outputs[i] = w.Compute("keep NaN", output.Type, output.Expr().Add(poison))
 	}
 }
 

@@ -44,7 +44,7 @@ func (b *builder) convolve(x *Value, c *Convolution) *Value {
 		return b.bias(b.Add(string(l.Kind), op, Batch(b.shape), in...))
 	}
 	results := b.AddNode(string(l.Kind), op, []Type{Batch(b.shape), Batch(x.Shape)}, append(in, b.parameter(spec.ShortcutScale))).Out
-	b.shortcuts[l] = results[1]
+	b.shortcuts[l.Name] = results[1]
 	return b.bias(results[0])
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"kiln/asm/expr"
 	"kiln/gen/compiler/plan"
+	"kiln/runtime/engine"
 )
 
 // maxFusedNodes bounds an epilogue, which is unrolled over a whole register tile.
@@ -17,6 +18,9 @@ func fuse(p *plan.Program) {
 	seen := newOrder()
 	for _, op := range hoisted(p.Ops) {
 		place := seen.after(op)
+		if n := len(ops); n > 0 && searchesSamples(ops[n-1], op) {
+			place = n
+		}
 		if place == 0 || !merge(ops[place-1], op) {
 			ops = append(ops, op)
 			place = len(ops)
@@ -24,6 +28,13 @@ func fuse(p *plan.Program) {
 		seen.record(op, place)
 	}
 	p.Ops = ops
+}
+
+// searchesSamples reports whether an operation goes across the caller's samples, which the next reads too. One kernel can do both.
+func searchesSamples(op, next *plan.Op) bool {
+	return op.Elementwise() && op.CrossesChannels() && slices.ContainsFunc(op.Reads(), func(t *plan.Tensor) bool {
+		return t.Scope == engine.Source && slices.Contains(next.Reads(), t)
+	})
 }
 
 // merge adds next's writes to op's, if that changes no result.

@@ -3,6 +3,7 @@ package passes
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"kiln/asm/expr"
 	"kiln/asm/kernel"
@@ -13,7 +14,7 @@ import (
 const (
 	largestWeight = 127
 	// wholeWinogradGain is the factor by which it must beat direct convolution, to pay for its larger weights and code.
-	wholeWinogradGain = 0.9
+	wholeWinogradGain = 0.95
 )
 
 // wholeWinogradForms lists the ways to do a quantised convolution exactly by Winograd's algorithms, in 16 bits.
@@ -23,7 +24,9 @@ func wholeWinogradForms(p *plan.Program, op *plan.Op) (forms [][]*plan.Op) {
 	}
 	window := op.Core.(kernel.Conv).Window
 	for _, tiling := range pixelTilings(&window, kernel.MaxWholePoints) {
-		if tiling.Whole = true; tooMuchCode(tiling, window) || !tiling.Fits(op.Integers.High, largestWeight) {
+		tiling.Whole = true
+		input, weight := tiling.Largest(op.Integers.High, largestWeight)
+		if tooMuchCode(tiling, window) || max(input, weight) > math.MaxInt16 {
 			continue
 		}
 		n := narrowing{program: p, op: op, format: shortsFormat(p.ISA)}
@@ -36,9 +39,30 @@ func wholeWinogradForms(p *plan.Program, op *plan.Op) (forms [][]*plan.Op) {
 		core.Axes = window.Axes
 		transform := transformWeights(convolution, core.Window, tiling)
 		convolution.Core, convolution.Inputs[1] = kernel.Winograd{Conv: core, Tiling: tiling}, transform.Stores[0].To
-		forms = append(forms, append(n.ops, transform, convolution))
+		form := append(n.ops, transform, convolution)
+		forms = append(forms, form)
+		if p.ISA.VNNI && p.ISA.AddsPerCycle > 0 && tiling.Pieces(window) == 1 && core.Channels >= fewestCrossedWords && input+weight <= math.MaxInt16 {
+			forms = append(forms, crossed(form))
+		}
 	}
 	return forms
+}
+
+// fewestCrossedWords is the least depth that could pay for the cross sums.
+const fewestCrossedWords = 12
+
+// crossed returns a form with the fast inner product.
+func crossed(form []*plan.Op) []*plan.Op {
+	op := form[len(form)-1].Clone()
+	core, arrange := op.Core.(kernel.Winograd), kernel.CrossedWeights{Size: op.Inputs[1].Size}
+	weights := &plan.Tensor{Name: op.Inputs[1].Name + ", crossed", Size: arrange.ResultSize(), Layout: plan.Panels}
+	cross := &plan.Op{
+		Layers: op.Layers[:1], What: []string{"cross weights"}, Space: weights.Size,
+		Core: arrange, Inputs: []*plan.Tensor{op.Inputs[1]}, Stores: []plan.Write{{To: weights, Value: kernel.Result}},
+	}
+	core.Crossed = true
+	op.Core, op.Inputs[1] = core, weights
+	return append(slices.Clone(form[:len(form)-1]), cross, op)
 }
 
 // divided returns the sum as a float32, given a Result that is a multiple of it modulo 2 to the 32. An odd
