@@ -259,7 +259,7 @@ func largeConv(p *problem) {
 func (p *problem) correlation(g geometry, in *array) kernel.WeightGradient {
 	delta, products, accumulates := p.output("delta", g.outSize(), plan.NHWC), g.products(), p.coin() || g.out[0]*g.out[1] > 1000
 	var end sink
-	if accumulates {
+	if accumulates || p.coin() { // as an update does, which shows any weight that two parts make
 		end = p.accumulated(g.weightSize(), plan.Panels)
 	} else {
 		end = p.stored(kernel.Result, g.weightSize(), plan.Panels)

@@ -39,6 +39,9 @@ type WeightUse struct {
 	Divisible bool // each processor can keep some of them, and repeat little of another's work
 }
 
+// EnoughRows of a product fill its register tiles, and pay for reading its weights.
+const EnoughRows = 32
+
 // Sliding is a core whose window slides down its first input.
 type Sliding interface {
 	// Slide returns the input row where the first window starts, the rows from

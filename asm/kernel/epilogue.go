@@ -60,8 +60,9 @@ type cell struct {
 	at    point
 	lanes int
 	value vec.Value
-	pair  [3]int // if not zero, the vector's second half is for the position this far on
-	row   int    // its position's place in any rowValues
+	pair  [3]int    // if not zero, the vector's second half is for the position this far on
+	row   int       // its position's place in any rowValues
+	slot  vec.Index // the copy of a view that it is in
 }
 
 // vectors calls body for each vector of a span of channels, unrolled.
@@ -99,7 +100,7 @@ func (g *generator) read(v View, c cell) vec.Value {
 		return g.lowHalves(g.read(v, first), g.read(v, second))
 	}
 	if v.Stride[3] == 0 {
-		return g.Broadcast(g.at(v, c.at))
+		return g.Broadcast(g.cellAt(v, c))
 	}
 	return g.LoadFirst(g.wordsOf(v, c))
 }
@@ -123,7 +124,7 @@ func (g *generator) write(v View, c cell, value vec.Value) {
 func (g *generator) wordsOf(v View, c cell) (first vec.Address, count int) {
 	perWord := max(v.PerWord, 1)
 	c.at[3] = c.at[3].Over(perWord)
-	return g.at(v, c.at), g.lanesOf(v, c) / perWord
+	return g.cellAt(v, c), g.lanesOf(v, c) / perWord
 }
 
 // finish applies an epilogue to cells.
@@ -176,9 +177,12 @@ func (e evaluation) finish(epilogue Epilogue, sums []vec.Value) {
 		sums[k] = e.sum(sums[k], w.Value)
 	}
 	for k, w := range epilogue.Stores {
-		for i, c := range e.cells {
-			e.write(w.To, c, stored[k][i])
-		}
+		e.eachSlot(w.To, 0, func(slot vec.Index) {
+			for i, c := range e.cells {
+				c.slot = slot
+				e.write(w.To, c, stored[k][i])
+			}
+		})
 	}
 }
 

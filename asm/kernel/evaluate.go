@@ -31,6 +31,10 @@ func (e evaluation) of(x *expr.Expr) []vec.Value {
 	if x.Op == vec.Const {
 		return slices.Repeat([]vec.Value{e.Const(x.Value)}, len(e.cells))
 	}
+	if view, isView := x.Leaf.(View); isView && view.Slots > 1 {
+		e.known[x] = e.readSlots(view, e.cells)
+		return e.known[x]
+	}
 	operands := make([][]vec.Value, len(x.Args))
 	for _, leaves := range []bool{false, true} { // leaves last, so that they hold registers briefly
 		for k, arg := range x.Args {

@@ -39,9 +39,9 @@ type Schedule struct {
 	Varying    bool // the samples are many, and differ in number from call to call
 	Chunk      int  // how many samples a call usually has; needed only with Ahead
 	Ahead      []Fetch
-	// Grid, if set, stands for Parts and ByChannel. It is the rows, columns and channels
-	// of each part, in multiples of the core's Traits.Grain and of whole vectors.
-	Grid [3]int
+	// Grid, if set, stands for Parts and ByChannel. It is the size of each part, in multiples
+	// of the core's Traits.Grain and of whole vectors. A size of 0 leaves its axis whole.
+	Grid [4]int
 	// Sequential has every product sum its depths one after another. Its results
 	// then have the bits of any kernel for that descriptor which is not Reordered.
 	Sequential bool
@@ -95,6 +95,9 @@ type View struct {
 	// PerWord, if above 1, is how many channels share a word. An epilogue reads and
 	// stores them packed at the start of a vector, and a Conv takes the words as channels.
 	PerWord int
+	// Slots, if above 1, is how many copies of the array there are, SlotWords apart.
+	// An epilogue reads their total, and writes to them all.
+	Slots, SlotWords int
 }
 
 // inPanels reports whether memory runs through all positions of one vector

@@ -28,8 +28,21 @@ func inGrid(pose func(*problem)) func(*problem) {
 	return func(p *problem) {
 		pose(p)
 		grain := p.kernels[len(p.kernels)-1].(kernel.Core).Traits().Grain
-		p.schedule.Grid, p.schedule.Sequential = [3]int{p.between(1, 3) * grain[0], p.between(1, 3) * grain[1], p.between(1, 2) * p.Lanes}, true
+		p.schedule.Grid, p.schedule.Sequential = [4]int{0, p.between(1, 3) * grain[0], p.between(1, 3) * grain[1], p.between(1, 2) * p.Lanes}, true
 	}
+}
+
+// inItsOwnParts has a family's kernel cut itself for many cores.
+func inItsOwnParts(pose func(*problem)) func(*problem) {
+	return func(p *problem) {
+		pose(p)
+		p.schedule = p.kernels[0].(kernel.Core).Split(p.Set, 64)
+	}
+}
+
+// broadWindow has enough weights to be cut on every axis.
+func broadWindow(p *problem) geometry {
+	return square(3, 3, p.between(1, 3), p.between(60, 130), p.between(40, 140))
 }
 
 // family is a kind of case. Go compiles slowly, so the portable set gets fewer of each.
@@ -70,6 +83,8 @@ var floatFamilies = []family{
 	{"winograd on raw weights", 14, 4, rawWinograd},
 	{"conv in a grid of parts", 7, 2, inGrid(conv(plainWindow))},
 	{"winograd in a grid of parts", 7, 1, inGrid(winograd(tiledWindow))},
+	{"weight gradient in a grid of parts", 7, 2, inItsOwnParts(weightGradient(broadWindow))},
+	{"winograd gradient in a grid of parts", 2, 1, inItsOwnParts(winogradGradient(deepTiledWindow))},
 	{"winograd gradient", 21, 7, winogradGradient(tiledWindow)},
 	{"winograd gradient beyond the cache", 2, 1, winogradGradient(deepTiledWindow)},
 	{"dense of varying rows", 7, 1, varyingDense},

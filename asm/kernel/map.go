@@ -24,9 +24,13 @@ func (Map) Traits() Traits { return Traits{} }
 // WeightUse implements Core.
 func (Map) WeightUse(target.Set) WeightUse { return WeightUse{} }
 
-// Split cuts through an image or a table, and anything else by channels.
-func (m Map) Split(_ target.Set, parts int) Schedule {
-	byPosition := m.Size[0] == 0 || len(m.Epilogue.Stores) > 0 && !m.Epilogue.Stores[0].To.inPanels()
+// Split cuts through an image or a table, and anything else by channels. Weights of few filters are cut both ways.
+func (m Map) Split(set target.Set, parts int) Schedule {
+	inPanels := len(m.Epilogue.Stores) > 0 && m.Epilogue.Stores[0].To.inPanels()
+	if vectors := set.Vectors(m.Size[3]); inPanels && parts >= 2*vectors {
+		return Schedule{Parts: parts, Grid: [4]int{2: evenly(m.Size[2], ceilDiv(m.Size[2], parts/vectors)), 3: set.Lanes}}
+	}
+	byPosition := m.Size[0] == 0 || len(m.Epilogue.Stores) > 0 && !inPanels
 	return Schedule{Parts: parts, ByChannel: !byPosition || m.Size[1]*m.Size[2] == 1}
 }
 
@@ -49,8 +53,8 @@ func (m Map) generate(g *generator) {
 	}
 	space := whole(m.Size)
 	if across != nil {
-		if g.schedule.ByChannel {
-			g.schedule.Parts = 1
+		if g.schedule.ByChannel || g.schedule.Grid != [4]int{} {
+			g.schedule.Parts, g.schedule.Grid = 1, [4]int{}
 		}
 		m.rows(g, across)
 		return

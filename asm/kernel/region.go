@@ -1,6 +1,10 @@
 package kernel
 
-import "kiln/asm/vec"
+import (
+	"cmp"
+
+	"kiln/asm/vec"
+)
 
 // span is a range of positions on one axis.
 type span struct {
@@ -45,11 +49,11 @@ func (g *generator) blocks(r region, size [4]int, body func(region)) {
 
 // parts cuts a region into the kernel's parts, each a multiple of grain.
 func (g *generator) parts(r region, grain [4]int, body func(region)) {
-	if grid := g.schedule.Grid; grid != [3]int{} {
+	if grid := g.schedule.Grid; grid != [4]int{} {
 		if grain[2] == r[2].size { // rows that must stay whole
-			grid[1] = 0
+			grid[2] = 0
 		}
-		g.blocks(r, [4]int{1: grid[0], 2: grid[1]}, func(r region) { r.cut(g.Parts, 3, grid[2], body) })
+		g.grid(r, grid, body)
 		return
 	}
 	axis := 3
@@ -61,6 +65,13 @@ func (g *generator) parts(r region, grain [4]int, body func(region)) {
 	}
 	grains := ceilDiv(r[axis].size, grain[axis])
 	r.cut(g.Parts, axis, evenly(grains, ceilDiv(grains, max(g.schedule.Parts, 1)))*grain[axis], body)
+}
+
+// grid cuts a region into parts of a size. Those with the same filters are neighbours, since they share weights.
+func (g *generator) grid(r region, size [4]int, body func(region)) {
+	r.cut(g.Tiles, 3, cmp.Or(size[3], r[3].size), func(r region) {
+		g.blocks(r, [4]int{size[0], size[1]}, func(r region) { r.cut(g.Parts, 2, cmp.Or(size[2], r[2].size), body) })
+	})
 }
 
 // samples runs through the kernel's samples, up to a microbatch at a time.

@@ -39,13 +39,26 @@ func (w WeightGradient) WeightUse(target.Set) WeightUse {
 	return WeightUse{Words: words, Rows: w.Positions([2]int{1, 1}), TaskWords: words}
 }
 
-// Split cuts by filters, or by positions if each part has a copy of the sums.
-func (w WeightGradient) Split(_ target.Set, parts int) Schedule {
-	const mostCopies = 4
+// Split cuts the weights, or the positions if each part has a copy of the sums.
+func (w WeightGradient) Split(set target.Set, parts int) Schedule {
+	const mostCopies, fewestChannels = 4, 2 * target.LineWords
 	if w.Accumulates {
 		return Schedule{Parts: min(parts, mostCopies)}
 	}
-	return Schedule{Parts: parts, ByChannel: true}
+	filters := w.partFilters(set, parts)
+	rest := parts / ceilDiv(w.Filters, filters)
+	if rest < 2 || !w.OneMatrix() {
+		return Schedule{Parts: parts, ByChannel: true}
+	}
+	grid := [4]int{3: filters}
+	for axis, subgrids := range w.Axes {
+		taps := subgrids[0].Taps
+		grid[axis] = evenly(taps, ceilDiv(taps, rest))
+		rest = ceilDiv(rest, ceilDiv(taps, grid[axis]))
+	}
+	lines := ceilDiv(w.Channels, target.LineWords)
+	grid[2] = max(fewestChannels, evenly(lines, ceilDiv(lines, rest))*target.LineWords)
+	return Schedule{Parts: parts, ByChannel: true, Grid: grid}
 }
 
 // Cycles implements Core.
@@ -100,6 +113,8 @@ func (w WeightGradient) parts(g *generator, weights region, filters int, tile [2
 	moreTapsThanGrains := positions[1].size == 1 && weights[0].size > weights[3].size/filters // a dense layer's image
 	g.schedule.ByChannel = onlyWeights
 	switch {
+	case g.schedule.Grid != [4]int{}:
+		g.grid(weights, g.schedule.Grid, some)
 	case onlyWeights && moreTapsThanGrains:
 		weights.cut(g.Parts, 0, ceilDiv(weights[0].size, max(g.schedule.Parts, 1)), some)
 	case onlyWeights:
@@ -117,7 +132,9 @@ func (w WeightGradient) sum(g *generator, r, positions region, finish func([]cel
 	p.farRows = !w.Accumulates && w.In.Far && w.Channels >= 4*target.LineWords && r[0].size*r[1].size == 1
 	p.upcoming = func(_, later region) []vec.Stream { return g.streams(later, w.Epilogue.views()...) }
 	g.groups(w.Window, r, func(r region, start vec.Index, channels span) {
-		r[2] = channels
+		if !w.OneMatrix() { // otherwise the region may have only some of them
+			r[2] = channels
+		}
 		p.a.base = g.at(w.In, point{1: vec.At(w.Axes[0][0].Origin), 2: vec.At(w.Axes[1][0].Origin), 3: start})
 		p.a.base = p.a.at(point{}, positions.origin())
 		g.multiply(p, r, finish)

@@ -156,20 +156,23 @@ func (w Window) density(set target.Set) (share float64) {
 }
 
 // filterGrain returns the filters that a part must hold a multiple of.
-func (g *generator) filterGrain(w Window) int {
+func (g *generator) filterGrain(w Window) int { return w.partFilters(g.Set, g.schedule.Parts) }
+
+// partFilters returns the filters in each of about so many parts.
+func (w Window) partFilters(set target.Set, parts int) int {
 	if w.Groups > 1 {
 		return w.Filters
 	}
-	vectors := g.Vectors(w.Filters)
+	vectors := set.Vectors(w.Filters)
 	if w.Within[1] > 0 {
-		return vectors * g.Lanes
+		return vectors * set.Lanes
 	}
-	fewest := max(1, min(int(g.MultiplyAddLatency), vectors/2)) // one row's sums must hide the latency
-	parts := max(1, min(g.schedule.Parts, ceilDiv(vectors, fewest)))
+	fewest := max(1, min(int(set.MultiplyAddLatency), vectors/2)) // one row's sums must hide the latency
+	parts = max(1, min(parts, ceilDiv(vectors, fewest)))
 	if parts%2 == 1 || vectors%parts != 0 { // a power of two shares evenly among cores
 		parts = 1 << (bits.Len(uint(parts)) - 1)
 	}
-	return ceilDiv(vectors, parts) * g.Lanes
+	return ceilDiv(vectors, parts) * set.Lanes
 }
 
 // band returns the rows and columns of a block of an image that stays in L2,

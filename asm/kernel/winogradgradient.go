@@ -49,9 +49,14 @@ func (w WinogradGradient) WeightUse(set target.Set) WeightUse {
 	return WeightUse{Words: words, Rows: w.Positions(w.Tiling.Outputs), TaskWords: passes * words}
 }
 
-// Split cuts as the direct gradient does.
+// Split makes parts of whole blocks, unless each has a copy of the sums.
 func (w WinogradGradient) Split(set target.Set, parts int) Schedule {
-	return w.WeightGradient.Split(set, parts)
+	if w.Accumulates {
+		return w.WeightGradient.Split(set, parts)
+	}
+	channels, filters := w.width(set)
+	blocks, rest := ceilDiv(w.Channels, channels), ceilDiv(parts, ceilDiv(w.Filters, filters))
+	return Schedule{Parts: parts, ByChannel: true, Grid: [4]int{2: evenly(blocks, ceilDiv(blocks, rest)) * channels, 3: filters}}
 }
 
 // Cycles implements Core.

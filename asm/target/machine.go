@@ -3,6 +3,10 @@ package target
 // LineWords is the size of a cache line. The runtime aligns memory to it, so it is the same for every machine.
 const LineWords = 16
 
+// InOddLines rounds up to an odd number of cache lines, so that arrays of one
+// size, read side by side, fall in different sets.
+func InOddLines(words int) int { return ((words+LineWords-1)/LineWords | 1) * LineWords }
+
 // Machine is the processor that costs are estimated for. It is never the one
 // that kiln runs on, so that one spec always gives the same code. Sizes are in
 // 4-byte words, and times in cycles.

@@ -50,3 +50,23 @@ func (k kernels) checkAnyThreads(t *testing.T, counts []int) {
 		}
 	}
 }
+
+// A large batch has many slots for each sum, and its steps in Go have parts.
+func TestLargeBatch(t *testing.T) {
+	const train = "\nloss: mse\ntrain: {optimizer: sgd, lr: 0.01, batch: 256}"
+	var subjects []subject
+	for _, c := range []struct{ name, source, inParts string }{
+		{"statistics", "input: {shape: [34, 8, 8]}\nlayers: [linear: {shift: 30}, batchnorm, conv: {filters: 3, kernel: 1}, global_avgpool]", "Moments"},
+		{"embedding", "input: {shape: [64], tokens: 50}\nlayers: [embedding: {size: 33}, global_avgpool]", "LookUpGradient"},
+	} {
+		net := parse(t, c.name, c.source+train)
+		program, err := compiler.Plan(net, target.AVX512, compiler.Options{Mode: compiler.Train})
+		inParts := func(op *plan.Op) bool { return op.Host != nil && op.Host.Method == c.inParts && op.Host.Parts > 1 }
+		if err != nil || !slices.ContainsFunc(program.Ops, inParts) {
+			t.Fatalf("%s has no %s in parts: %v", c.name, c.inParts, err)
+		}
+		subjects = append(subjects, subject{net, func(t *testing.T, k kernels) { onSomeDraw(t, k.trainingFaults) }})
+	}
+	sets := kernelSets()
+	checkWith(t, subjects, compiler.Options{ISAs: sets[len(sets)-1:], Here: true})
+}

@@ -160,7 +160,9 @@ func (w *writer) argument(buffer any) string {
 // view returns a tensor's engine.View as Go.
 func (w *writer) view(t *plan.Tensor) string {
 	v, ragged := t.View(w.ISA), ""
-	if t.Sum {
+	if t.Slots == 1 { // every part has the same one
+		v.Stride[0] = 0
+	} else if t.Sum {
 		v.Stride[0] = t.SlotWords(w.ISA)
 	}
 	if t.Ragged() {

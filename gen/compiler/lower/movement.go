@@ -111,7 +111,9 @@ func (l *lowerer) indexed(what, method string, shape spec.Shape, from *plan.Tens
 func (l *lowerer) lookUpGradient(shape spec.Shape, delta, indices *value) *value {
 	total := l.tensor("weight gradient", l.sizeOfType(graph.Type{Shape: shape}))
 	total.Sum = true
-	op := l.emitHost("weight gradient", "LookUpGradient", []*plan.Tensor{total}, []*plan.Tensor{l.vectors(delta), l.scalars(indices)})
-	op.Host.Cycles = float64(delta.shape.Size())
+	const mostParts = 32 // each reads all the indices
+	parts := l.hostParts(delta.shape.Size(), mostParts)
+	op := l.emitHost("weight gradient", "LookUpGradient", []*plan.Tensor{total}, []*plan.Tensor{l.vectors(delta), l.scalars(indices)}, parts)
+	op.Host.Cycles, op.Host.Parts = float64(delta.shape.Size()), parts
 	return l.held(shape, total)
 }

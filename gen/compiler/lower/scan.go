@@ -50,10 +50,9 @@ func (l *lowerer) scan(n *graph.Node, scan graph.Scan) (results []*value) {
 
 // estimate turns the costs of one position of one sequence into those that the passes ask for.
 func (s *scanner) estimate() {
-	const rowsWanted = 32 // by wantedMicrobatch
 	host, sequences, length := s.op.Host, s.op.Space[1], s.op.Space[2]
 	host.Cycles *= float64(sequences * length)
-	host.Weights.Rows = sequences * rowsWanted / sharedRows
+	host.Weights.Rows = sequences * kernel.EnoughRows / sharedRows
 	host.Weights.TaskWords = length * host.Weights.Words * s.ISA.MemoryWordsPerCycle / (2 * s.ISA.L2WordsPerCycle)
 }
 
@@ -64,8 +63,7 @@ func (s *scanner) sweep(sweep graph.Sweep, along *plan.Tensor) plan.Literal {
 		s.offsets[r], s.pitch = s.pitch, s.pitch+s.ISA.Padded(r.Size)
 		starts.Elements, ends.Elements = append(starts.Elements, s.state(r, r.Start)...), append(ends.Elements, s.state(r, r.End)...)
 	}
-	// An odd number of lines puts the sequences in different sets of a cache.
-	s.pitch = ((s.pitch+target.LineWords-1)/target.LineWords | 1) * target.LineWords
+	s.pitch = target.InOddLines(s.pitch)
 	s.op.Host.Scratch = max(s.op.Host.Scratch, engine.ScanWidth*s.pitch)
 	for _, step := range sweep.Steps {
 		if step.Product != nil {

@@ -4,6 +4,7 @@ import (
 	"kiln/asm/expr"
 	"kiln/gen/compiler/graph"
 	"kiln/gen/compiler/plan"
+	"kiln/runtime/engine/learn"
 )
 
 const (
@@ -17,6 +18,12 @@ func (l *lowerer) batchRows() int {
 		return l.Batch * l.TypicalLength()
 	}
 	return l.Batch
+}
+
+// hostParts returns the parts of a step in Go that may go through some values of every row of a batch.
+func (l *lowerer) hostParts(values, most int) int {
+	const partValues = 1 << 18 // beside which a barrier costs nothing
+	return max(1, min(most, l.batchRows()*values/partValues))
 }
 
 // sum returns the sum of x over all samples and positions, for each channel. Only one operation may read it.
@@ -49,6 +56,7 @@ func (l *lowerer) moments(in []*value, eps float64) []*value {
 		}
 		from = append(from, t)
 	}
-	l.emitHost("moments", "Moments", []*plan.Tensor{mean, variance}, from, eps)
+	parts := l.hostParts(plan.Count(from[0].Size), (channels[0]+learn.MomentChannels-1)/learn.MomentChannels)
+	l.emitHost("moments", "Moments", []*plan.Tensor{mean, variance}, from, eps, parts).Host.Parts = parts
 	return []*value{l.held(channels, mean), l.held(channels, variance)}
 }

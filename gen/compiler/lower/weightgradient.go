@@ -13,7 +13,7 @@ import (
 func (l *lowerer) weightGradient(c *convolution, x, delta *value) *value {
 	in, out, total := l.image(c, x), l.nhwc(delta), c.weights.like(" gradient")
 	makeRoom(in, c.Window)
-	tasks := min(typicalTasks, 4*l.Batch) // one sample's are bands of its rows
+	tasks := min(max(typicalTasks, l.Batch/typicalTasks), 4*l.Batch) // a large batch has more, and one sample's are bands of its rows
 	early := tasks*plan.Count(total.Size) < l.batchRows()*(plan.Count(in.Size)+plan.Count(out.Size))
 	emit := func() *plan.Op {
 		op := l.emitCore("weight gradient", kernel.WeightGradient{Window: c.Window, Accumulates: early}, total, in, out)

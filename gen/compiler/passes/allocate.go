@@ -26,7 +26,7 @@ func allocate(p *plan.Program) {
 	tensors, extents := findExtents(p)
 	crowded := weightWords(p) > 2*p.ISA.L2Words
 	renewed, lives := renewed(p), passingWeights(p)
-	var whole, images, worker, passing []tenant
+	var whole, images, worker, passing, sums []tenant
 	for _, t := range tensors {
 		e, words := extents[t], t.Words(p.ISA)
 		shared := e.phase == nil || e.phase.InParts()
@@ -37,13 +37,13 @@ func allocate(p *plan.Program) {
 		case passes:
 			t.Scope, passing = engine.Weights, append(passing, tenant{t, words, life})
 		case t.Sum:
-			t.Scope, t.Slots = engine.Slot, 1
+			t.Scope, t.Slots, sums = engine.Slot, 1, append(sums, tenant{Tensor: t, life: e.phases})
 		case renewed[t] && words > transientWords(p):
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, words, e.phases})
 		case !t.Sampled():
 			t.Scope, t.Offset = engine.Weights, p.WeightWords
 			t.Cold = crowded && words > 4*p.ISA.L1Words
-			p.WeightWords += inLines(words)
+			p.WeightWords += target.InOddLines(words)
 		case t.Kept:
 			t.Scope, whole = engine.Whole, append(whole, tenant{t, p.Room(t, p.Samples) * words, always(p)})
 		case shared && words >= imageWords && !t.Ragged():
@@ -58,19 +58,27 @@ func allocate(p *plan.Program) {
 	}
 	p.WholeWords, p.WorkerWords = packShared(whole, images, p.Samples), pack(worker)
 	placePassing(p, passing, lives)
-	countSlots(p)
-	for _, t := range tensors {
-		if t.Sum {
-			t.Offset = p.WeightWords
-			p.WeightWords += t.Slots * t.SlotWords(p.ISA)
-		}
-	}
+	placeSums(p, sums)
 	for _, t := range worker {
 		if t.Zero != 0 && t.Halo != [2][2]int{} {
 			p.Fills = append(p.Fills, engine.Fill{Offset: t.Offset, Words: t.words, Bits: t.Zero})
 		}
 	}
 	p.Allocated = true
+}
+
+// placeSums has sums share memory, which then stays in cache. Each finds it
+// zero, because the reader of the one before has cleared it.
+func placeSums(p *plan.Program, sums []tenant) {
+	countSlots(p)
+	for i, t := range sums {
+		sums[i].words = t.Slots * t.SlotWords(p.ISA)
+	}
+	words := pack(sums)
+	for _, t := range sums {
+		t.Offset += p.WeightWords
+	}
+	p.WeightWords += words
 }
 
 // countSlots gives each sum a copy for each task that adds to it. It comes
@@ -82,7 +90,7 @@ func countSlots(p *plan.Program) {
 				sums, tasks := slices.DeleteFunc(op.Writes(), func(t *plan.Tensor) bool { return !t.Sum }), 0
 				if op.BySample {
 					tasks = ceilDiv(p.Samples, phase.Shard)
-				} else if len(sums) > 0 {
+				} else if len(sums) > 0 && op.Host == nil { // the parts of a host write apart
 					tasks = op.Parts(p.ISA)
 				}
 				for _, t := range sums {
@@ -97,7 +105,7 @@ func countSlots(p *plan.Program) {
 // memory which is used again stays with the core that has the sample.
 func packShared(others, images []tenant, samples int) (words int) {
 	const reach = 1 << 27 // of a kernel's displacements, with room to spare
-	pitch := inLines(pack(images))
+	pitch := target.InOddLines(pack(images))
 	if len(images) == 0 || pitch*min(samples, 2*maxMicrobatch) > reach {
 		for _, t := range images {
 			others = append(others, tenant{t.Tensor, samples * t.words, t.life})
@@ -110,10 +118,6 @@ func packShared(others, images []tenant, samples int) (words int) {
 	}
 	return words + samples*pitch
 }
-
-// inLines rounds up to an odd number of cache lines, so that arrays of one
-// size, read side by side, fall in different sets.
-func inLines(words int) int { return (ceilDiv(words, target.LineWords) | 1) * target.LineWords }
 
 func findExtents(p *plan.Program) ([]*plan.Tensor, map[*plan.Tensor]extent) {
 	var tensors []*plan.Tensor

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kiln/asm/expr"
+	"kiln/asm/kernel"
 	"kiln/asm/target"
 	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
@@ -16,7 +17,7 @@ const maxMicrobatch = 32
 // wantedMicrobatch returns how many samples an operation would like at a time: enough
 // to fill its register tiles and pay for reading its weights. 0 means any number.
 func wantedMicrobatch(set target.Set, op *plan.Op) int {
-	const smallWords, enoughRows = 2048, 32
+	const smallWords = 2048
 	use := op.WeightUse(set)
 	if use.Rows == 0 {
 		if slices.ContainsFunc(op.Tensors(), func(t *plan.Tensor) bool { return t.Sampled() && t.Words(set) > smallWords }) {
@@ -28,7 +29,7 @@ func wantedMicrobatch(set target.Set, op *plan.Op) int {
 		return 1
 	}
 	microbatch := 1
-	for microbatch < maxMicrobatch && microbatch*use.Rows < enoughRows {
+	for microbatch < maxMicrobatch && microbatch*use.Rows < kernel.EnoughRows {
 		microbatch *= 2
 	}
 	return microbatch

@@ -9,11 +9,18 @@ import (
 const (
 	// commonCores are those of most machines. Work is cut for more only where that costs these little.
 	commonCores     = 16
+	manyCores       = 64
+	largeBatch      = 256 // a sign of a machine of manyCores
 	mostCores       = 256
 	partCycles      = 20_000          // the least work worth a part of its own
 	lightPartCycles = 4_000           // if it needs no pass over weights
-	longPartCycles  = 16 * partCycles // and past commonCores of them
+	longPartCycles  = 16 * partCycles // and past plannedCores of them
 )
+
+// plannedCores returns how many cores each phase should keep busy.
+func plannedCores(p *plan.Program) int {
+	return max(commonCores, min(manyCores, manyCores*p.Samples/largeBatch))
+}
 
 // divide decides how each operation's work is shared: by samples, or in parts.
 func divide(p *plan.Program) {
@@ -31,13 +38,14 @@ func divide(p *plan.Program) {
 		}
 		op.Cycles = cycles(p.ISA, op, microbatch)
 		op.BySample = goesBySample(p, op)
-		if !op.BySample {
-			op.Schedule = parts(p, op, totalCycles(p, op))
-			op.Schedule.Microbatch = ceilDiv(p.Samples, ceilDiv(p.Samples, 2*maxMicrobatch))
-			if op.Ragged() {
-				op.Schedule.Microbatch, op.Schedule.Varying = maxMicrobatch, true
-			}
-		}
+	}
+}
+
+// setMicrobatch has an operation take some samples at a time. A ragged one takes positions, whose number varies.
+func setMicrobatch(op *plan.Op, samples int) {
+	op.Schedule.Microbatch, op.Schedule.Varying = samples, op.Ragged()
+	if op.Ragged() {
+		op.Schedule.Microbatch = maxMicrobatch
 	}
 }
 
@@ -132,7 +140,7 @@ func parts(p *plan.Program, op *plan.Op, cycles float64) kernel.Schedule {
 	}
 	cycles = max(cycles, fetchCycles(p.ISA, words))
 	worth := 1
-	for worth < commonCores && cycles >= float64(2*worth*least) || worth < mostCores && cycles >= float64(2*worth*longPartCycles) {
+	for worth < plannedCores(p) && cycles >= float64(2*worth*least) || worth < mostCores && cycles >= float64(2*worth*longPartCycles) {
 		worth *= 2
 	}
 	return op.Split(p.ISA, worth)

@@ -41,7 +41,7 @@ func pack(tenants []tenant) (words int) {
 	slices.SortStableFunc(tenants, func(a, b tenant) int { return cmp.Compare(b.words, a.words) })
 	memory, reserved := &timeline{time: always}, map[haloShape]*homes{}
 	for _, t := range tenants {
-		size := inLines(t.words + target.LineWords/2) // a vector may be read past the last position
+		size := target.InOddLines(t.words + target.LineWords/2) // a vector may be read past the last position
 		if t.Halo == [2][2]int{} {
 			t.Offset = memory.take(size, t.life)
 		} else {

@@ -32,7 +32,7 @@ func refine(p *plan.Program) {
 			continue
 		}
 		schedule, grain := op.Schedule, op.Traits().Grain
-		schedule.Grid = [3]int{fine[0] * grain[0], fine[1] * grain[1], fine[2] * p.ISA.Lanes}
+		schedule.Grid = [4]int{0, fine[0] * grain[0], fine[1] * grain[1], fine[2] * p.ISA.Lanes}
 		schedule.Sequential, schedule.Ahead = true, nil
 		if !schedule.Varying {
 			schedule.Microbatch = 1

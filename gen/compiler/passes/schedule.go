@@ -12,9 +12,13 @@ func schedule(p *plan.Program) {
 	groups := phaseGroups(p)
 	solo := p.Mode != plan.Predict && p.Samples > 1 && !worthSharing(p, len(groups))
 	p.Ops = slices.Concat(groups...)
+	slots := map[*plan.Tensor]int{} // about how many tasks add to each sum
 	for _, ops := range groups {
 		phase := &plan.Phase{Stages: []*plan.Stage{{Ops: ops}}}
 		for _, op := range ops {
+			if !op.BySample {
+				cutInParts(p, op, slots)
+			}
 			if !solo {
 				phase.Cycles += int(totalCycles(p, op))
 			}
@@ -23,8 +27,26 @@ func schedule(p *plan.Program) {
 			phase.Shard = shardSize(p, ops, phase.Cycles)
 			phase.Stages = stages(p, ops, phase.Shard)
 		}
+		for _, op := range ops {
+			for _, t := range op.Writes() {
+				if slots[t] = op.Schedule.Parts; op.BySample {
+					slots[t] = ceilDiv(p.Samples, phase.Shard)
+				}
+			}
+		}
 		p.Phases = append(p.Phases, phase)
 	}
+}
+
+// cutInParts schedules an operation that runs over the whole batch. Most of its work may be to total the slots of sums.
+func cutInParts(p *plan.Program, op *plan.Op, slots map[*plan.Tensor]int) {
+	for _, t := range op.Reads() {
+		if t.Sum && !op.Sampled() {
+			op.Cycles += fetchCycles(p.ISA, slots[t]*t.Words(p.ISA))
+		}
+	}
+	op.Schedule = parts(p, op, totalCycles(p, op))
+	setMicrobatch(op, ceilDiv(p.Samples, ceilDiv(p.Samples, 2*maxMicrobatch)))
 }
 
 // worthSharing reports whether a second core saves a training step more time
@@ -86,13 +108,10 @@ func stages(p *plan.Program, ops []*plan.Op, shard int) []*plan.Stage {
 		}
 		stage.Chunk = ceilDiv(shard, ceilDiv(shard, stage.Chunk))
 		for _, op := range stage.Ops {
-			switch {
-			case op.Ragged():
-				op.Schedule.Microbatch, op.Schedule.Varying = maxMicrobatch, true
-			case wantedMicrobatch(p.ISA, op) > 1:
-				op.Schedule.Microbatch = stage.Chunk
-			default:
-				op.Schedule.Microbatch = 1
+			if wantedMicrobatch(p.ISA, op) > 1 {
+				setMicrobatch(op, stage.Chunk)
+			} else {
+				setMicrobatch(op, 1)
 			}
 		}
 	}

@@ -17,10 +17,11 @@ type lease struct {
 
 // verifyMemory checks that every tensor lies within its memory, and overlaps no other that is alive.
 func verifyMemory(p *plan.Program) error {
-	var weights, whole, worker []*lease
+	var weights, sums, whole, worker []*lease
 	tensors, extents := findExtents(p)
 	lives, allOfSetup := passingWeights(p), interval{0, len(p.Setup)}
 	laterSamples := p.WholeWords // where the images of samples after the first begin
+	firstSum := p.WeightWords    // they come after all other weights
 	for _, t := range tensors {
 		e, words := extents[t], t.Words(p.ISA)
 		holds := func(words int, life interval) *lease {
@@ -33,7 +34,8 @@ func verifyMemory(p *plan.Program) error {
 		case t.Scope == engine.Weights:
 			weights = append(weights, holds(words, allOfSetup))
 		case t.Scope == engine.Slot:
-			weights = append(weights, holds(t.Slots*t.SlotWords(p.ISA), allOfSetup))
+			sums = append(sums, holds(t.Slots*t.SlotWords(p.ISA), e.phases))
+			firstSum = min(firstSum, t.Offset)
 		case t.Scope == engine.Whole && t.Pitch > 0:
 			whole, laterSamples = append(whole, holds(words, e.phases)), p.WholeWords-(p.Samples-1)*t.Pitch
 		case t.Scope == engine.Whole && !t.Sampled():
@@ -50,7 +52,7 @@ func verifyMemory(p *plan.Program) error {
 			return fmt.Errorf("%q is used outside its scope, %s", t.Name, plan.ScopeName(t.Scope))
 		}
 	}
-	return cmp.Or(verifyLeases(weights, p.WeightWords), verifyLeases(whole, laterSamples), verifyLeases(worker, p.WorkerWords))
+	return cmp.Or(verifyLeases(weights, firstSum), verifyLeases(sums, p.WeightWords), verifyLeases(whole, laterSamples), verifyLeases(worker, p.WorkerWords))
 }
 
 // verifyLeases sweeps through time, and compares each new lease with its neighbours in memory.

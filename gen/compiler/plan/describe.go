@@ -83,15 +83,13 @@ func (op *Op) epilogue(set target.Set) kernel.Epilogue {
 		if !t.Sum || slices.Contains(op.Writes(), t) {
 			return expr.Leaf(v)
 		}
-		total := expr.Const(0)
-		for v.Buffer = (AllSlots{t}); v.Offset < max(t.Slots, 1)*t.SlotWords(set); v.Offset += t.SlotWords(set) {
-			total, clears = total.Add(expr.Leaf(v)), append(clears, kernel.Write{To: v, Value: expr.Const(0)})
-			if lost := v; t.Compensated {
-				lost.Offset += t.lostAt(set)
-				clears = append(clears, kernel.Write{To: lost, Value: expr.Const(0)})
-			}
+		v.Buffer, v.Slots, v.SlotWords = AllSlots{t}, t.Slots, t.SlotWords(set)
+		clears = append(clears, kernel.Write{To: v, Value: expr.Const(0)})
+		if lost := v; t.Compensated {
+			lost.Offset += t.lostAt(set)
+			clears = append(clears, kernel.Write{To: lost, Value: expr.Const(0)})
 		}
-		return total
+		return expr.Leaf(v)
 	})
 	merged := expr.Merge()
 	for _, w := range op.Stores {

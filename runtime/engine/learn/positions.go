@@ -24,10 +24,10 @@ func Scatter(f *engine.Frame, table, from, indices engine.View) {
 	})
 }
 
-// LookUpGradient adds the whole batch's gradients to the columns that they came from, in order.
-func LookUpGradient(f *engine.Frame, table, from, indices engine.View) {
+// LookUpGradient adds the whole batch's gradients to the columns that they came from, in order. Each part has some of the columns.
+func LookUpGradient(f *engine.Frame, table, from, indices engine.View, parts, part int) {
 	f.EachIndex(&indices, 1, table.Size[1], false, func(sample, _, place, column int) {
-		if column >= 0 {
+		if column >= 0 && column%parts == part {
 			add(f.Channels(&table, 0, 0, column), f.Channels(&from, sample, 0, place))
 		}
 	})
