@@ -118,6 +118,7 @@ func openFitted(path string, part data.Part, e *data.Encoding, o data.Options) (
 
 func open(path string, part data.Part, e *data.Encoding, o data.Options) (*data.Set, error) {
 	path = Resolve(path)
+	defer tables.Hold(path)()
 	switch kind, err := KindOf(path); {
 	case err != nil:
 		return nil, err

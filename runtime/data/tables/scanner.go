@@ -30,8 +30,7 @@ type scanner struct {
 	header []string // as written, or nil
 	used   int      // the columns before any empty ones at the end
 	layout *layout
-	book   *sheets.Book // nil for a table in text
-	sheet  *sheets.Sheet
+	sheet  *sheets.Sheet // nil for a table in text
 	expectation
 	notation notation // see readNumbersIn
 
@@ -41,6 +40,8 @@ type scanner struct {
 	rows       int
 	line       int
 	exact      []string // the current record's
+
+	releaseBook func()
 }
 
 // expectation is what is known of a file before it is read.
@@ -69,10 +70,9 @@ func scan(path string, want expectation, use func(*scanner) error) error {
 	return use(s)
 }
 
-// close ignores errors, because the table was only read.
 func (s *scanner) close() {
-	if s.book != nil {
-		_ = s.book.Close()
+	if s.releaseBook != nil {
+		s.releaseBook()
 	}
 }
 

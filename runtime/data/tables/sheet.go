@@ -1,12 +1,10 @@
 package tables
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/sheets"
@@ -15,39 +13,17 @@ import (
 // newSheetScanner reads a file whose cells have types. Its rows become those that a CSV file of it would have.
 func newSheetScanner(r io.Reader, format sheets.Format, file string, want expectation) (*scanner, error) {
 	_, name := sheets.SplitPath(file)
-	if book, found := held.Load(file); found {
-		return chooseSheet(book.(*sheets.Book), name, file, want)
-	}
-	book, err := sheets.Read(r, format, sheets.Request{Sheet: name, Names: want.wanted, Bytes: want.mostBytes})
+	book, release, err := bookOf(r, format, file, sheets.Request{Sheet: name, Names: want.wanted, Bytes: want.mostBytes})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	s, err := chooseSheet(book, name, file, want)
 	if err != nil {
-		return nil, errors.Join(err, book.Close())
+		release()
+		return nil, err
 	}
-	s.book = book
+	s.releaseBook = release
 	return s, nil
-}
-
-// held has the decoded workbooks, by their paths.
-var held sync.Map
-
-// Hold keeps the table at path decoded until release is called, if it is a workbook. Those take far longer to decode than to read.
-func Hold(path string) (release func()) {
-	release = func() {}
-	if sheets.FormatAt(path) != sheets.XLSX {
-		return release
-	}
-	_ = scan(path, expectation{}, func(s *scanner) error { // whoever reads the table reports its faults
-		if book := s.book; book != nil {
-			s.book = nil
-			held.Store(path, book)
-			release = func() { held.Delete(path); _ = book.Close() }
-		}
-		return nil
-	})
-	return release
 }
 
 // chooseSheet takes the sheet that is named, or else the only one that looks like the table.

@@ -8,6 +8,7 @@ import (
 	"kiln/runtime/data"
 	"kiln/runtime/data/sheets"
 	"kiln/runtime/data/source"
+	"kiln/runtime/data/tables"
 )
 
 const standardInput = "-"
@@ -63,6 +64,7 @@ func (r *reader) inputsAt(path string) (inputs []input, err error) {
 	if path == standardInput {
 		return []input{{name: path}}, nil
 	}
+	defer tables.Hold(path)()
 	listed, err := source.ListedFor(path, r.encoding, r.options)
 	if err != nil {
 		return nil, err
