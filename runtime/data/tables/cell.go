@@ -83,17 +83,28 @@ func (n notation) number(cell string) (float64, error) {
 
 // simple reads the usual case quickly: digits, with a sign and a decimal mark.
 func (n notation) simple(cell string) (float64, bool) {
+	const exactDigits = 15 // so many make an exact float64, as their power of ten does, and one division rounds correctly
+	whole, digits, mark := int64(0), 0, len(cell)
 	for i := range len(cell) {
 		switch c := cell[i]; {
-		case c >= '0' && c <= '9', c == '-', c == 'e', c == '+':
-		case c == '.' && (n.decimal == "." || n.decimal == "" && !n.wary):
-		case c == ',' && n.decimal == ",":
-			cell = cell[:i] + "." + cell[i+1:]
+		case c >= '0' && c <= '9':
+			whole, digits = 10*whole+int64(c-'0'), digits+1
+		case c == '-', c == 'e', c == '+':
+		case c == '.' && (n.decimal == "." || n.decimal == "" && !n.wary), c == ',' && n.decimal == ",":
+			mark = i
 		default:
 			return 0, false
 		}
 	}
-	value, err := strconv.ParseFloat(cell, 64)
+	unsigned, isNegative := strings.CutPrefix(cell, "-")
+	if marks := min(len(cell)-mark, 1); digits > 0 && digits <= exactDigits && digits+marks == len(unsigned) {
+		value := float64(whole) / math.Pow10(len(cell)-mark-marks)
+		if isNegative {
+			value = -value
+		}
+		return value, true
+	}
+	value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 	return value, err == nil && math.Abs(value) <= math.MaxFloat32
 }
 
