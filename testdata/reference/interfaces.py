@@ -18,6 +18,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import made_up
 import product
 
@@ -65,6 +67,12 @@ class Cost(NamedTuple):
     megabytes: float  # the most that was resident in any one process
 
 
+class Request(NamedTuple):
+    route: str
+    body: bytes
+    headers: dict[str, str]
+
+
 def measure(*command: Any) -> tuple[Cost, bytes]:
     """GNU time starts the command, because a child of Python's would count Python's memory as its own."""
     def used() -> float:
@@ -79,7 +87,8 @@ def command(*words: Any) -> None:
     """Times the second run, when the caches of Go and kiln are warm."""
     product.run(product.KILN, *words)
     cost, _ = measure(product.KILN, *words)
-    print(f"  {' '.join(map(str, words)).replace(f' {SPEC}', '').replace(f' -w {WEIGHTS}', ''):88}{cost.wall:7.2f} s{cost.processor:7.2f} s busy{cost.megabytes:6.0f} MB", flush=True)
+    label = " ".join(str(word) for word in words if word not in (SPEC, WEIGHTS, "-w", "-o"))
+    print(f"  {label:60}{cost.wall:7.2f} s{cost.processor:7.2f} s busy{cost.megabytes:6.0f} MB", flush=True)
 
 
 def prepare(feature: Feature) -> str:
@@ -115,10 +124,25 @@ def probe(*words: Any) -> Cost:
     return Cost(wall, processor, cost.megabytes)
 
 
-def made_up_ports(count: int, length: int) -> str:
+def made_up_ports(count: int, length: int) -> dict[str, dict[str, Any]]:
     ports = json.loads(product.run("./binary", "info", "--json"))["inputs"]
-    return json.dumps({port["name"]: {"shape": [{-1: count, -2: length}.get(size, size) for size in port["shape"]], "value": length if port["name"] == "lengths" else 1}
-                       for port in ports})
+    return {port["name"]: {"shape": [{-1: count, -2: length}.get(size, size) for size in port["shape"]], "type": port["type"],
+                           "value": length if port["name"] == "lengths" else 1} for port in ports}
+
+
+def infer_requests(count: int, length: int) -> list[Request]:
+    """Asks for the network's own outputs, with binary tensors both ways, in requests of a few megabytes."""
+    about = json.loads(product.run("./binary", "info", "--json"))
+
+    def request(samples: int) -> Request:
+        tensors = {name: np.full(port["shape"], port["value"], port["type"]) for name, port in made_up_ports(samples, length).items()}
+        inputs = [{"name": name, "shape": x.shape, "datatype": x.dtype.name.replace("float", "fp").upper(), "parameters": {"binary_data_size": x.nbytes}}
+                  for name, x in tensors.items()]
+        head = json.dumps({"inputs": inputs, "outputs": [{"name": port["name"], "parameters": {"binary_data": True}} for port in about["outputs"]]}).encode()
+        return Request(f"/v2/models/{about['name']}/infer", b"".join([head, *(x.tobytes() for x in tensors.values())]), {"Inference-Header-Content-Length": str(len(head))})
+
+    most = min(count, max(1, 4_000_000 // len(request(1).body)))
+    return [request(most)] * (count // most) + ([request(count % most)] if count % most else [])
 
 
 def predict(count: int, *words: Any) -> Cost:
@@ -128,8 +152,8 @@ def predict(count: int, *words: Any) -> Cost:
     return cost
 
 
-def serve(files: list[Path]) -> Cost:
-    """One client posts each file in turn. The processor time is the server's alone."""
+def serve(requests: list[Request]) -> Cost:
+    """One client posts each request in turn. The processor time is the server's alone."""
     with subprocess.Popen(["./binary", "serve", "--listen", "127.0.0.1:0"], stderr=subprocess.PIPE, text=True) as server:
         assert server.stderr
         try:
@@ -137,8 +161,8 @@ def serve(files: list[Path]) -> Cost:
             status = Path(f"/proc/{server.pid}")
 
             def post_all() -> None:
-                for file in files:
-                    client.request("POST", "/predict", file.read_bytes())
+                for request in requests:
+                    client.request("POST", *request)
                     answer = (response := client.getresponse()).read()
                     assert response.status == http.client.OK, answer[:300]
 
@@ -159,16 +183,20 @@ def serve(files: list[Path]) -> Cost:
 def time_interfaces(feature: Feature, weights: str, data: Path, count: int) -> dict[str, float]:
     files = sorted(data.glob("*/*")) or [data]
     decoded = [*files, data.with_suffix(".csv")] if feature.formats and data.suffix != ".csv" else files
-    costs = {"Run": probe("run", made_up_ports(count, feature.length)), "decoding": probe("decode", *decoded)}
+    costs = {"Run": probe("run", json.dumps(made_up_ports(count, feature.length))), "decoding": probe("decode", *decoded)}
     floor = sum(cost.processor for cost in costs.values())
     interfaces = {"package": probe("raw", *files)} if feature.raw else {}
     interfaces["kiln predict"] = predict(count, product.KILN, "predict", SPEC, "-w", weights, "--json", data)
     interfaces["binary"] = predict(count, "./binary", "predict", "--json", data)
-    interfaces["server"] = serve(files)
+    interfaces["/predict"] = serve([Request("/predict", file.read_bytes(), {}) for file in files])
+    gaps = {name: cost.processor / floor for name, cost in interfaces.items()}
+    if data.suffix == feature.suffixes[0]:  # tensors are the same whatever the format, and need no decoding
+        interfaces["/infer"] = serve(infer_requests(count, feature.length))
+        gaps["/infer"] = interfaces["/infer"].processor / costs["Run"].processor
     for name, cost in (costs | interfaces).items():
-        gap = f"{cost.processor / floor:8.1f}x" if name in interfaces else ""
+        gap = f"{gaps[name]:8.1f}x" if name in gaps else ""
         print(f"  {data.name:16}{name:14}{1e6 * cost.wall / count:11.2f} µs{1e6 * cost.processor / count:11.2f} µs busy{cost.megabytes:6.0f} MB{gap}", flush=True)
-    return {name: cost.processor / floor for name, cost in interfaces.items()}
+    return gaps
 
 
 def time_feature(feature: Feature) -> dict[str, float]:
@@ -187,9 +215,11 @@ def time_feature(feature: Feature) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("features", nargs="*", choices=list(FEATURES), metavar="FEATURE", help=", ".join(FEATURES))
+    parser.add_argument("features", nargs="*", metavar="FEATURE", help=", ".join(FEATURES))
     parser.add_argument("--keep", type=Path, help="work there, and reuse the inputs that are there")
     options = parser.parse_args()
+    if set(options.features) - set(FEATURES):
+        parser.error("the features are " + ", ".join(FEATURES))
     product.KILN, gaps = os.path.abspath(shutil.which(product.KILN) or product.KILN), {}
     with tempfile.TemporaryDirectory() as scratch:
         root = (options.keep or Path(scratch)).resolve()
