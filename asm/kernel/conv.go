@@ -118,7 +118,7 @@ func (c Conv) generate(g *generator) {
 	// The subgrids of a row are done together, since they write neighbouring memory.
 	space, grain := whole([4]int{2: c.Axes[1][0].Count, 3: g.width(c.Epilogue, c.Groups*c.Filters)}), [4]int{1, 1, 8, g.filterGrain(c.Window)}
 	if c.wholeRows(g) {
-		grain[2] = space[2].size
+		grain[2], g.schedule.Grid[2] = space[2].size, 0
 	}
 	rows := func(subgrids []Axis, rows span) {
 		space[1] = rows

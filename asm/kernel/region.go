@@ -50,9 +50,6 @@ func (g *generator) blocks(r region, size [4]int, body func(region)) {
 // parts cuts a region into the kernel's parts, each a multiple of grain.
 func (g *generator) parts(r region, grain [4]int, body func(region)) {
 	if grid := g.schedule.Grid; grid != [4]int{} {
-		if grain[2] == r[2].size { // rows that must stay whole
-			grid[2] = 0
-		}
 		g.grid(r, grid, body)
 		return
 	}

@@ -29,8 +29,10 @@ func (w Winograd) product(set target.Set, y, x Axis) product {
 	piece := w.Channels * w.Weights.Stride[2]
 	p.b.depth, p.b.column = [3]int{len(w.Tiling.allPieces(w.Window)[1]) * piece, piece, w.Weights.Stride[2]}, w.Weights.Stride[3]
 	if w.Raw {
-		p.depth[2], p.sequential = evenly(w.Channels, rawChannels), true
+		p.depth[2] = evenly(w.Channels, rawChannels)
 	}
+	// A wide layer gains nothing by another order, in which its bits would depend on the tiles in a block.
+	p.sequential = w.Raw || !w.Tiling.Planar && w.Filters%set.Lanes == 0 && w.Filters >= 4*set.Lanes
 	if w.FastInner {
 		p.packing = &packing{}
 	}

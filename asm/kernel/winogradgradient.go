@@ -97,13 +97,10 @@ func (w WinogradGradient) block(g *generator, r, positions region) {
 	view, origin := g.weightScratch(0, w.Tiling, all)
 	sums := pointSums{view, r, g.Padded(r[3].size) * view.Stride[3]}
 	g.clear(g.at(view, point{}), sums.end)
-	w.subgrids(func(y, x Axis) {
-		image := positions // of the first subgrid; a later one may be shorter
-		image[0].size, image[1].size, image[2].size = 1, min(image[1].size, y.Count), min(image[2].size, x.Count)
-		g.samples(image, min(g.schedule.Microbatch, gradientTiles/w.Tiling.count(image)), func(images region) {
-			size := w.Tiling.block(images, gradientTiles)
-			g.blocks(images, size, func(block region) { w.addTiles(g, sums, y, x, block, ahead(block, images, size, 1)) })
-		})
+	met := r // by the epilogue, which would otherwise wait for memory at every weight
+	met[0].size, met[1].size = w.Axes[0][0].Taps, w.Axes[1][0].Taps
+	g.Prefetching(g.streams(met, w.Epilogue.views()...), g.schedule.Microbatch, func() {
+		w.subgrids(func(y, x Axis) { w.addImages(g, sums, y, x, positions) })
 	})
 	rows, columns := w.Tiling.axes()
 	w.pieces().each(func(number int, y, x Axis) {
@@ -113,6 +110,15 @@ func (w WinogradGradient) block(g *generator, r, positions region) {
 				c.at[0], c.at[1] = vec.At(y.FirstTap).Add(c.at[0], y.TapStep), vec.At(x.FirstTap).Add(c.at[1], x.TapStep)
 				g.finish(w.Epilogue, []cell{c})
 			})
+	})
+}
+
+// addImages adds a subgrid's products to the sums. The positions are those of the first subgrid, and a later one may be shorter.
+func (w WinogradGradient) addImages(g *generator, sums pointSums, y, x Axis, image region) {
+	image[0].size, image[1].size, image[2].size = 1, min(image[1].size, y.Count), min(image[2].size, x.Count)
+	g.samples(image, min(g.schedule.Microbatch, gradientTiles/w.Tiling.count(image)), func(images region) {
+		size := w.Tiling.block(images, gradientTiles)
+		g.blocks(images, size, func(block region) { w.addTiles(g, sums, y, x, block, ahead(block, images, size, 1)) })
 	})
 }
 

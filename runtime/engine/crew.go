@@ -22,6 +22,10 @@ const (
 	// CooperateCycles is the cost of a sample that is worth a barrier after every step.
 	CooperateCycles = 400_000
 
+	// CommonCores are those of most machines. A sample's steps are cut for so many, and
+	// past half as many samples, a core for each is faster.
+	CommonCores = 16
+
 	// wakingMargin is the part of a call's time that waking other cores for it must save.
 	wakingMargin = 0.2
 )
@@ -37,7 +41,7 @@ func (c *crew) forward(dst, src []float32, positions int) {
 	p, program := c.predictor, c.predictor.program
 	samples := len(src) / program.InputSize
 	cycles := program.Cost(samples, positions)
-	bySteps := 2*samples <= p.threads && program.fitting(src) == samples && cycles >= samples*CooperateCycles
+	bySteps := 2*samples <= min(p.threads, CommonCores) && cycles >= samples*CooperateCycles
 	work := func(share bool) {
 		switch {
 		case !share:
@@ -64,10 +68,12 @@ func (c *crew) forward(dst, src []float32, positions int) {
 
 // shareSteps has the workers take the parts of each step in turn.
 func (c *crew) shareSteps(dst, src []float32) {
-	c.predictor.run(c.frame(0), dst, src, func(f *Frame, step *Step) {
-		c.step = step.For(c.predictor.threads, f.Samples)
-		c.Run(c, c.step.Parts, CooperateCycles)
-	})
+	for len(src) > 0 {
+		dst, src = c.predictor.run(c.frame(0), dst, src, func(f *Frame, step *Step) {
+			c.step = step.For(c.predictor.threads, f.Samples)
+			c.Run(c, c.step.Parts, CooperateCycles)
+		})
+	}
 	c.step = nil
 }
 

@@ -80,7 +80,11 @@ type Step struct {
 
 // For returns the step, or its Fine one if some workers would finish that sooner.
 func (s *Step) For(workers, samples int) *Step {
-	if s.Fine != nil && samples == 1 && ceilDiv(s.Fine.Parts, workers)*s.Fine.Percent < ceilDiv(s.Parts, workers)*100 {
+	if s.Fine == nil {
+		return s
+	}
+	percent := s.Fine.Percent * min(samples, 2) // it takes them one at a time, where the other may share weights among them
+	if ceilDiv(s.Fine.Parts, workers)*percent < ceilDiv(s.Parts, workers)*100 {
 		return s.Fine
 	}
 	return s

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"kiln/asm/kernel"
 	"kiln/asm/target"
 	"kiln/gen/check/randomspec"
 	"kiln/gen/compiler"
@@ -20,14 +21,14 @@ func TestCoresDoNotChangeAPrediction(t *testing.T) {
 		name, shape, layers string
 		counts              []int
 	}{
-		{"winograd", "[64, 22, 26]", "relu, conv: {filters: 80, kernel: 3, padding: 1}, conv: {filters: 96, kernel: 3, stride: 2}", []int{1}},
-		{"fast inner product", "[256, 13, 14]", "maxpool: {kernel: 1}, conv: {filters: 320, kernel: 1}", []int{1}},
+		{"winograd", "[64, 22, 40]", "relu, conv: {filters: 80, kernel: 3, padding: 1}, conv: {filters: 96, kernel: 3, stride: 2}", []int{1}},
+		{"fast inner product", "[256, 13, 14]", "maxpool: {kernel: 1}, conv: {filters: 320, kernel: 1}", []int{1, 3}},
 		{"raw weights", "[512, 7, 7]", "relu, conv: {filters: 512, kernel: 3, padding: 1}", []int{1, 8}},
 	} {
 		net := small(t, c.name, c.shape, c.layers)
 		net.Train = nil
 		program, err := compiler.Plan(net, target.AVX512.Tuned("zen"), compiler.Options{})
-		if err != nil || !slices.ContainsFunc(program.Ops, func(op *plan.Op) bool { return op.Fine != nil }) {
+		if err != nil || !slices.ContainsFunc(program.Ops, hasManyParts) {
 			t.Fatalf("%s has no kernel for many cores: %v\n%v", c.name, err, program)
 		}
 		subjects = append(subjects, subject{net, func(t *testing.T, k kernels) { k.checkAnyThreads(t, c.counts) }})
@@ -35,6 +36,10 @@ func TestCoresDoNotChangeAPrediction(t *testing.T) {
 	if sets := slices.DeleteFunc(kernelSets(), func(isa string) bool { return isa == "generic" }); len(sets) > 0 {
 		checkWith(t, subjects, compiler.Options{ISAs: sets, Here: true})
 	}
+}
+
+func hasManyParts(op *plan.Op) bool {
+	return op.Fine != nil && kernel.Parts(target.AVX512, op.Describe(target.AVX512), op.Fine.Schedule) >= 12
 }
 
 func (k kernels) checkAnyThreads(t *testing.T, counts []int) {

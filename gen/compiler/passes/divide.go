@@ -7,8 +7,7 @@ import (
 )
 
 const (
-	// commonCores are those of most machines. Work is cut for more only where that costs these little.
-	commonCores     = 16
+	commonCores     = engine.CommonCores // work is cut for more only where that costs these little
 	manyCores       = 64
 	largeBatch      = 256 // a sign of a machine of manyCores
 	mostCores       = 256
