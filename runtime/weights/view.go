@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
+	"sync"
 	"unsafe"
 )
 
@@ -28,19 +29,24 @@ func (t Tensor) Len() int {
 	return len(t.stored) / elementTypes[t.storedAs].size
 }
 
+var spares = sync.Pool{New: func() any { return new([]float32) }}
+
 // Pieces yields the values, up to so many at a time, each with the place of its first. A piece is valid until the next.
 // The system may take back the pages of a file that have been read, so the process never holds much of the tensor.
 func (t Tensor) Pieces(size int) iter.Seq2[int, []float32] {
 	return func(yield func(int, []float32) bool) {
-		var piece []float32
+		spare := spares.Get().(*[]float32)
+		defer spares.Put(spare)
 		for first, kind := 0, elementTypes[t.storedAs]; first < t.Len(); first += size {
 			count := min(size, t.Len()-first)
+			var piece []float32
 			var read []byte
 			if t.storedAs == "" {
 				piece = t.Data[first:][:count]
 				read = bytesOf(piece)
 			} else {
-				piece, read = slices.Grow(piece[:0], count)[:count], t.stored[first*kind.size:][:count*kind.size]
+				*spare = slices.Grow((*spare)[:0], count)
+				piece, read = (*spare)[:count], t.stored[first*kind.size:][:count*kind.size]
 				kind.convert(piece, read)
 			}
 			if !yield(first, piece) {

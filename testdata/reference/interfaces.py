@@ -93,7 +93,7 @@ def command(*words: Any) -> None:
 
 def prepare(feature: Feature) -> str:
     """Takes the feature through the commands, and returns the weights of the binary and the package."""
-    smallest, largest = (f"{feature.counts[i]}{feature.suffixes[0]}" for i in (0, 1))
+    smallest = f"{feature.counts[0]}{feature.suffixes[0]}"
     Path("net").mkdir(exist_ok=True)
     if feature.model:
         if not Path("original").exists():
@@ -108,7 +108,7 @@ def prepare(feature: Feature) -> str:
         command("eval", SPEC, "-w", WEIGHTS, data)
     weights = "int8.safetensors" if feature.int8 else WEIGHTS
     if feature.int8:
-        command("quantize", SPEC, "-w", WEIGHTS, "--data", largest, "--max-loss", 100, "-o", weights)
+        command("quantize", SPEC, "-w", WEIGHTS, "--data", smallest, "--max-loss", 100, "-o", weights)
     else:
         command("export", SPEC, "-w", weights, "-o", "net.onnx")
     command("build", SPEC, "-w", weights, "-o", "binary")

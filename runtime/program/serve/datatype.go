@@ -70,7 +70,11 @@ func (d datatype) read(values []float32, t *tensor, input *data.Port) error {
 	if t.binary == nil {
 		return input.ParseJSON(values, t.Data)
 	}
-	for i := range values {
+	first := 0
+	if t.Datatype == datatypeNames[data.Float32] && input.Type == data.Float32 {
+		first = readFinite(values, t.binary)
+	}
+	for i := first; i < len(values); i++ {
 		value := d.decode(t.binary[i*d.size:])
 		if values[i] = float32(value); !(math.Abs(float64(values[i])) <= math.MaxFloat32) {
 			return fmt.Errorf("the data of input %q must be numbers within float32's range, but value %d is %v", input.Name, i+1, values[i])
@@ -83,6 +87,19 @@ func (d datatype) read(values []float32, t *tensor, input *data.Port) error {
 		}
 	}
 	return nil
+}
+
+// readFinite reads the usual datatype quickly, and returns how many values came before any that is not finite.
+func readFinite(values []float32, stored []byte) int {
+	const exponent = 0xff << 23
+	for i := range values {
+		bits := le.Uint32(stored[4*i : 4*i+4])
+		if bits&exponent == exponent {
+			return i
+		}
+		values[i] = math.Float32frombits(bits)
+	}
+	return len(values)
 }
 
 // byteNumber is a uint8 that JSON writes as a number even in a slice.
