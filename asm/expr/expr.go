@@ -82,6 +82,17 @@ func (x *Expr) AtLeast(n float64) *Expr { return node(vec.Max, Const(n), x) }
 // AtMost returns the smaller of x and n, or NaN if x is.
 func (x *Expr) AtMost(n float64) *Expr { return node(vec.Min, Const(n), x) }
 
+// SeldomOver is AtMost for an x that seldom passes n.
+func (x *Expr) SeldomOver(n float64) *Expr { return x.AtMost(n).seldom() }
+
+// SeldomUnder is AtLeast for an x that seldom passes n.
+func (x *Expr) SeldomUnder(n float64) *Expr { return x.AtLeast(n).seldom() }
+
+func (x *Expr) seldom() *Expr {
+	x.Imm = vec.Seldom
+	return x
+}
+
 // Clamp holds x between two bounds.
 func (x *Expr) Clamp(low, high float64) *Expr { return x.AtLeast(low).AtMost(high) }
 

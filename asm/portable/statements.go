@@ -29,6 +29,18 @@ var templates = map[vec.Op]string{
 	vec.ShiftRight: "scalar.ShiftRight(%s, %d)",
 }
 
+type hint struct {
+	op  vec.Op
+	imm int
+}
+
+// hinted holds the cheaper forms of some.
+var hinted = map[hint]string{
+	{vec.Min, vec.Seldom}:  "scalar.AtMost(%s, %s)",
+	{vec.Max, vec.Seldom}:  "scalar.AtLeast(%s, %s)",
+	{vec.Max, vec.Rectify}: "scalar.Rectify(%[2]s)",
+}
+
 // statements writes straight code, for a kernel or for a helper.
 type statements struct {
 	*kernel
@@ -111,6 +123,9 @@ func (s *statements) expression(at int) string {
 			text = "(" + text + ")"
 		}
 		args = append(args, text)
+	}
+	if template, found := hinted[hint{in.Op, in.Imm}]; found {
+		return fmt.Sprintf(template, args...)
 	}
 	if in.Imm > 0 {
 		args = append(args, in.Imm)

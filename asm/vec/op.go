@@ -88,6 +88,12 @@ func (op Op) String() string { return opNames[op] }
 // PastCache is the Imm of a Store of an aligned vector, whose line is not first read into the cache.
 const PastCache = -1
 
+// The Imm of a Min or Max may tell portable Go of a cheaper way.
+const (
+	Seldom  = 1 // b seldom passes a, so a branch will do
+	Rectify = 2 // of a Max: a is 0, and a NaN need not be kept
+)
+
 // Commutes reports whether a and b may be exchanged.
 func (op Op) Commutes() bool {
 	return op == Add || op == Mul || op == MulAdd || op == AddInt || op == MulInt

@@ -19,8 +19,8 @@ func (l *lowerer) quantised(what string, op graph.QuantisedConv, args []*value) 
 	inverses := l.compute("1 / input scale", vector(1), expr.Const(1).Div(step))
 	inverse := scalar(inverses, 0)
 	steps := func(x *expr.Expr, _ func(*plan.Tensor) *expr.Expr) *expr.Expr {
-		if x = x.Mul(inverse).AtMost(float64(high)); low < 0 {
-			return x.AtLeast(float64(low))
+		if x = x.Mul(inverse).SeldomOver(float64(high)); low < 0 {
+			return x.SeldomUnder(float64(low))
 		}
 		return x
 	}

@@ -92,6 +92,9 @@ func (f folder) scaled(x, factor *expr.Expr) *expr.Expr {
 		return f.precompute(x.Mul(factor))
 	}
 	y := x.WithArgs(func(arg *expr.Expr) *expr.Expr { return arg })
+	if x.Op == vec.Max && x.Args[0].Is(0) {
+		y.Imm = vec.Rectify // only quantisation has such a factor, and it keeps no NaN
+	}
 	for i, arg := range x.Args {
 		if i > 0 || x.Op != vec.Mul && x.Op != vec.MulAdd {
 			y.Args[i] = f.scaled(arg, factor)

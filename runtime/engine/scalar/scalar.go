@@ -15,6 +15,27 @@ func If(condition bool, then, otherwise float32) float32 {
 	return math.Float32frombits(chosen)
 }
 
+// AtMost is min with a branch, which is cheaper if x seldom passes the limit.
+func AtMost(limit, x float32) float32 {
+	if x > limit {
+		return limit
+	}
+	return x
+}
+
+// AtLeast is max with such a branch.
+func AtLeast(limit, x float32) float32 {
+	if x < limit {
+		return limit
+	}
+	return x
+}
+
+// Rectify is max(0, x), but for a NaN whose sign is negative.
+func Rectify(x float32) float32 {
+	return math.Float32frombits(uint32(max(int32(math.Float32bits(x)), 0)))
+}
+
 // Sqrt returns the square root of x.
 func Sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
