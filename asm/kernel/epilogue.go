@@ -109,7 +109,7 @@ func (g *generator) write(v View, c cell, value vec.Value) {
 	if g.apart(v, c) {
 		first, second := c.halves()
 		g.write(v, first, value)
-		g.write(v, second, g.highHalf(value))
+		g.write(v, second, g.secondHalf(v, value))
 		return
 	}
 	if v.Bypass {

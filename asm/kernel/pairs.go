@@ -36,7 +36,7 @@ func (w Window) paired(set target.Set, in View, y, x Axis) (pairs Axis, ok bool)
 }
 
 func (c Conv) paired(set target.Set, y, x Axis) (Axis, bool) {
-	if c.Epilogue.narrow() || c.FastInner {
+	if c.Epilogue.splitsWords(set) || c.FastInner {
 		return x, false
 	}
 	return c.Window.paired(set, c.In, y, x)
@@ -67,6 +67,11 @@ func (c Conv) inPairs(g *generator, y, x, pairs Axis) (Conv, Axis) {
 
 func (g *generator) lowHalves(a, b vec.Value) vec.Value { return g.DoWith(vec.Evens, g.Lanes/2, a, b) }
 
+// secondHalf returns a pair's second cell, as a view holds it.
+func (g *generator) secondHalf(in View, v vec.Value) vec.Value {
+	return g.DoWith(vec.Odds, g.Lanes/2/max(in.PerWord, 1), v, v)
+}
+
 func (g *generator) highHalf(v vec.Value) vec.Value { return g.DoWith(vec.Odds, g.Lanes/2, v, v) }
 
 // halves returns the two cells that a pair stands for.
@@ -82,14 +87,16 @@ func (c cell) halves() (first, second cell) {
 
 func (c cell) paired() bool { return c.pair != [3]int{} }
 
-func (e Epilogue) narrow() bool {
-	return slices.ContainsFunc(e.views(), func(v View) bool { return v.PerWord > 1 })
+// splitsWords reports whether an epilogue cannot take pairs: it reads words of several channels, or half a vector would fill only part of one.
+func (e Epilogue) splitsWords(set target.Set) bool {
+	return slices.ContainsFunc(expr.Leaves[View](e.values()...), func(v View) bool { return v.PerWord > 1 }) ||
+		slices.ContainsFunc(e.Stores, func(w Write) bool { return w.To.PerWord > max(1, set.Lanes/2) })
 }
 
 // pairUp joins cells that fill half a vector or less, if that saves an epilogue more than the joining costs.
 func (g *generator) pairUp(e Epilogue, cells []cell) (pairs, singles []cell) {
 	const longEpilogue = 24
-	if cells[0].paired() || e.narrow() || len(expr.Nodes(e.values()...)) < longEpilogue {
+	if cells[0].paired() || e.splitsWords(g.Set) || len(expr.Nodes(e.values()...)) < longEpilogue {
 		return nil, cells
 	}
 	for len(cells) > 0 {

@@ -35,6 +35,13 @@ layers:
   - conv: {filters: 19, kernel: 3, activation: relu}
   - maxpool: {kernel: 2}
   - conv: {filters: 5, kernel: 2}`},
+	{"single", "int8", `
+input: {shape: [1, 9, 37], mean: 0.5, std: 0.5}
+layers:
+  - conv: {filters: 4, kernel: [3, 7], padding: [1, 2], stride: [1, 2], activation: relu}
+  - conv: {filters: 4, kernel: 3, padding: 1, groups: 4, activation: silu}
+  - conv: {filters: 8, kernel: 3, padding: 1, activation: gelu}
+  - conv: {filters: 3, kernel: 1}`},
 	{"tiled", "int8, Winograd", `
 input: {shape: [64, 8, 12]}
 layers:

@@ -20,11 +20,17 @@ func quantisedForm(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {
 	return floats
 }
 
+// wholeGain is the factor by which a form must beat the plain one, to pay for its larger operands.
+const wholeGain = 0.95
+
 // inIntegers returns the cheapest form whose sums are exact.
 func inIntegers(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {
 	best := narrowed(p, op, integerFormat(p.ISA))
-	least := float64(wholeWinogradGain * formCycles(p, rate, best))
-	for _, form := range wholeWinogradForms(p, op) {
+	least, others := float64(wholeGain*formCycles(p, rate, best)), wholeWinogradForms(p, op)
+	if form := narrowedTaps(p, op, integerFormat(p.ISA)); form != nil {
+		others = append(others, form)
+	}
+	for _, form := range others {
 		if cost := formCycles(p, rate, form); cost < least {
 			best, least = form, cost
 		}

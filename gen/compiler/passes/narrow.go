@@ -40,8 +40,8 @@ func shortsFormat(set target.Set) format {
 	return format{"int8", 2, vec.DotShorts}
 }
 
-// offset returns what must be added to inputs, where the multiplication takes only unsigned or only signed bytes.
-func (f format) offset(inputs plan.Range) float64 {
+// offsetFor returns what must be added to inputs, where the multiplication takes only unsigned or only signed bytes.
+func (f format) offsetFor(inputs plan.Range) float64 {
 	switch {
 	case f.dot == vec.DotBytes && inputs.Low < 0:
 		return 128
@@ -94,15 +94,7 @@ func (f format) joined(values []*expr.Expr, offset float64) (word *expr.Expr) {
 // that convert its operands, which later fuse or hoist, and then the convolution.
 func narrowed(p *plan.Program, op *plan.Op, f format) []*plan.Op {
 	n := narrowing{program: p, op: op, format: f}
-	result := kernel.Result
-	if op.Integers != nil {
-		n.offset = f.offset(*op.Integers)
-		if n.offset != 0 {
-			result = result.Combine(vec.AddInt, n.weightSums(-n.offset))
-		}
-		result = result.Apply(vec.ToFloat, 0)
-	}
-	convolution := n.convolution(result)
+	convolution := n.convolution(n.result())
 	return append(n.ops, convolution)
 }
 
@@ -118,12 +110,30 @@ func (n *narrowing) emit(space plan.Size, stores, sums []plan.Write) {
 	n.ops = append(n.ops, &plan.Op{Layers: n.op.Layers[:1], What: []string{"to " + n.name}, Direction: n.op.Direction, Space: space, Stores: stores, Sums: sums})
 }
 
+// result settles the offset, and returns the convolution's sum as a float32.
+func (n *narrowing) result() *expr.Expr {
+	if n.op.Integers == nil {
+		return kernel.Result
+	}
+	sum := kernel.Result
+	if n.offset = n.offsetFor(*n.op.Integers); n.offset != 0 {
+		sum = sum.Combine(vec.AddInt, n.weightSums(-n.offset))
+	}
+	return sum.Apply(vec.ToFloat, 0)
+}
+
+// withResult returns a copy of an operation, with an expression in the place of its Result.
+func withResult(op *plan.Op, result *expr.Expr) *plan.Op {
+	op = op.Clone()
+	op.Rewrite(expr.Substitute(func(kernel.ResultLeaf) *expr.Expr { return result }))
+	return op
+}
+
 // convolution converts the operands, and returns the operation on them. Its float32 Result becomes result.
 func (n *narrowing) convolution(result *expr.Expr) *plan.Op {
-	op, core := n.op.Clone(), n.op.Core.(kernel.Conv)
+	op, core := withResult(n.op, result), n.op.Core.(kernel.Conv)
 	core.Dot, core.Channels, core.Within = n.dot, ceilDiv(core.Channels, n.perWord), [2]int{}
-	op.Rewrite(expr.Substitute(func(kernel.ResultLeaf) *expr.Expr { return result }))
-	op.Core, op.Inputs = core, []*plan.Tensor{n.input(), n.weights()}
+	op.Core, op.Inputs = core, []*plan.Tensor{n.input(), n.weights(2)}
 	return op
 }
 
@@ -137,12 +147,16 @@ func (n *narrowing) weightSums(factor float64) *expr.Expr {
 	return correction.Expr()
 }
 
+func (n *narrowing) narrowLike(t *plan.Tensor) *plan.Tensor {
+	return &plan.Tensor{Name: t.Name + " in " + n.name, Size: t.Size, Halo: t.Halo, Zero: uint32(uint8(int(n.offset))) * 0x01010101}
+}
+
 func (n *narrowing) input() *plan.Tensor {
 	from := n.op.Inputs[0]
-	to := &plan.Tensor{Name: from.Name + " in " + n.name, Size: from.Size, Halo: from.Halo, Zero: uint32(uint8(int(n.offset))) * 0x01010101}
+	to := n.narrowLike(from)
 	if from.Layout == plan.NCHW {
 		to.Layout, to.Size[3] = plan.NCHW, ceilDiv(from.Size[3], n.perWord)
-		n.join(to.ColumnsLast(), from.Size[3], planes(n.program, from), n.offset)
+		n.join(to.ColumnsLast(), 2, from.Size[3], planes(n.program, from), n.offset)
 		return to
 	}
 	to.PerWord = n.perWord
@@ -150,11 +164,12 @@ func (n *narrowing) input() *plan.Tensor {
 	return to
 }
 
-func (n *narrowing) weights() *plan.Tensor {
+// weights joins those that follow each other on an axis.
+func (n *narrowing) weights(axis int) *plan.Tensor {
 	from := n.op.Inputs[1]
 	to := &plan.Tensor{Name: from.Name + " in " + n.name, Size: from.Size, Layout: plan.Panels}
-	to.Size[2] = ceilDiv(from.Size[2], n.perWord)
-	n.join(to, from.Size[2], from.Expr(), 0)
+	to.Size[axis] = ceilDiv(from.Size[axis], n.perWord)
+	n.join(to, axis, from.Size[axis], from.Expr(), 0)
 	return to
 }
 
@@ -173,30 +188,35 @@ func planes(p *plan.Program, t *plan.Tensor) *expr.Expr {
 	})(p.Ops[i].Stores[0].Value)
 }
 
-// join makes a word of each run of x's values along the third axis. The last may be short.
-func (n *narrowing) join(to *plan.Tensor, length int, x *expr.Expr, offset float64) {
+// join makes a word of each run of x's values along an axis. The last may be short.
+func (n *narrowing) join(to *plan.Tensor, axis, length int, x *expr.Expr, offset float64) {
 	words := func(first, count, values int) {
 		if count*values == 0 {
 			return
 		}
 		size := to.Size
-		size[2] = count
+		size[axis] = count
 		var members []*expr.Expr
 		for i := range values {
 			members = append(members, expr.Substitute(func(t *plan.Tensor) *expr.Expr {
-				if t.Size[2] == 1 {
+				if t.Size[axis] == 1 {
 					return nil
 				}
 				size, steps := t.Size, plan.Unit
-				size[2], steps[2][2] = count, n.perWord
-				return t.Aliased(size, t.Layout, [4]int{2: first*n.perWord + i}, steps).Expr()
+				size[axis], steps[axis][axis] = count, n.perWord
+				return t.Aliased(size, t.Layout, along(axis, first*n.perWord+i), steps).Expr()
 			})(x))
 		}
-		n.emit(size, []plan.Write{{To: to.Aliased(size, to.Layout, [4]int{2: first}, plan.Unit), Value: n.joined(members, offset)}}, nil)
+		n.emit(size, []plan.Write{{To: to.Aliased(size, to.Layout, along(axis, first), plan.Unit), Value: n.joined(members, offset)}}, nil)
 	}
 	full := length / n.perWord
 	words(0, full, n.perWord)
 	words(full, 1, length%n.perWord)
+}
+
+func along(axis, distance int) (position [4]int) {
+	position[axis] = distance
+	return position
 }
 
 // bfloat16Form returns the convolution in bfloat16, or nil if it has no such form.

@@ -11,11 +11,7 @@ import (
 	"kiln/gen/compiler/plan"
 )
 
-const (
-	largestWeight = 127
-	// wholeWinogradGain is the factor by which it must beat direct convolution, to pay for its larger weights and code.
-	wholeWinogradGain = 0.95
-)
+const largestWeight = 127
 
 // wholeWinogradForms lists the ways to do a quantised convolution exactly by Winograd's algorithms, in 16 bits.
 func wholeWinogradForms(p *plan.Program, op *plan.Op) (forms [][]*plan.Op) {
