@@ -15,6 +15,8 @@ type Conv struct {
 	// Dot, if set, is the product of words that hold several numbers. Channels
 	// then counts words, and Result is of the type that Dot sums in.
 	Dot vec.Op
+	// ZeroOutside, if set, is the rows and columns of In outside which it is zero, so that products there may be left out.
+	ZeroOutside [2]int
 	// FastInner takes Winograd's fast inner product, with the Results of BalancedWeights and DepthFactors.
 	FastInner bool
 	Factors   View
@@ -98,7 +100,7 @@ func (c Conv) Slide() (origin, stride, span int) {
 func (c Conv) Band(outputs, _ int, padding [2]int) Core {
 	a := c.Axes[0][0]
 	a.Count, a.Origin = outputs, -padding[0]
-	c.Axes[0] = []Axis{a}
+	c.Axes[0], c.ZeroOutside = []Axis{a}, [2]int{}
 	return c
 }
 
@@ -109,6 +111,9 @@ func (c Conv) Cycles(set target.Set, microbatch int) (total float64) {
 		p := c.product(y, x)
 		p.paired = paired
 		cycles := p.estimate(set, [4]int{microbatch, y.Count, x.Count, c.Filters})
+		if !paired {
+			cycles *= c.skippedPadding(y, x).liveShare()
+		}
 		total += float64(cycles * c.density(set) * float64(max(y.Repeat, 1)*max(x.Repeat, 1)))
 	})
 	return total / float64(microbatch)
@@ -227,6 +232,10 @@ func (c Conv) subgrid(g *generator, y, x Axis, r region, repeat [2]vec.Index, pa
 	p := c.product(y, x)
 	p.inOrder = c.Depthwise && y.Taps*x.Taps <= fewTaps && far(c.Epilogue.views()...) != nil
 	p.paired, p.stream = pair != 0, c.weightStream(g, y, x, r)
+	if !p.paired {
+		p.padding = c.skippedPadding(y, x)
+		p.sequential = p.sequential || p.padding != nil
+	}
 	p.upcoming = func(block, later region) []vec.Stream {
 		switch {
 		case y.Repeat <= 1 && x.Repeat <= 1 && !c.sweepsOnce(g):

@@ -21,11 +21,12 @@ type product struct {
 	// stream says that b comes from memory, and runs on from one depth to the
 	// next: fetch what lies this many words ahead, or if negative, the next panel.
 	stream     int
-	farRows    bool // a comes from beyond L2, and each depth has a cache line of its own: fetch the next tiles'
-	paired     bool // the vectors' second halves are in use
-	evenTiles  bool // on the rows' last two axes
-	inOrder    bool // tiles must be short runs of memory, since waiting for it is most of the work
-	sequential bool // the depths must be summed one after another
+	farRows    bool     // a comes from beyond L2, and each depth has a cache line of its own: fetch the next tiles'
+	paired     bool     // the vectors' second halves are in use
+	evenTiles  bool     // on the rows' last two axes
+	inOrder    bool     // tiles must be short runs of memory, since waiting for it is most of the work
+	sequential bool     // the depths must be summed one after another
+	padding    *padding // if set, products with it are left out. The product must be sequential.
 	// start, if set, returns what a sum starts from, in place of zero. The product must be sequential.
 	start func(at point) vec.Value
 	// upcoming, if set, returns the memory to fetch during a block. The other is the one due when that arrives.
@@ -105,7 +106,7 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 	r.cut(g.Tiles, 3, width, func(panel region) {
 		size := [4]int{t.rows[0], t.rows[1], t.rows[2]}
 		lead := ceilDiv(g.MemoryLatency, int(p.tileCycles(g.Set, t))*ceilDiv(g.Vectors(panel[3].size), t.vectors))
-		g.blocks(panel, size, func(block region) {
+		g.tilesOf(p, panel, size, func(block region) {
 			var streams []vec.Stream
 			if p.upcoming != nil {
 				streams = p.upcoming(block, ahead(block, panel, size, lead))
@@ -132,7 +133,7 @@ func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell 
 		stacked = g.startStacked(p, t.stacking, last)
 		partial = g.startChains(p, cells, max(t.chains, 1))
 	})
-	g.throughDepth(p, t.unroll(g.Set, p, len(cells)+len(stacked.sums)), func(depth region) {
+	step := func(depth region, cells []cell) {
 		g.Section("multiply", func() {
 			if p.farRows {
 				depth.each(func(at point, _ [3]int) { g.Prefetch(p.a.at(block.origin(), at).Plus(2 * target.LineWords)) })
@@ -140,14 +141,22 @@ func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell 
 			if p.stream > 0 {
 				g.prefetchShare(p, t, panel, block, depth)
 			}
-			if p.thirds > 0 {
+			switch {
+			case p.thirds > 0:
 				g.accumulateFast(p, cells, depth)
-				return
+			case p.padding != nil:
+				g.accumulate(p, 1, cells, depth)
+			default:
+				partial.accumulate(p, t.group, depth)
+				stacked.accumulate(p, depth)
 			}
-			partial.accumulate(p, t.group, depth)
-			stacked.accumulate(p, depth)
 		})
-	})
+	}
+	if p.padding != nil {
+		g.throughTaps(p, cells, step)
+	} else {
+		g.throughDepth(p, t.unroll(g.Set, p, len(cells)+len(stacked.sums)), func(depth region) { step(depth, cells) })
+	}
 	partial.join(p.add())
 	if p.thirds > 0 && p.exact() {
 		g.uncross(p, cells)

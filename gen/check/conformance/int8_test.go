@@ -156,6 +156,8 @@ func TestEveryKernelSetGivesTheSameIntegerSums(t *testing.T) {
 		{"[3, 9, 11]", "{conv: {filters: 6, kernel: 3, padding: 1, bias: false}}"},
 		{"[37, 6, 7]", "{conv: {filters: 40, kernel: 3, padding: 1, stride: [1, 2], bias: false}}"},
 		{"[37, 7, 11]", "{conv: {filters: 40, kernel: 3, padding: 1, stride: [3, 4], bias: false}}"},
+		{"[130, 5, 7]", "{conv: {filters: 35, kernel: 3, padding: 1, bias: false}}"}, // these skip their padding
+		{"[130, 9, 4]", "{conv: {filters: 19, kernel: 3, padding: 2, stride: [2, 3], dilation: [1, 2], bias: false}}"},
 		// Winograd's sums keep 26 bits at most of these depths, and at the last only about the inputs' middle.
 		{"[63, 12, 15]", "{conv: {filters: 65, kernel: 3, padding: 1, bias: false}}"},
 		{"[115, 16, 16]", "{conv: {filters: 48, kernel: 3, bias: false, padding: 1}}"},
@@ -212,8 +214,11 @@ func (k kernels) floatShare(t *testing.T, depth int) float64 {
 	if set.VNNI || set.SDOT {
 		t.Errorf("%s does not multiply bytes:\n%v", k.isa, program)
 	}
-	if !strings.Contains(program.String(), "Winograd") && !strings.Contains(program.String(), "fast inner") && 255*127*depth < 1<<24 {
-		return 0
+	switch {
+	case strings.Contains(program.String(), "Winograd") || strings.Contains(program.String(), "fast inner"):
+		return 1e-5
+	case 255*127*depth > 1<<24: // each term may be rounded
+		return float64(depth) * 0x1p-24
 	}
-	return 1e-5
+	return 0
 }

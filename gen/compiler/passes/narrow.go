@@ -133,6 +133,9 @@ func withResult(op *plan.Op, result *expr.Expr) *plan.Op {
 func (n *narrowing) convolution(result *expr.Expr) *plan.Op {
 	op, core := withResult(n.op, result), n.op.Core.(kernel.Conv)
 	core.Dot, core.Channels, core.Within = n.dot, ceilDiv(core.Channels, n.perWord), [2]int{}
+	if image := n.op.Inputs[0]; n.op.Integers != nil && n.offset == 0 {
+		core.ZeroOutside = [2]int{image.Size[1], image.Size[2]}
+	}
 	op.Core, op.Inputs = core, []*plan.Tensor{n.input(), n.weights(2)}
 	return op
 }
