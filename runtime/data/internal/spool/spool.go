@@ -34,7 +34,9 @@ func Open(path string) (*Spool, error) {
 // Copy reads r to its end, which must come within limit bytes. A file that is at its start is mapped instead.
 func Copy(r io.Reader, limit int64) (*Spool, error) {
 	if file, ok := r.(*os.File); ok && isWhole(file, limit) {
-		return mapFile(file)
+		if mapped, err := mapFile(file); err == nil { // which some file systems cannot do
+			return mapped, nil
+		}
 	}
 	var w Writer
 	defer w.Discard()

@@ -73,12 +73,13 @@ func partOfKind(links []link, kind, usual string) string {
 	return usual
 }
 
-// unpack returns a part, or nil if there is none.
+// unpack returns a part, or nil if there is none. It gives each once, so that the archive's directory bounds the work.
 func (b *workbook) unpack(part string) ([]byte, error) {
 	member := b.parts[part]
 	if member == nil {
 		return nil, nil
 	}
+	delete(b.parts, part)
 	r, err := member.Open()
 	if err != nil {
 		return nil, err
