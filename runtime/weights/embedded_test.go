@@ -33,7 +33,8 @@ func TestReleasedValuesStayAsTheyWere(t *testing.T) {
 			t.Fatal(err)
 		}
 		tensor := file.Tensors["w"]
-		if !slices.Equal(joined(tensor), values) || !slices.Equal(joined(tensor), values) || (tensor.mapped != nil) != (name == "mapped") {
+		joined(tensor) // which releases it
+		if !slices.Equal(joined(tensor), values) || (tensor.mapped != nil) != (name == "mapped") {
 			t.Errorf("%s: the values changed, or it was taken for another kind of memory", name)
 		}
 	}
