@@ -275,8 +275,9 @@ func (c Conv) locateFast(g *generator, p *product, y, x Axis) {
 
 // weightStream returns a product's stream.
 func (c Conv) weightStream(g *generator, y, x Axis, r region) int {
+	const fewRows = 4 // wait for the weights in any case, and the processor fetches those best by itself
 	switch {
-	case !c.Weights.Far || r[0].size*r[1].size*r[2].size == 1:
+	case !c.Weights.Far || r[0].size*r[1].size*r[2].size <= fewRows:
 	case x.Repeat > 1:
 		return c.Weights.Stride[1] // the next repeat's
 	case c.Weights.Stride[3]*2*g.Lanes < g.L2Words && (y.TapStep == 1 || y.Taps == 1) && y.Repeat <= 1:

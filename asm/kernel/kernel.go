@@ -36,6 +36,7 @@ type Schedule struct {
 	Parts      int  // about how many independent parts to make
 	ByChannel  bool // cut the parts along the last axis, not through the image
 	Microbatch int  // how many samples to take together, so that they share weights
+	OftenFewer bool // calls with fewer samples than that are common
 	Varying    bool // the samples are many, and differ in number from call to call
 	Chunk      int  // how many samples a call usually has; needed only with Ahead
 	Ahead      []Fetch

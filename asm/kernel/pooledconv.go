@@ -32,9 +32,12 @@ func (c PooledConv) Cycles(set target.Set, microbatch int) float64 {
 }
 
 // Slide implements Sliding.
-func (c PooledConv) Slide() (origin, stride, span int) {
-	origin, stride, span = c.Conv.Slide()
-	return origin, 2 * stride, span + stride
+func (c PooledConv) Slide() (origin, stride, span int) { return c.slideByRows(2) }
+
+// slideByRows is Slide for windows that make some rows of outputs each.
+func (c Conv) slideByRows(rows int) (origin, stride, span int) {
+	origin, stride, span = c.Slide()
+	return origin, rows * stride, span + (rows-1)*stride
 }
 
 // Band implements Sliding.
@@ -59,16 +62,16 @@ func (c PooledConv) generate(g *generator) {
 				for _, axis := range []int{1, 2} {
 					r[axis] = span{r[axis].first.Times(2), 2 * r[axis].size}
 				}
-				g.multiply(p, r, func(cells []cell) { g.finish(c.Epilogue, c.blockMaxima(g, cells)) })
+				g.multiply(p, r, func(cells []cell) { g.finish(c.Epilogue, c.blockMaxima(g, cells, [2]int{2, 2})) })
 			})
 		})
 	})
 }
 
-// blockMaxima returns a cell for each 2x2 block of a tile.
-func (c PooledConv) blockMaxima(g *generator, cells []cell) (maxima []cell) {
+// blockMaxima returns a cell for each block of a tile.
+func (c Conv) blockMaxima(g *generator, cells []cell, block [2]int) (maxima []cell) {
 	include := g.updateMax
-	if c.blockProduct().exact() {
+	if (product{dot: c.Dot}).exact() {
 		include = func(total, x vec.Value) { g.Update(total, vec.MaxInt, total, x) }
 	}
 	values := map[point]vec.Value{}
@@ -76,13 +79,13 @@ func (c PooledConv) blockMaxima(g *generator, cells []cell) (maxima []cell) {
 		values[c.at] = c.value
 	}
 	for _, c := range cells {
-		if c.at[1].Const%2 == 1 || c.at[2].Const%2 == 1 {
+		if c.at[1].Const%block[0] != 0 || c.at[2].Const%block[1] != 0 {
 			continue
 		}
-		for _, next := range []point{{2: vec.At(1)}, {1: vec.At(1)}, {1: vec.At(1), 2: vec.At(1)}} {
-			include(c.value, values[c.at.plus(next)])
+		for i := 1; i < block[0]*block[1]; i++ {
+			include(c.value, values[c.at.plus(point{1: vec.At(i / block[1]), 2: vec.At(i % block[1])})])
 		}
-		c.at[1], c.at[2] = c.at[1].Over(2), c.at[2].Over(2)
+		c.at[1], c.at[2] = c.at[1].Over(block[0]), c.at[2].Over(block[1])
 		maxima = append(maxima, c)
 	}
 	return maxima

@@ -80,6 +80,10 @@ func (g *generator) samples(r region, microbatch int, body func(region)) {
 	case microbatch > 1:
 		sizes = []int{microbatch, 1}
 	}
+	g.inGroups(r, sizes, body)
+}
+
+func (g *generator) inGroups(r region, sizes []int, body func(region)) {
 	g.Samples(sizes, func(first vec.Index, size int) {
 		r[0] = span{first, size}
 		body(r)

@@ -68,7 +68,7 @@ func (p product) bestTile(set target.Set, size [4]int) (best tile, cycles float6
 		}
 	}
 	narrowest, widest := 1, min(set.Vectors(size[3]), 20)
-	if p.inOrder {
+	if p.inOrder || size[0]*size[1]*size[2] == 1 { // one row uses b only once, so a narrow panel gains nothing by staying in cache
 		narrowest = min(4, widest)
 	} else if p.stream == nextPanel { // two panels share L2
 		widest = min(widest, max(2, set.L2Words/2/max(1, p.depthCount()*set.Lanes)))

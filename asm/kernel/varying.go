@@ -1,14 +1,20 @@
 package kernel
 
-import "kiln/asm/vec"
-
-// samples runs through a convolution's samples. Where their number varies, one panel of
-// weights meets all of them while it is in cache, so that a few left over cost only their arithmetic.
+// samples runs through a convolution's samples, in groups that share a pass over the weights.
 func (c Conv) samples(g *generator, r region, body func(region)) {
-	if !g.schedule.Varying || c.Groups > 1 || c.Within[1] > 0 || c.Depthwise || c.Positions([2]int{1, 1}) > 1 {
+	dense := c.Groups <= 1 && c.Within[1] == 0 && !c.Depthwise && c.Positions([2]int{1, 1}) == 1
+	switch {
+	case dense && g.schedule.Varying:
+		c.samplesByPanel(g, r, body)
+	case dense && g.schedule.OftenFewer && g.Assembly && c.WeightUse(g.Set).Words > g.L1Words:
+		g.inGroups(r, halvings(g.schedule.Microbatch), body)
+	default:
 		g.samples(r, g.schedule.Microbatch, body)
-		return
 	}
+}
+
+// samplesByPanel has one panel of weights meet all the samples while it is in cache, so that a few left over cost only their arithmetic.
+func (c Conv) samplesByPanel(g *generator, r region, body func(region)) {
 	const manySamples = 240
 	p := c.product(c.Axes[0][0], c.Axes[1][0])
 	t := g.tileFor(p, [4]int{manySamples, 1, 1, r[3].size})
@@ -16,12 +22,7 @@ func (c Conv) samples(g *generator, r region, body func(region)) {
 	if p.depthCount()*r[3].size <= g.L1Words {
 		width = r[3].size
 	}
-	r.cut(g.Tiles, 3, width, func(panel region) {
-		g.Samples(g.groupsOf(t.rows[0]), func(first vec.Index, size int) {
-			panel[0] = span{first, size}
-			body(panel)
-		})
-	})
+	r.cut(g.Tiles, 3, width, func(panel region) { g.inGroups(panel, g.groupsOf(t.rows[0]), body) })
 }
 
 // groupsOf returns the sizes of group for a tile of some rows. Each group fetches the next

@@ -168,6 +168,9 @@ func (w Window) partFilters(set target.Set, parts int) int {
 		return vectors * set.Lanes
 	}
 	fewest := max(1, min(int(set.MultiplyAddLatency), vectors/2)) // one row's sums must hide the latency
+	if fewest*set.Lanes*w.depth() > set.L2Words {                 // they wait longer for the weights, more of which stay in cache if parts are narrow
+		fewest = min(fewest, 2)
+	}
 	parts = max(1, min(parts, ceilDiv(vectors, fewest)))
 	if parts%2 == 1 || vectors%parts != 0 { // a power of two shares evenly among cores
 		parts = 1 << (bits.Len(uint(parts)) - 1)

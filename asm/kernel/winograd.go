@@ -20,6 +20,7 @@ type Winograd struct {
 	Raw bool
 	// Crossed has a whole tiling take the fast inner product, with the Result of a CrossedWeights. The window must be one piece.
 	Crossed bool
+	pooled  [2]int // the Block of a PooledWinograd
 }
 
 func (w Winograd) product(set target.Set, y, x Axis) product {
@@ -133,7 +134,10 @@ func (w Winograd) Cycles(set target.Set, microbatch int) (total float64) {
 		if w.Crossed {
 			cycles += float64(w.Tiling.points() * tiles * (2 + set.Vectors(w.Channels)))
 		}
-		cycles *= w.Tiling.needed(block)
+		cycles = float64(cycles * w.Tiling.needed(block))
+		if words := w.WeightUse(set).Words; !w.Raw && words > set.L2Words { // each block fetches them again
+			cycles += float64(words / (4 * set.MemoryWordsPerCycle))
+		}
 		vectors := w.Tiling.inputVectors(set, y, x, w.Channels) + float64(set.Vectors(w.Filters))
 		cycles = cycles/float64(tiles) + float64(w.Tiling.transformCycles()*vectors)
 		total += float64(cycles * float64(w.Tiling.count(image)))
@@ -204,7 +208,7 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 		width = w.fastPanel(g.Set, m.tiles, block[3].size)
 	}
 	block.cut(g.Tiles, 3, width, func(panel region) {
-		g.Prefetching(g.streams(panel, w.Epilogue.viewsThrough(y, x)...), 0, func() {
+		g.Prefetching(w.epilogueStreams(g, y, x, panel), 0, func() {
 			m.panel = panel[3]
 			switch {
 			case w.inRegisters(g.Set, m.tiles):
@@ -219,6 +223,15 @@ func (w Winograd) convolve(g *generator, y, x Axis, block region) {
 			g.Section("transform back and finish", func() { m.transformOutput(y, x, tile, number) })
 		})
 	})
+}
+
+func (w Winograd) epilogueStreams(g *generator, y, x Axis, block region) []vec.Stream {
+	for axis, n := range w.pooled {
+		if s := block[1+axis]; n > 1 {
+			block[1+axis] = span{s.first.Over(n), s.size / n}
+		}
+	}
+	return g.streams(block, w.Epilogue.viewsThrough(y, x)...)
 }
 
 // fastPanel returns how many filters share one packing of a point's rows. The products of all of them wait in L2.
@@ -267,5 +280,8 @@ func (m products) transformOutput(y, x Axis, tile region, number vec.Index) {
 				c.at[1], c.at[2], c.value = y.output(c.at[1]), x.output(c.at[2]), v
 			}
 		})
+	if m.pooled != [2]int{} {
+		cells = m.blockMaxima(m.generator, cells, m.pooled)
+	}
 	m.finish(m.Epilogue, cells)
 }

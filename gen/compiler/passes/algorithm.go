@@ -9,7 +9,7 @@ import (
 
 // inexactGain is the factor by which an algorithm must beat direct convolution
 // in float32, which is the most exact.
-const inexactGain = 0.9
+const inexactGain = 0.97
 
 // chooseAlgorithms gives each convolution its cheapest form: a list of
 // operations, of which the last is the convolution itself.

@@ -110,6 +110,7 @@ func stages(p *plan.Program, ops []*plan.Op, shard int) []*plan.Stage {
 		for _, op := range stage.Ops {
 			if wantedMicrobatch(p.ISA, op) > 1 {
 				setMicrobatch(op, stage.Chunk)
+				op.Schedule.OftenFewer = p.Mode == plan.Predict
 			} else {
 				setMicrobatch(op, 1)
 			}
