@@ -45,6 +45,8 @@ func memoryOperands(op vec.Op) []int {
 		return []int{1, 0}
 	case vec.Sub, vec.SubInt, vec.Div, vec.Min, vec.Max, vec.IfLess, vec.IfEqual:
 		return []int{1}
+	case vec.DotShorts: // whose b is a whole vector, as the instruction needs
+		return []int{1}
 	}
 	return nil
 }

@@ -114,6 +114,11 @@ func (x *Expr) SumAcross() *Expr { return &Expr{Op: vec.Add, Args: []*Expr{x}, A
 // MaxAcross returns the maximum of x over the channels.
 func (x *Expr) MaxAcross() *Expr { return &Expr{Op: vec.Max, Args: []*Expr{x}, Across: true} }
 
+// PeakAcross returns the largest magnitude of x over the channels. It may miss a NaN.
+func (x *Expr) PeakAcross() *Expr {
+	return x.Apply(vec.ShiftLeft, 1).Apply(vec.ShiftRight, 1).MaxAcross().seldom()
+}
+
 // Apply returns an operation on x alone. A shift by nothing is left out.
 func (x *Expr) Apply(op vec.Op, imm int) *Expr {
 	if imm == 0 && (op == vec.ShiftLeft || op == vec.ShiftRight) {

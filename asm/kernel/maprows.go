@@ -98,7 +98,7 @@ func (g *generator) reduceRows(x *expr.Expr, group region, known rowValues) (tot
 			if x.Op == vec.Add && g.Vectors(group[3].size) > longRow {
 				g.addCompensated(totals[i], lost[i], term)
 			} else {
-				g.Update(totals[i], x.Op, totals[i], term)
+				g.UpdateWith(totals[i], x.Op, x.Imm, totals[i], term)
 			}
 		}
 	})

@@ -95,8 +95,11 @@ func (b *Builder) DoWith(op Op, imm int, args ...Value) Value {
 }
 
 // Update overwrites dst, which is how a loop carries a value between turns.
-func (b *Builder) Update(dst Value, op Op, args ...Value) {
-	in := Instr{Op: op, Dst: dst}
+func (b *Builder) Update(dst Value, op Op, args ...Value) { b.UpdateWith(dst, op, 0, args...) }
+
+// UpdateWith is Update for an operation that takes an Imm.
+func (b *Builder) UpdateWith(dst Value, op Op, imm int, args ...Value) {
+	in := Instr{Op: op, Dst: dst, Imm: imm}
 	copy(in.Args[:], args)
 	b.emit(in)
 }

@@ -10,7 +10,7 @@ import (
 	"kiln/gen/compiler"
 )
 
-// Each network keeps values in 8 bits in another way, which its plan must show.
+// Each network takes another of int8's paths, which its plan must show.
 var inBytes = []struct{ name, shows, source string }{
 	{"residual", "maxpool; int8", `
 input: {shape: [3, 13, 15]}
@@ -35,13 +35,16 @@ layers:
   - conv: {filters: 19, kernel: 3, activation: relu}
   - maxpool: {kernel: 2}
   - conv: {filters: 5, kernel: 2}`},
-	{"single", "int8", `
+	{"single", "conv, bias, silu, quantise, to int8", `
 input: {shape: [1, 9, 37], mean: 0.5, std: 0.5}
 layers:
   - conv: {filters: 4, kernel: [3, 7], padding: [1, 2], stride: [1, 2], activation: relu}
   - conv: {filters: 4, kernel: 3, padding: 1, groups: 4, activation: silu}
   - conv: {filters: 8, kernel: 3, padding: 1, activation: gelu}
   - conv: {filters: 3, kernel: 1}`},
+	{"row", "find NaN, normalise", `
+input: {shape: [1, 65], mean: 0.25}
+layers: [conv: {filters: 1, kernel: 2, stride: 3, padding: 1}]`},
 	{"tiled", "int8, Winograd", `
 input: {shape: [64, 8, 12]}
 layers:

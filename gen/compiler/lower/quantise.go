@@ -41,7 +41,7 @@ func (l *lowerer) quantised(what string, op graph.QuantisedConv, args []*value) 
 	})
 	l.correlate(what, c.Window, in, c.weights.Tensor, out)
 	result := l.held(op.Out, l.compute("dequantise", out.Size, out.Expr().Mul(weightScale)))
-	return l.withShortcut(result, args, func(scale *expr.Expr) *expr.Expr { return scale.IfPositive(in.Expr(), image.Expr()) })
+	return l.withShortcut(result, args, func(scale *expr.Expr) *expr.Expr { return scale.IfPositive(in.Expr().Mul(inverse).Mul(scale), image.Expr()) })
 }
 
 // withShortcut adds the rounded image to a convolution's result, if that has a scale for it.
@@ -64,7 +64,7 @@ func (l *lowerer) quantisedByPosition(what string, op graph.QuantisedConv, args 
 	const leastPeak = 0x1p-100 // of a position of zeros
 	c, image, weightScale, scales := l.convolutions[op.Convolution], l.nhwc(args[0]), l.nhwc(args[2]).Expr(), l.nhwc(args[3])
 	even := image.Expr().Mul(l.compute("1 / input scale", scales.Size, expr.Const(1).Div(scales.Expr())).Expr())
-	peak := even.Abs().MaxAcross().AtLeast(leastPeak)
+	peak := even.PeakAcross().AtLeast(leastPeak)
 	steps, step := even.Mul(expr.Const(float64(op.High)).Div(peak)), peak.Times(1/float64(op.High))
 	in, out := l.tensor("steps", image.Size), l.tensor(what, l.sizeOf(op.Out))
 	if l.Calibrate {

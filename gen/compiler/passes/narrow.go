@@ -183,12 +183,14 @@ func planes(p *plan.Program, t *plan.Tensor) *expr.Expr {
 	if i < 0 || !p.Ops[i].Elementwise() {
 		return t.ColumnsLast().Expr()
 	}
+	stores := p.Ops[i].Stores
+	own := stores[slices.IndexFunc(stores, func(w plan.Write) bool { return w.To.Root() == t })]
 	return expr.Substitute(func(operand *plan.Tensor) *expr.Expr {
 		if operand.Root().Layout == plan.NCHW {
 			return planes(p, operand.Root())
 		}
 		return nil
-	})(p.Ops[i].Stores[0].Value)
+	})(own.Value)
 }
 
 // join makes a word of each run of x's values along an axis. The last may be short.
