@@ -95,6 +95,7 @@ var floatFamilies = []family{
 	{"pool", 28, 8, pool},
 	{"long mean", 2, 1, longMean},
 	{"pool gradient", 28, 8, poolGradient},
+	{"gathered pool gradient", 14, 3, gatheredPoolGradient},
 	{"map", 28, 7, elementwise},
 	{"map over weights", 7, 3, update},
 	{"map across channels", 28, 4, across},

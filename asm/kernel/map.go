@@ -66,11 +66,7 @@ func (m Map) generate(g *generator) {
 		tile := [4]int{1, 1, columns, evenly(g.Vectors(r[3].size), unroll/columns) * g.Lanes}
 		finish := func(r region) {
 			g.blocks(r, tile, func(r region) {
-				for _, v := range far(m.Epilogue.views()...) {
-					for _, c := range g.cells(r) {
-						g.PrefetchFirst(vec.Stream{Start: g.at(v, c.at).Plus(streamAhead), Written: v.updated})
-					}
-				}
+				g.prefetchOnward(m.Epilogue, r)
 				g.finish(m.Epilogue, g.cells(r))
 			})
 		}
@@ -80,6 +76,15 @@ func (m Map) generate(g *generator) {
 			finish(r)
 		}
 	})
+}
+
+// prefetchOnward fetches what lies streamAhead past a region, in each far view of an epilogue.
+func (g *generator) prefetchOnward(e Epilogue, r region) {
+	for _, v := range far(e.views()...) {
+		for _, c := range g.cells(r) {
+			g.PrefetchFirst(vec.Stream{Start: g.at(v, c.at).Plus(streamAhead), Written: v.updated})
+		}
+	}
 }
 
 // positions cuts a space into parts and, if its first size is 0, into samples.

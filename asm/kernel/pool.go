@@ -67,6 +67,7 @@ func (p Pooling) runs(a PoolAxis) []run {
 // poolWindow is the window of one output position, for a few vectors of channels.
 type poolWindow struct {
 	outputs []cell
+	taps    region                                     // those inside the image
 	share   float64                                    // of each cell in the mean
 	each    func(body func(vector int, inputs []cell)) // visits the cells in row order, a few at a time
 }
@@ -112,14 +113,15 @@ func (p Pooling) window(g *generator, outputs []cell, y, x taps) poolWindow {
 	if x.tapCount <= unrolledTaps {
 		unroll[1] = evenly(y.tapCount, unrolledTaps)
 	}
+	inside := region{{size: 1}, {vec.At(y.firstTap), y.tapCount}, {vec.At(x.firstTap), x.tapCount}}
 	each := func(visit func(int, []cell)) {
-		g.blocks(region{{size: 1}, {vec.At(y.firstTap), y.tapCount}, {vec.At(x.firstTap), x.tapCount}}, unroll, func(taps region) {
+		g.blocks(inside, unroll, func(taps region) {
 			for i, c := range outputs {
 				visit(i, p.inputs(c, taps))
 			}
 		})
 	}
-	return poolWindow{outputs, 1 / float64(max(1, y.divisor*x.divisor)), each}
+	return poolWindow{outputs, inside, 1 / float64(max(1, y.divisor*x.divisor)), each}
 }
 
 // inputs returns the cells that some taps of an output's window read.

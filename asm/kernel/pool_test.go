@@ -105,15 +105,40 @@ func poolGradient(p *problem) {
 		end = p.accumulated(g.in.Size, plan.NHWC)
 	}
 	p.run(kernel.PoolGradient{Pooling: g.Pooling, In: g.in.View, Out: maxima.View, Delta: delta.View, Epilogue: end.Epilogue})
-	p.solve = func() {
-		gradient := make([]float64, len(g.in.memory))
-		p.each(g.out, func(out position) {
-			cells, share := g.shares(out)
-			maxima.put(out, g.in.get(cells[0]))
-			for _, cell := range cells {
-				gradient[g.in.index(cell)] += share * delta.get(out)
-			}
-		})
-		p.each(g.in.Size, func(at position) { end.take(at, gradient[g.in.index(at)]) })
+	p.solve = func() { g.solveGradient(p, maxima, delta, end) }
+}
+
+// gatheredPoolGradient runs on what PoolWinners makes, so each checks the other.
+func gatheredPoolGradient(p *problem) {
+	g := p.pooling()
+	g.Max = true
+	padded := func(name string) *array {
+		t := plan.Tensor{Name: name, Size: g.out}
+		for axis, a := range g.Axes {
+			first, last := a.Reach()
+			t.Reach(axis, first, last)
+		}
+		return p.place(t)
 	}
+	maxima, delta, winners := p.output("maxima", g.out, plan.NHWC), padded("delta"), padded("winners")
+	winners.fill(func() float64 { return 0 })
+	for i := range winners.free {
+		winners.free[i] = true
+	}
+	end := p.anyEpilogue(kernel.Result, g.in.Size)
+	p.run(kernel.PoolWinners{Pooling: g.Pooling, In: g.in.View, Maxima: maxima.View, Epilogue: stores(winners.takes(kernel.Result))},
+		kernel.GatheredPoolGradient{Pooling: g.Pooling, Delta: delta.View, Winners: winners.View, Epilogue: end.Epilogue})
+	p.solve = func() { g.solveGradient(p, maxima, delta, end) }
+}
+
+func (g pooling) solveGradient(p *problem, maxima, delta *array, end sink) {
+	gradient := make([]float64, len(g.in.memory))
+	p.each(g.out, func(out position) {
+		cells, share := g.shares(out)
+		maxima.put(out, g.in.get(cells[0]))
+		for _, cell := range cells {
+			gradient[g.in.index(cell)] += share * delta.get(out)
+		}
+	})
+	p.each(g.in.Size, func(at position) { end.take(at, gradient[g.in.index(at)]) })
 }

@@ -21,11 +21,31 @@ func (l *lowerer) poolingOf(p graph.Pooling) kernel.Pooling {
 
 func (l *lowerer) pool(what string, p graph.Pooling, x *value) *value {
 	in, out := l.vectors(x), l.tensor(what, l.sizeOf(p.Out))
-	l.emitCore(what, kernel.Pool{Pooling: l.poolingOf(p)}, out, in)
-	return l.held(p.Out, out)
+	pooling := l.poolingOf(p)
+	l.emitCore(what, kernel.Pool{Pooling: pooling}, out, in)
+	v := l.held(p.Out, out)
+	if l.training() && pooling.Gathers() { // now, so that the backward pass need not have the larger image
+		v.winners = l.tensor("winners", out.Size)
+		l.emitCore("winners", kernel.PoolWinners{Pooling: pooling}, v.winners, in, out)
+	}
+	return v
+}
+
+func (l *lowerer) gatheredPoolGradient(what string, p graph.Pooling, delta, winners *plan.Tensor) *value {
+	core, gradient := kernel.GatheredPoolGradient{Pooling: l.poolingOf(p)}, l.tensor("gradient", l.sizeOf(p.In))
+	for axis, a := range core.Axes {
+		first, last := a.Reach()
+		delta.Reach(axis, first, last)
+		winners.Reach(axis, first, last)
+	}
+	l.emitCore(what, core, gradient, delta, winners)
+	return l.held(p.In, gradient)
 }
 
 func (l *lowerer) poolGradient(what string, p graph.Pooling, in []*value) *value {
+	if l.poolingOf(p).Gathers() {
+		return l.gatheredPoolGradient(what, p, l.nhwc(in[0]), in[2].winners)
+	}
 	inputs := make([]*plan.Tensor, len(in))
 	for i, v := range in {
 		inputs[i] = l.vectors(v)

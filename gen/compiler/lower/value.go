@@ -19,7 +19,8 @@ type value struct {
 	write   func(to view)     // computes them straight into their destination
 	formula func() *expr.Expr // gives them inside a reader's own expression
 
-	samples *samples // if it is an input, or only a view of one
+	samples *samples     // if it is an input, or only a view of one
+	winners *plan.Tensor // if it is a pool whose gradient gathers
 
 	// The forms made so far.
 	view *view

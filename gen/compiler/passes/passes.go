@@ -37,6 +37,7 @@ var passes = []struct {
 	{"prune", prune},
 	{"schedule", schedule},     // the list of operations is final from here on
 	{"allocate", allocate},     // after schedule, whose phases and stages are the scopes and lifetimes
+	{"bypass", bypassImages},   // after allocate, which says what outlives a phase
 	{"anticipate", anticipate}, // after allocate, which settles what is far from the cache
 	{"refine", refine},         // last, since it looks at the kernels as they will be
 }

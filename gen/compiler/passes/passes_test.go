@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"kiln/asm/kernel"
 	"kiln/asm/target"
 	"kiln/gen/compiler"
 	"kiln/gen/compiler/plan"
@@ -76,13 +75,16 @@ func TestFusedValuesAreNotStored(t *testing.T) {
 	}
 }
 
-// A cell's gradient is whole only after the last window that holds it.
-func TestOnlyAPoolThatTilesFusesItsGradient(t *testing.T) {
-	for stride, want := range map[string]bool{"2": true, "1": false} {
-		p := planLayers(t, plan.Train, "conv: {name: a, filters: 8, kernel: 1, activation: tanh}", "maxpool: {kernel: 2, stride: "+stride+"}")
-		i := slices.IndexFunc(p.Ops, func(op *plan.Op) bool { _, ok := op.Core.(kernel.PoolGradient); return ok })
+// A cell's gradient is whole only after the last window that holds it, unless it is gathered from them all.
+func TestOnlyAPoolThatMeetsEachCellOnceFusesItsGradient(t *testing.T) {
+	for pool, want := range map[string]bool{
+		"avgpool: {kernel: 2}": true, "avgpool: {kernel: 2, stride: 1}": false,
+		"maxpool: {kernel: 2, stride: 1}": true, "maxpool: {kernel: 6, stride: 1}": false,
+	} {
+		p := planLayers(t, plan.Train, "conv: {name: a, filters: 8, kernel: 1, activation: tanh}", pool)
+		i := slices.IndexFunc(p.Ops, func(op *plan.Op) bool { return strings.HasSuffix(op.Family(), "PoolGradient") })
 		if i < 0 || worksFor(p.Ops[i], "a") != want {
-			t.Errorf("stride %s: want fused=%v in\n%v", stride, want, p)
+			t.Errorf("%s: want fused=%v in\n%v", pool, want, p)
 		}
 	}
 }

@@ -93,7 +93,9 @@ func (op *Op) epilogue(set target.Set) kernel.Epilogue {
 	})
 	merged := expr.Merge()
 	for _, w := range op.Stores {
-		epilogue.Stores = append(epilogue.Stores, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value))})
+		to := view(w.To)
+		to.Bypass = w.To.Root().Bypass && !to.Exact
+		epilogue.Stores = append(epilogue.Stores, kernel.Write{To: to, Value: merged(withViews(w.Value))})
 	}
 	for _, w := range op.Sums {
 		epilogue.Sums = append(epilogue.Sums, kernel.Write{To: view(w.To), Value: merged(withViews(w.Value)), Lost: w.To.lostAt(set)})
