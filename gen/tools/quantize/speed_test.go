@@ -73,6 +73,16 @@ func geometricMean(values []float64) float64 {
 	return math.Exp(logs / float64(len(values)))
 }
 
+const programs = `package main
+
+import (
+	"kiln/narrow"
+	"kiln/wide"
+)
+
+var widePrograms, narrowPrograms = wide.PredictPrograms, narrow.PredictPrograms
+`
+
 // race quantises the layers that Run would try, with scales that are made up, and times the network both ways.
 func race(b *testing.B, path string, sets []string) (ratios map[string][2]float64) {
 	const batchValues, mostSamples = 1 << 19, 32
@@ -92,7 +102,7 @@ func race(b *testing.B, path string, sets []string) (ratios map[string][2]float6
 	for _, layer := range parameters.Shortcuts(net, layers) {
 		parameters.ShareInput(narrow, layer)
 	}
-	files := toolchain.Files{}
+	files := toolchain.Files{"programs.go": []byte(programs)}
 	files["main.go"], err = os.ReadFile("testdata/race/main.go")
 	must(err)
 	for name, tensors := range map[string]weights.Tensors{"wide": wide, "narrow": narrow} {

@@ -1,4 +1,4 @@
-// Race times a network's int8 kernels against its float32 ones, which the benchmark adds as packages.
+// Race times a network's int8 kernels against its float32 ones, which the benchmark adds in programs.go.
 // The weights and samples come on standard input, and the ratios go to standard output.
 package main
 
@@ -8,10 +8,8 @@ import (
 	"os"
 	"time"
 
-	"kiln/narrow"
 	"kiln/runtime/engine"
 	"kiln/runtime/weights"
-	"kiln/wide"
 )
 
 func main() {
@@ -24,11 +22,11 @@ func main() {
 	ratios := map[string][2]float64{}
 	for _, isa := range job.Sets {
 		options := engine.Options{ISA: isa, Threads: 1}
-		before, err := engine.NewPredictor(wide.PredictPrograms, job.Wide, options)
+		before, err := engine.NewPredictor(widePrograms, job.Wide, options)
 		must(err)
-		after, err := engine.NewPredictor(narrow.PredictPrograms, job.Narrow, options)
+		after, err := engine.NewPredictor(narrowPrograms, job.Narrow, options)
 		must(err)
-		one := job.Samples[:wide.PredictPrograms[0].InputSize]
+		one := job.Samples[:widePrograms[0].InputSize]
 		ratios[isa] = [2]float64{speedUp(before, after, one), speedUp(before, after, job.Samples)}
 	}
 	must(gob.NewEncoder(os.Stdout).Encode(ratios))
@@ -49,7 +47,7 @@ func speedUp(before, after *engine.Predictor, samples []float32) float64 {
 // shortestCall times runs of calls that double in length, so that the clock's own time counts for little.
 func shortestCall(p *engine.Predictor, samples []float32) time.Duration {
 	const longestRun = 2 * time.Millisecond
-	program := wide.PredictPrograms[0]
+	program := widePrograms[0]
 	results := make([]float32, len(samples)/program.InputSize*program.OutputSize)
 	shortest := time.Hour
 	for calls, elapsed := 1, time.Duration(0); calls <= 2 || elapsed < longestRun; calls *= 2 {
