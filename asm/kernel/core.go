@@ -22,12 +22,13 @@ type Core interface {
 
 // Traits say what may be done with a core.
 type Traits struct {
-	Algorithm  string  // for people; empty for the plain one
-	WholeBatch bool    // one call must have all the samples
-	Partial    bool    // the epilogue does not see each position's whole result just once, so nothing else may join it
-	Sliding    Sliding // if set, it can make a band of its rows
-	BandRows   int     // if set, a band wastes work unless its rows are a multiple of this
-	Grain      [2]int  // if set, it takes a Schedule.Grid. So many rows and columns make one row of its product
+	Algorithm     string  // for people; empty for the plain one
+	WholeBatch    bool    // one call must have all the samples
+	Partial       bool    // the epilogue does not see each position's whole result just once, so nothing else may join it
+	FetchesInputs bool    // it asks for its inputs ahead of their use
+	Sliding       Sliding // if set, it can make a band of its rows
+	BandRows      int     // if set, a band wastes work unless its rows are a multiple of this
+	Grain         [2]int  // if set, it takes a Schedule.Grid. So many rows and columns make one row of its product
 }
 
 // WeightUse describes the weights that a core multiplies by, or sums the

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -21,6 +22,8 @@ type Axis struct {
 	// Repeat, if above 1, does it all that many times, each time with First and
 	// FirstTap one higher. It serves the gradient of windows that do not overlap.
 	Repeat int
+	// Phases, if set, is how many subgrids of columns this stands for, each one further on. See Window.InPhases.
+	Phases int
 }
 
 // Reach returns the first and last input positions that the axis reads.
@@ -84,13 +87,14 @@ func (w Window) depth() int { return w.Axes[0][0].Taps * w.Axes[1][0].Taps * w.C
 
 // OneMatrix reports whether all of the outputs meet the same weights, none of which must stay zero.
 func (w Window) OneMatrix() bool {
-	return w.Groups == 1 && !w.Depthwise && w.Within == [2]int{} &&
+	return w.Groups == 1 && !w.Depthwise && w.Within == [2]int{} && !w.phased() &&
 		!slices.ContainsFunc(w.Axes[:], func(subgrids []Axis) bool { return len(subgrids) > 1 || subgrids[0].Repeat > 1 })
 }
 
 func (w Window) subgrids(body func(y, x Axis)) {
 	for _, y := range w.Axes[0] {
 		for _, x := range w.Axes[1] {
+			y.Count = cmp.Or(x.Phases, y.Count)
 			body(y, x)
 		}
 	}
@@ -107,22 +111,25 @@ func (w Window) inputOf(in View, y, x Axis) (outputs, taps [3]int, column int) {
 	return outputs, taps, column
 }
 
-// groups calls body for each group that a region's last axis covers, with the
-// region narrowed to it, the input channel that the group starts at, and the
-// channels of the group that the region's filters read.
+// eachGroup calls body for each group that a region's last axis covers, with the
+// region narrowed to it, and the input channel that the group starts at.
+func (g *generator) eachGroup(w Window, r region, body func(r region, start vec.Index)) {
+	if w.Groups == 1 {
+		body(r, vec.Index{})
+		return
+	}
+	r.cut(g.Tiles, 3, w.Filters, func(r region) { body(r, r[3].first.Over(w.Filters).Times(w.Channels)) })
+}
+
+// groups is eachGroup for the blocks of nonzero weights. It adds the channels of the group that the region's filters read.
 func (g *generator) groups(w Window, r region, body func(r region, start vec.Index, channels span)) {
-	group := func(r region, start vec.Index) {
+	g.eachGroup(w, r, func(r region, start vec.Index) {
 		all := r[3]
 		for _, b := range w.blocks(g.Set, all.size) {
 			r[3] = span{all.first.Plus(b.filter), b.filters}
 			body(r, start, span{vec.At(b.channel), b.channels})
 		}
-	}
-	if w.Groups == 1 {
-		group(r, vec.Index{})
-		return
-	}
-	r.cut(g.Tiles, 3, w.Filters, func(r region) { group(r, r[3].first.Over(w.Filters).Times(w.Channels)) })
+	})
 }
 
 // block is a range of a group's filters, and the channels that they read.

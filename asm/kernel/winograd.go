@@ -7,7 +7,7 @@ import (
 	"kiln/asm/vec"
 )
 
-// Winograd is a Conv with fewer multiplications. It takes one group, subgrids
+// Winograd is a Conv with fewer multiplications. It takes subgrids
 // that can be cut into pieces, and the weights of a WinogradWeights.
 //
 // A block of tiles is transformed, multiplied and transformed back while it is in cache.
@@ -74,7 +74,7 @@ func (w Winograd) Bind(space [4]int, inputs []View, e Epilogue) Core {
 
 // Traits implements Core.
 func (w Winograd) Traits() Traits {
-	t := Traits{Algorithm: w.Tiling.algorithm(w.Window), BandRows: w.Tiling.Outputs[0]}
+	t := Traits{Algorithm: w.Tiling.algorithm(w.Window), BandRows: w.Tiling.Outputs[0], FetchesInputs: true}
 	switch {
 	case w.Raw:
 		t.Algorithm += ", transforming weights"
@@ -98,16 +98,19 @@ func (w Winograd) Band(outputs, inputs int, padding [2]int) Core {
 
 // WeightUse implements Core.
 func (w Winograd) WeightUse(set target.Set) WeightUse {
-	words := w.Weights.panelWords(set, w.Filters)
-	return WeightUse{Words: words, Rows: w.Positions(w.Tiling.Outputs), TaskWords: words, Divisible: w.Filters >= 2*filtersPerTransform}
+	words := w.Weights.panelWords(set, w.Groups*w.Filters)
+	return WeightUse{Words: words, Rows: w.Positions(w.Tiling.Outputs), TaskWords: words, Divisible: w.Groups > 1 || w.Filters >= 2*filtersPerTransform}
 }
 
 // Split cuts by filters only if the image is small, since each such part transforms all the input.
 func (w Winograd) Split(_ target.Set, parts int) Schedule {
+	if w.Groups >= parts && w.Groups > 1 {
+		return Schedule{Parts: parts, ByChannel: true}
+	}
 	if tiles := w.Positions(w.Tiling.Outputs); tiles >= 2*rowsPerPart {
 		return Schedule{Parts: min(parts, tiles/rowsPerPart)}
 	}
-	return Schedule{Parts: min(parts, max(2, w.Filters/filtersPerTransform)), ByChannel: true}
+	return Schedule{Parts: min(parts, max(2, w.Groups, w.Filters/filtersPerTransform)), ByChannel: true}
 }
 
 // filtersPerTransform pay for a part's own transform of the input.
@@ -135,30 +138,38 @@ func (w Winograd) Cycles(set target.Set, microbatch int) (total float64) {
 			cycles += float64(w.Tiling.points() * tiles * (2 + set.Vectors(w.Channels)))
 		}
 		cycles = float64(cycles * w.Tiling.needed(block))
-		if words := w.WeightUse(set).Words; !w.Raw && words > set.L2Words { // each block fetches them again
+		if words := w.Weights.panelWords(set, w.Filters); !w.Raw && words > set.L2Words { // each block fetches them again
 			cycles += float64(words / (4 * set.MemoryWordsPerCycle))
 		}
 		vectors := w.Tiling.inputVectors(set, y, x, w.Channels) + float64(set.Vectors(w.Filters))
 		cycles = cycles/float64(tiles) + float64(w.Tiling.transformCycles()*vectors)
-		total += float64(cycles * float64(w.Tiling.count(image)))
+		total += float64(cycles * float64(w.Groups*w.Tiling.count(image)))
 	})
 	return total / float64(microbatch)
 }
 
 func (w Winograd) generate(g *generator) {
-	filters := g.width(w.Epilogue, w.Filters)
+	if w.phased() {
+		w.In, w.Epilogue = w.In.inPhases(), w.Epilogue.inPhases()
+	}
+	filters := g.width(w.Epilogue, w.Groups*w.Filters)
 	w.subgrids(func(y, x Axis) {
 		grain := [4]int{1, w.Tiling.Outputs[0], 8 * w.Tiling.Outputs[1], g.filterGrain(w.Window)}
 		g.parts(whole([4]int{0, y.Count, x.Count, filters}), grain, func(r region) {
 			g.samples(r, g.schedule.Microbatch, func(r region) {
-				size := w.block(g.Set, w.Tiling.pieces(y, x), r)
-				g.blocks(r, size, func(block region) {
-					next := ahead(block, r, size, 1)
-					next[3] = span{size: w.Channels}
-					g.Prefetching(g.inputStreams(w.In, y, x, next), 0, func() { w.convolve(g, y, x, block) })
-				})
+				g.eachGroup(w.Window, r, func(r region, start vec.Index) { w.convolveImages(g, y, x, r, span{start, w.Channels}) })
 			})
 		})
+	})
+}
+
+// convolveImages takes one group's channels a block at a time, and fetches the next block meanwhile.
+func (w Winograd) convolveImages(g *generator, y, x Axis, r region, channels span) {
+	size := w.block(g.Set, w.Tiling.pieces(y, x), r)
+	g.blocks(r, size, func(block region) {
+		next := ahead(block, r, size, 1)
+		next[3] = channels
+		g.Prefetching(g.inputStreams(w.In, y, x, next), 0, func() { w.convolve(g, y, x, block, channels) })
 	})
 }
 
@@ -194,9 +205,9 @@ func (w Winograd) forSubgrid(y, x Axis) Winograd {
 	return w
 }
 
-func (w Winograd) convolve(g *generator, y, x Axis, block region) {
+func (w Winograd) convolve(g *generator, y, x Axis, block region, channels span) {
 	inputs := block
-	inputs[3] = span{size: w.Channels}
+	inputs[3] = channels
 	m := products{Winograd: w.forSubgrid(y, x), generator: g, image: block, tiles: w.Tiling.count(block)}
 	m.in = g.transformInput(0, w.Tiling, w.In, y, x, inputs)
 	m.product = w.product(g.Set, y, x)

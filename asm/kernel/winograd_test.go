@@ -31,6 +31,21 @@ func tiledWindow(p *problem) geometry {
 	return g
 }
 
+func tiledGroups(p *problem) geometry {
+	g := []func(*problem) geometry{tiledWindow, piecedWindow}[p.number%2](p)
+	g.Groups, g.Channels, g.Filters = p.pick(2, 3), p.Lanes*p.pick(1, 2), p.Lanes*p.pick(1, 2, 5)
+	return g
+}
+
+// dilatedSignal has subgrids of one length or of two, and some have more subgrids than a block has tiles.
+func dilatedSignal(p *problem) geometry {
+	g := square(1, 1, 1, p.pick(3, p.Lanes+1), p.pick(p.edges()[:7]...))
+	taps, dilation := p.between(2, 4), p.sweep(2, 5, 16, 40)
+	g.slide(1, dilation*p.between(1, 7)+p.pick(0, 1, dilation-1), taps, 1, dilation, p.pick(0, dilation*(taps-1)))
+	g.tiling = kernel.Tiling{Outputs: [2]int{1, p.between(2, 4)}, Taps: [2]int{1, taps}}
+	return g
+}
+
 // piecedWindow is strided, or has more taps than its tiles, or both.
 func piecedWindow(p *problem) geometry {
 	g := square(1, 1, 1, p.pick(1, 3, p.Lanes+1), p.pick(p.edges()[:7]...))
@@ -79,7 +94,9 @@ func winograd(window func(*problem) geometry) func(*problem) {
 	return func(p *problem) {
 		g := window(p)
 		direct, points := p.convolution(g, p.tiledInput(g), p.anyEpilogue(kernel.Result, g.outSize())), g.tiling.Points()
-		transformed := p.intermediate("transformed", plan.Size{points[0], points[1], g.tiling.Pieces(g.Window) * g.Channels, g.Filters}, plan.Panels)
+		direct.Window, _ = direct.InPhases()
+		g.Window = direct.Window
+		transformed := p.intermediate("transformed", plan.Size{points[0], points[1], g.tiling.Pieces(g.Window) * g.Channels, g.Groups * g.Filters}, plan.Panels)
 		transform := kernel.WinogradWeights{
 			Window: g.Window, Tiling: g.tiling, From: direct.Weights, Epilogue: stores(transformed.takes(kernel.Result)),
 		}
@@ -93,7 +110,9 @@ func winogradGradient(window func(*problem) geometry) func(*problem) {
 	return func(p *problem) {
 		g := window(p)
 		p.precision = winogradPrecision
-		p.run(kernel.WinogradGradient{WeightGradient: p.correlation(g, p.tiledInput(g)), Tiling: g.tiling})
+		direct := p.correlation(g, p.tiledInput(g))
+		direct.Window, _ = direct.InPhases()
+		p.run(kernel.WinogradGradient{WeightGradient: direct, Tiling: g.tiling})
 	}
 }
 

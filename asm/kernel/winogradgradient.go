@@ -24,6 +24,15 @@ func (w WinogradGradient) width(set target.Set) (channels, filters int) {
 	return evenly(set.Vectors(w.Channels), set.L2Words/w.Tiling.points()/w.pieces().count()/filters/set.Lanes) * set.Lanes, filters
 }
 
+// grain returns the filters that a part must hold a multiple of.
+func (w WinogradGradient) grain(set target.Set) int {
+	if w.Groups > 1 {
+		return w.Filters
+	}
+	_, filters := w.width(set)
+	return filters
+}
+
 func (w WinogradGradient) product(set target.Set, tiles, channels, filters int) product {
 	p, in := product{depth: [3]int{1, 1, tiles}, slide: 2}, w.Tiling.inputLayout(set, w.Axes[0][0], w.Axes[1][0], channels)
 	p.a.row, p.a.depth[2] = in.channels, in.tile
@@ -39,7 +48,7 @@ func (w WinogradGradient) Bind(_ [4]int, inputs []View, e Epilogue) Core {
 
 // Traits implements Core.
 func (w WinogradGradient) Traits() Traits {
-	return Traits{Algorithm: w.Tiling.algorithm(w.Window), WholeBatch: !w.Accumulates}
+	return Traits{Algorithm: w.Tiling.algorithm(w.Window), WholeBatch: !w.Accumulates, FetchesInputs: true}
 }
 
 // WeightUse implements Core.
@@ -54,8 +63,9 @@ func (w WinogradGradient) Split(set target.Set, parts int) Schedule {
 	if w.Accumulates {
 		return w.WeightGradient.Split(set, parts)
 	}
-	channels, filters := w.width(set)
-	blocks, rest := ceilDiv(w.Channels, channels), ceilDiv(parts, ceilDiv(w.Filters, filters))
+	channels, _ := w.width(set)
+	filters := w.grain(set)
+	blocks, rest := ceilDiv(w.Channels, channels), ceilDiv(parts, ceilDiv(w.Groups*w.Filters, filters))
 	return Schedule{Parts: parts, ByChannel: true, Grid: [4]int{2: evenly(blocks, ceilDiv(blocks, rest)) * channels, 3: filters}}
 }
 
@@ -74,13 +84,19 @@ func (w WinogradGradient) Cycles(set target.Set, samples int) float64 {
 	vectors := w.Tiling.inputVectors(set, w.Axes[0][0], w.Axes[1][0], channels) + float64(set.Vectors(filters))
 	cycles = cycles*float64(w.Tiling.products(pieces))/float64(pass*pieces.count()) + float64(w.Tiling.transformCycles()*vectors)
 	cycles = float64(cycles*float64(tiles)) + float64(2*w.Tiling.transformCycles()*float64(pieces.count()*channels*set.Vectors(filters)))
-	return cycles * float64(ceilDiv(w.Channels, channels)*ceilDiv(w.Filters, filters)) / float64(samples)
+	return cycles * float64(w.Groups*ceilDiv(w.Channels, channels)*ceilDiv(w.Filters, filters)) / float64(samples)
 }
 
 func (w WinogradGradient) generate(g *generator) {
+	if w.phased() {
+		w.In, w.Delta = w.In.inPhases(), w.Delta.inPhases()
+	}
 	channels, filters := w.width(g.Set)
-	w.parts(g, whole([4]int{1, 1, w.Channels, g.width(w.Epilogue, w.Filters)}), filters, w.Tiling.Outputs, func(r, positions region) {
-		g.blocks(r, [4]int{2: channels, 3: filters}, func(r region) { w.block(g, r, positions) })
+	weights := whole([4]int{1, 1, w.Channels, g.width(w.Epilogue, w.Groups*w.Filters)})
+	w.parts(g, weights, w.grain(g.Set), w.Tiling.Outputs, func(r, positions region) {
+		g.eachGroup(w.Window, r, func(r region, start vec.Index) {
+			g.blocks(r, [4]int{2: channels, 3: filters}, func(r region) { w.block(g, r, positions, start) })
+		})
 	})
 }
 
@@ -88,14 +104,15 @@ func (w WinogradGradient) generate(g *generator) {
 type pointSums struct {
 	View
 	block region
+	start vec.Index // the first input channel of the block's group
 	end   int
 }
 
-func (w WinogradGradient) block(g *generator, r, positions region) {
+func (w WinogradGradient) block(g *generator, r, positions region, start vec.Index) {
 	all := r
 	all[2].size *= w.pieces().count()
 	view, origin := g.weightScratch(0, w.Tiling, all)
-	sums := pointSums{view, r, g.Padded(r[3].size) * view.Stride[3]}
+	sums := pointSums{view, r, start, g.Padded(r[3].size) * view.Stride[3]}
 	g.clear(g.at(view, point{}), sums.end)
 	met := r // by the epilogue, which would otherwise wait for memory at every weight
 	met[0].size, met[1].size = w.Axes[0][0].Taps, w.Axes[1][0].Taps
@@ -125,6 +142,7 @@ func (w WinogradGradient) addImages(g *generator, sums pointSums, y, x Axis, ima
 // addTiles adds the products of a block of positions to the sums, and fetches the next block.
 func (w WinogradGradient) addTiles(g *generator, sums pointSums, y, x Axis, block, next region) {
 	channels, filters := sums.block[2], sums.block[3]
+	channels.first = channels.first.Add(sums.start, 1)
 	rows, columns := w.Tiling.axes()
 	block[3], next[3] = channels, channels
 	in, streams := g.transformInput(sums.end, w.Tiling, w.In, y, x, block), g.inputStreams(w.In, y, x, next)

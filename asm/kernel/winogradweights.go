@@ -33,13 +33,13 @@ func (WinogradWeights) Split(_ target.Set, parts int) Schedule {
 
 // Cycles implements Core.
 func (w WinogradWeights) Cycles(set target.Set, _ int) float64 {
-	return float64(shuffleCycles * w.Tiling.points() * w.Tiling.Pieces(w.Window) * w.Channels * set.Vectors(w.Filters))
+	return float64(shuffleCycles * w.Tiling.points() * w.Tiling.Pieces(w.Window) * w.Channels * set.Vectors(w.Groups*w.Filters))
 }
 
 func (w WinogradWeights) generate(g *generator) {
 	rows, columns := w.Tiling.axes()
 	g.schedule.ByChannel = true
-	g.parts(whole([4]int{1, 1, w.Channels, g.Padded(w.Filters)}), [4]int{3: g.Lanes}, func(r region) {
+	g.parts(whole([4]int{1, 1, w.Channels, g.Padded(w.Groups * w.Filters)}), [4]int{3: g.Lanes}, func(r region) {
 		w.Tiling.allPieces(w.Window).each(func(number int, y, x Axis) {
 			g.transformWeights(w.Tiling.operands(), r, rows.weights, columns.weights, [2]int{y.Taps, x.Taps},
 				func(p point) vec.Address { return g.at(w.From.tapsOf(y, x), p) },

@@ -11,8 +11,8 @@ import (
 // fewSamples in a chunk can each have a stream of their own.
 const fewSamples = 4
 
-// anticipate has each convolution fetch what the operations after it will need
-// from memory. Those have too little arithmetic of their own to hide the wait.
+// anticipate has each convolution fetch what the operations after it will need from memory. Elementwise ones
+// have too little arithmetic to hide the wait, and a product reads in an order that the processor cannot foresee.
 func anticipate(p *plan.Program) {
 	for _, phase := range p.Phases {
 		for _, stage := range phase.Stages {
@@ -35,11 +35,16 @@ func anticipateStage(p *plan.Program, stage *plan.Stage) {
 			continue
 		}
 		near, spare := op.Tensors(), int(op.Cycles)*p.ISA.MemoryWordsPerCycle // for each sample
-		for next := i + 1; !multiplies(stage.Ops[next%count]); next++ {
+		for next, last := i+1, false; !last; next++ {
 			if next == count {
 				near = nil
 			}
-			for _, t := range stage.Ops[next%count].Tensors() {
+			later := stage.Ops[next%count]
+			needed := later.Tensors()
+			if last = multiplies(later); last {
+				needed = unfetchedInputs(p, later, stage.Ops[:next%count])
+			}
+			for _, t := range needed {
 				words, inMemory := min(spare, t.Words(p.ISA)), t.Sampled() && t.View(p.ISA).Far
 				if words > 0 && inMemory && !slices.Contains(near, t) {
 					fetch(p, op, t, next/count*stage.Chunk, stage.Chunk, words)
@@ -48,6 +53,17 @@ func anticipateStage(p *plan.Program, stage *plan.Stage) {
 			}
 		}
 	}
+}
+
+// unfetchedInputs returns those of a product that fit in the cache, and that neither it nor an earlier operation brings there.
+func unfetchedInputs(p *plan.Program, op *plan.Op, earlier []*plan.Op) []*plan.Tensor {
+	if op.Traits().FetchesInputs {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(op.Inputs), func(t *plan.Tensor) bool {
+		met := slices.ContainsFunc(earlier, func(op *plan.Op) bool { return slices.Contains(op.Tensors(), t) })
+		return met || t.Alias != nil || t.Words(p.ISA) > p.ISA.L2Words/2
+	})
 }
 
 // fetch has an operation fetch the first words of some samples of a tensor.

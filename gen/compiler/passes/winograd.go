@@ -44,7 +44,7 @@ func winogradForms(p *plan.Program, op *plan.Op) (forms [][]*plan.Op) {
 // tilings lists the algorithms that suit a window, and splits its dilated axes into subgrids for them.
 func tilings(w *kernel.Window, in *plan.Tensor) (all []kernel.Tiling) {
 	switch {
-	case w.Groups > 1 || w.Depthwise:
+	case w.Depthwise:
 	case in.Layout == plan.NCHW:
 		all = planarTilings(*w)
 	case in.Layout == plan.NHWC:
@@ -57,12 +57,21 @@ func tooMuchCode(t kernel.Tiling, w kernel.Window) bool {
 	return t.Pieces(w)*t.Points()[0]*t.Points()[1] > maxPiecePoints
 }
 
-func pixelTilings(w *kernel.Window, points int) (all []kernel.Tiling) {
+// undilate splits a window's dilated axes into subgrids.
+func undilate(w *kernel.Window) {
+	if phased, ok := w.InPhases(); ok {
+		*w = phased
+		return
+	}
 	for axis, subgrids := range w.Axes {
 		if len(subgrids) == 1 && subgrids[0].Dilation <= maxDilation {
 			w.Axes[axis] = subgrids[0].Subgrids()
 		}
 	}
+}
+
+func pixelTilings(w *kernel.Window, points int) (all []kernel.Tiling) {
+	undilate(w)
 	for _, rows := range axisTilings(w.Axes[0], points) {
 		for _, columns := range axisTilings(w.Axes[1], points) {
 			t := kernel.Tiling{Outputs: [2]int{rows.outputs, columns.outputs}, Taps: [2]int{rows.taps, columns.taps}}
@@ -117,7 +126,7 @@ func axisTilings(subgrids []kernel.Axis, points int) (all []axisTiling) {
 
 func transformWeights(op *plan.Op, w kernel.Window, tiling kernel.Tiling) *plan.Op {
 	weights, points := op.Inputs[1], tiling.Points()
-	size := plan.Size{points[0], points[1], tiling.Pieces(w) * w.Channels, w.Filters}
+	size := plan.Size{points[0], points[1], tiling.Pieces(w) * w.Channels, w.Groups * w.Filters}
 	return &plan.Op{
 		Layers: op.Layers[:1], What: []string{"transform weights"}, Direction: op.Direction, Space: size,
 		Core: kernel.WinogradWeights{Window: w, Tiling: tiling}, Inputs: []*plan.Tensor{weights},

@@ -27,7 +27,6 @@ func Loss(f *engine.Frame, output, gradient engine.View) {
 // Dropout draws a layer's mask, which depends on the seed, the step and the
 // sample's place in the batch.
 func Dropout(f *engine.Frame, mask engine.View, layer int, rate float64) {
-	const drawBits = 21
 	update := &trainerOf(f).update
 	threshold, keep := int64(rate*(1<<drawBits)), math.Float32bits(float32(1/(1-rate)))
 	var state uint64
@@ -36,16 +35,29 @@ func Dropout(f *engine.Frame, mask engine.View, layer int, rate float64) {
 		if sample != current {
 			current, state = sample, mix(mix(mix(update.Seed)+uint64(update.Step))+uint64(layer)<<32+uint64(sample))
 		}
-		for len(channels) > 0 {
-			state += golden
-			draws, count := mix(state), min(len(channels), 64/drawBits)
-			for i := range count {
-				kept := uint32((threshold - 1 - int64(draws&(1<<drawBits-1))) >> 63)
-				channels[i], draws = math.Float32frombits(keep&kept), draws>>drawBits
-			}
-			channels = channels[count:]
-		}
+		state = drawMask(channels, state, threshold, keep)
 	})
+}
+
+const drawBits = 21 // so that each random word gives three draws
+
+// drawMask sets each value to keep, or to 0 if its draw is under the threshold. It returns the generator's next state.
+func drawMask(values []float32, state uint64, threshold int64, keep uint32) uint64 {
+	factor := func(draws uint64) float32 {
+		return math.Float32frombits(keep & uint32((threshold-1-int64(draws&(1<<drawBits-1)))>>63))
+	}
+	for ; len(values) >= 3; values = values[3:] {
+		state += golden
+		draws := mix(state)
+		values[0], values[1], values[2] = factor(draws), factor(draws>>drawBits), factor(draws>>(2*drawBits))
+	}
+	if len(values) > 0 {
+		state += golden
+	}
+	for i := range values {
+		values[i] = factor(mix(state) >> (i * drawBits))
+	}
+	return state
 }
 
 const golden = 0x9e3779b97f4a7c15
