@@ -26,7 +26,7 @@ func (file *File) Add(name, doc string, p *vec.Program) {
 	context.Function(name)
 	context.SignatureExpr("func(" + p.Parameters() + ")")
 	f := function{Context: context, Allocation: allocateVectors(p), set: p.ISA, file: file}
-	f.lower(p)
+	f.lower(name, p)
 	code, err := context.Result()
 	if err == nil {
 		err = pass.Concat(pass.Verify, pass.FunctionPass(pass.RequiredISAExtensions)).Execute(code)

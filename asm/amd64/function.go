@@ -47,7 +47,7 @@ func (f *function) vector(v vec.Value) operand.Op {
 	return vectorRegisters[f.set.Lanes][f.Register[v]]
 }
 
-func (f *function) lower(p *vec.Program) {
+func (f *function) lower(name string, p *vec.Program) {
 	newSlot := func() operand.Op { return f.AllocLocal(8) }
 	frame, stepping, registers := control.Frame[operand.Op]{Scratch: scratch, Part: newSlot(), SamplesDone: newSlot()}, p.Pointers(), integerRegisters
 	if f.Slots == 0 {
@@ -61,6 +61,9 @@ func (f *function) lower(p *vec.Program) {
 		f.LEAQ(f.AllocLocal((f.Slots+1)*f.vectorBytes()).Offset(f.vectorBytes()-1), spillBase)
 		f.ANDQ(immediate(-f.vectorBytes()), spillBase)
 	}
+	if p.Cold {
+		f.fetchCode(name)
+	}
 	f.walker = control.NewWalker(f, p, stepping, frame)
 	f.walker.Walk(f.Instrs)
 	if f.bypassed {
@@ -70,6 +73,18 @@ func (f *function) lower(p *vec.Program) {
 	f.VXORPS(reg.X15, reg.X15, reg.X15) // Go keeps zero there
 	f.VZEROUPPER()
 	f.RET()
+}
+
+// fetchCode asks for the function's own code as data, which comes from memory several times as fast as instructions do.
+func (f *function) fetchCode(name string) {
+	const instructionBytes, lineBytes = 8, wordBytes * target.LineWords
+	lines := integerRegisters[0]
+	f.LEAQ(operand.NewDataAddr(operand.Symbol{Name: "·" + name}, 0), scratch)
+	f.Set(1+len(f.Instrs)*instructionBytes/lineBytes, lines)
+	f.Mark("fetch")
+	f.PREFETCHT1(operand.Mem{Base: scratch})
+	f.Advance(lineBytes, scratch)
+	f.CountDown(lines, "fetch")
 }
 
 // Section writes the comment by which the listing finds straight code.

@@ -40,6 +40,7 @@ type Schedule struct {
 	Varying    bool // the samples are many, and differ in number from call to call
 	Chunk      int  // how many samples a call usually has; needed only with Ahead
 	Ahead      []Fetch
+	Cold       bool // as vec.Program has it
 	// Grid, if set, stands for Parts and ByChannel. It is the size of each part, in multiples
 	// of the core's Traits.Grain and of whole vectors. A size of 0 leaves its axis whole.
 	Grid [4]int
@@ -63,6 +64,7 @@ func Generate(set target.Set, d Descriptor, schedule Schedule) Kernel {
 	}
 	g.Prefetching(ahead, schedule.Chunk, func() { d.generate(g) })
 	program, buffers := g.Finish()
+	program.Cold = schedule.Cold
 	return Kernel{Program: program, Buffers: buffers, Scratch: g.scratch, Reordered: g.reordered}
 }
 

@@ -19,6 +19,7 @@ type Program struct {
 	Parts  int // independent pieces of work; a call does one
 	Values int // one more than the highest Value
 	Code   []Instr
+	Cold   bool // the code itself is unlikely to be in cache
 	// Sections says what each section of the code is for. The first is all that has no section of its own.
 	Sections []string
 }

@@ -14,6 +14,7 @@ const fewSamples = 4
 // anticipate has each convolution fetch what the operations after it will need from memory. Elementwise ones
 // have too little arithmetic to hide the wait, and a product reads in an order that the processor cannot foresee.
 func anticipate(p *plan.Program) {
+	anticipateCode(p)
 	for _, phase := range p.Phases {
 		for _, stage := range phase.Stages {
 			if p.Mode == plan.Predict {
@@ -23,6 +24,17 @@ func anticipate(p *plan.Program) {
 				anticipateStage(p, stage)
 			}
 		}
+	}
+}
+
+// anticipateCode has costly kernels fetch their own code, if a run goes through enough memory to push that out of every cache.
+func anticipateCode(p *plan.Program) {
+	const costlyCycles = 100_000 // beside which the fetch is nothing
+	if p.WeightWords+p.WholeWords+p.WorkerWords < p.ISA.L3Words {
+		return
+	}
+	for _, op := range p.Ops {
+		op.Schedule.Cold = op.Core != nil && op.Cycles*float64(p.PerSample(op)) >= costlyCycles
 	}
 }
 
