@@ -22,24 +22,28 @@ type Job interface {
 type Team struct {
 	workers   []worker
 	dismissed atomic.Bool
-	// These describe the job. Only a worker that holds some of its tasks may read them.
-	job    Job
-	tree   tree
-	cycles int
-
-	_       [cacheLine]byte
-	pending atomic.Int64 // the root's count: tasks that are not known to be done
-	_       [cacheLine]byte
+	_         [cacheLine]byte
+	pending   atomic.Int64 // the root's count: tasks that are not known to be done
+	_         [cacheLine]byte
 }
 
 type worker struct {
 	tasks atomic.Uint64 // the next in the high half and the end in the low, or undealt
+	// Only a worker that holds some of those tasks may read this. It shares their
+	// cache line, so that a helper learns all that it needs in one trip.
+	assignment
 	awake atomic.Bool
 	owed  int // cycles that it could have taken, had it been awake
 	start func()
-	_     [cacheLine]byte
-	done  atomic.Int64 // of the tasks of its subtree
-	_     [2 * cacheLine]byte
+	done  atomic.Int64           // of the tasks of its subtree
+	_     [3*cacheLine - 16]byte // makes four lines in all
+}
+
+// assignment is a job, and how it is shared.
+type assignment struct {
+	job    Job
+	tree   tree
+	cycles int
 }
 
 // undealt stands for all the tasks of a worker's subtree.
@@ -78,9 +82,8 @@ func (t *Team) Run(j Job, tasks, cycles int) {
 	if t.dismissed.Load() {
 		t.dismissed.Store(false)
 	}
-	t.job, t.tree, t.cycles = j, tree{workers, tasks}, cycles
-	t.pending.Store(int64(tasks))
-	t.deal(0)
+	t.deal(0, assignment{j, tree{workers, tasks}, cycles})
+	t.pending.Add(int64(tasks)) // only now, so that the helpers need not wait for it
 	t.work(0)
 	for i := 1; t.pending.Load() != 0; i++ {
 		if i%spins == 0 {
@@ -91,23 +94,28 @@ func (t *Team) Run(j Job, tasks, cycles int) {
 }
 
 // deal passes on the tasks of a worker's subtree, and leaves it its own.
-func (t *Team) deal(owner int) {
-	for child := range t.tree.children(owner) {
+func (t *Team) deal(owner int, a assignment) {
+	for child := range a.tree.children(owner) {
 		w := &t.workers[child]
-		if t.tree.isLeaf(child) || !w.awake.Load() {
-			t.deal(child)
+		if a.tree.isLeaf(child) || !w.awake.Load() {
+			t.deal(child, a)
 		} else {
-			w.tasks.Store(undealt)
+			w.post(a, undealt)
 		}
-		t.wake(w)
+		w.wake(a.cycles / a.tree.workers)
 	}
-	t.workers[owner].tasks.Store(uint64(t.tree.firstTask(owner))<<32 | uint64(t.tree.firstTask(owner+1)))
+	t.workers[owner].post(a, uint64(a.tree.firstTask(owner))<<32|uint64(a.tree.firstTask(owner+1)))
+}
+
+func (w *worker) post(a assignment, tasks uint64) {
+	w.assignment = a
+	w.tasks.Store(tasks)
 }
 
 // report counts some of a worker's range as done. Whoever completes a subtree reports that to its parent.
 func (t *Team) report(owner, tasks int) {
-	for ; owner > 0; owner = parent(owner) {
-		if all, done := t.tree.tasksUnder(owner), &t.workers[owner].done; tasks < all {
+	for tree := t.workers[owner].tree; owner > 0; owner = parent(owner) {
+		if all, done := tree.tasksUnder(owner), &t.workers[owner].done; tasks < all {
 			if done.Add(int64(tasks)) < int64(all) {
 				return
 			}
@@ -132,11 +140,11 @@ func pause(round int) {
 func (t *Team) dismiss() { t.dismissed.Store(true) }
 
 // wake starts a helper that sleeps, once it has missed enough work to pay for that.
-func (t *Team) wake(w *worker) {
+func (w *worker) wake(cycles int) {
 	if w.awake.Load() {
 		return
 	}
-	if w.owed += t.cycles / t.tree.workers; w.owed < wakeCycles/2 {
+	if w.owed += cycles; w.owed < wakeCycles/2 {
 		return
 	}
 	if w.owed = 0; w.awake.CompareAndSwap(false, true) {
@@ -159,7 +167,7 @@ func (t *Team) claim(owner int, thief bool) (task int, ok bool) {
 			return 0, false
 		case tasks == undealt:
 			if w.tasks.CompareAndSwap(undealt, 0) {
-				t.deal(owner)
+				t.deal(owner, w.assignment)
 			}
 		case thief && w.tasks.CompareAndSwap(tasks, tasks-1):
 			return int(end - 1), true
@@ -174,7 +182,7 @@ func (t *Team) work(self int) {
 	for i := range t.workers {
 		owner, done := (self+i)%len(t.workers), 0
 		for task, ok := t.claim(owner, i > 0); ok; task, ok = t.claim(owner, i > 0) {
-			t.job.RunTask(self, task)
+			t.workers[owner].job.RunTask(self, task)
 			done++
 		}
 		if done > 0 {
