@@ -66,7 +66,7 @@ func TestTheReadersOfTablesAreLinkedOnlyWhereTheyAreUsed(t *testing.T) {
 			t.Errorf("a package imports kiln itself:\n%s", source)
 		}
 		all := bytes.Join(slices.AppendSeq(slices.Collect(maps.Values(files)), maps.Values(linked)), nil)
-		for _, library := range []string{"tidwall/gjson", "parquet-go/parquet-go", "tdewolff/parse", "apache/beam"} {
+		for _, library := range []string{"tidwall/gjson", "parquet-go/parquet-go", "xuri/excelize", "apache/beam"} {
 			if bytes.Contains(all, []byte(`"github.com/`+library)) {
 				found = append(found, path.Base(library))
 			}
@@ -75,7 +75,7 @@ func TestTheReadersOfTablesAreLinkedOnlyWhereTheyAreUsed(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ got, want []string }{
 		"a program":                 {libraries(plain.program(plain.fullView, plain.UsualFormats())), nil},
-		"a table's program":         {libraries(table.program(table.fullView, table.UsualFormats())), []string{"gjson", "parquet-go", "parse"}},
+		"a table's program":         {libraries(table.program(table.fullView, table.UsualFormats())), []string{"gjson", "parquet-go", "excelize"}},
 		"a table's package":         {libraries(table.Package(PackageOptions{Name: "net", ImportPath: "app/net"})), nil},
 		"one that asks for Parquet": {libraries(table.Package(PackageOptions{Name: "net", ImportPath: "app/net", Formats: []sheets.Format{"parquet"}})), []string{"parquet-go"}},
 	} {

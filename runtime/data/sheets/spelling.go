@@ -28,29 +28,6 @@ func Number(value float64, bits int) Cell {
 	return Digits(strconv.FormatFloat(value, 'f', -1, bits))
 }
 
-// IsPlainNumber reports whether Number would spell a float64 just as it is written, which is far quicker to see than to do.
-func IsPlainNumber[T string | []byte](text T) bool {
-	const exactDigits = 15 // no two numbers of so many round to one float64
-	if len(text) > 1 && text[0] == '-' && string(text) != "-0" {
-		text = text[1:]
-	}
-	point := len(text)
-	for i := range len(text) {
-		if c := text[i]; c == '.' && point == len(text) {
-			point = i
-		} else if c < '0' || c > '9' {
-			return false
-		}
-	}
-	switch last := len(text) - 1; {
-	case len(text) > exactDigits, point == 0, point > 1 && text[0] == '0':
-		return false
-	case point < len(text):
-		return point < last && text[last] != '0' && !strings.HasPrefix(string(text), "0.000000")
-	}
-	return true
-}
-
 // TimeOfDay is the layout of a time without a date.
 const TimeOfDay = "15:04:05.999999999"
 

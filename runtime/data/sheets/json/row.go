@@ -94,7 +94,7 @@ func compact(value gjson.Result) string { return value.Get("@ugly").Raw }
 
 func cellOf(value gjson.Result) sheets.Cell {
 	switch {
-	case value.Type == gjson.Number && !sheets.IsPlainNumber(value.Raw) && strings.ContainsAny(value.Raw, ".eE"):
+	case value.Type == gjson.Number && strings.ContainsAny(value.Raw, ".eE"):
 		return sheets.Number(value.Num, 64)
 	case value.Type == gjson.Number: // an identifier may have more digits than a float
 		return sheets.Digits(value.Raw)

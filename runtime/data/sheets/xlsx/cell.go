@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"strconv"
@@ -20,30 +19,20 @@ type look struct {
 }
 
 // cell reads a stored value as the user sees it, but with all its digits.
-func (b *workbook) cell(c *storedCell) (sheets.Cell, error) {
-	switch string(c.kind) {
-	case "s":
-		index, err := strconv.Atoi(string(bytes.TrimSpace(c.value)))
-		if err != nil || index < 0 || index >= len(b.strings) {
-			return sheets.Cell{}, fmt.Errorf("the workbook lacks the text of %s", c.name())
+func (b *workbook) cell(value string, m mark) sheets.Cell {
+	switch m.kind {
+	case truth:
+		return sheets.Text(strings.ToUpper(strconv.FormatBool(value == "1" || value == "true")))
+	case isoDate:
+		if t, err := time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(value, "Z")); err == nil {
+			return sheets.Moment(t)
 		}
-		return sheets.Text(b.strings[index]), nil
-	case "b":
-		return sheets.Text(strings.ToUpper(strconv.FormatBool(isTrue(c.value)))), nil
-	case "d":
-		if t, err := time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(string(c.value), "Z")); err == nil {
-			return sheets.Moment(t), nil
-		}
-	case "", "n":
-		l := b.lookOf(c.style)
-		if l == (look{}) && sheets.IsPlainNumber(c.value) {
-			return sheets.Digits(string(c.value)), nil
-		}
-		if amount, err := strconv.ParseFloat(string(bytes.TrimSpace(c.value)), 64); err == nil {
-			return b.number(amount, l), nil
+	case number:
+		if amount, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil {
+			return b.number(amount, b.lookOf(int(m.style)))
 		}
 	}
-	return sheets.Text(stringOf(c.value)), nil // which may be an error, such as #DIV/0!
+	return sheets.Text(value)
 }
 
 func (b *workbook) number(value float64, l look) sheets.Cell {
@@ -75,30 +64,17 @@ func (b *workbook) moment(days float64) time.Time {
 }
 
 func (b *workbook) lookOf(style int) look {
-	if style < 0 || style >= len(b.looks) { // without its style, a number is plain
-		return look{}
+	l, known := b.looks[style]
+	if known {
+		return l
 	}
-	return b.looks[style]
-}
-
-func (b *workbook) readStyles(e *elements) {
-	var formats []int // of each style
-	custom := map[int]look{}
-	for name := range e.children() {
-		switch string(name) {
-		case "numFmts":
-			e.each("numFmt", func() { custom[e.whole("numFmtId")] = customLook(string(e.attribute("formatCode"))) })
-		case "cellXfs":
-			e.each("xf", func() { formats = append(formats, e.whole("numFmtId")) })
-		}
+	if s, err := b.GetStyle(style); err == nil && s.CustomNumFmt != nil { // without its style, a number is plain
+		l = customLook(*s.CustomNumFmt)
+	} else if err == nil {
+		l = builtInLook(s.NumFmt)
 	}
-	for _, id := range formats {
-		l, isCustom := custom[id]
-		if !isCustom {
-			l = builtInLook(id)
-		}
-		b.looks = append(b.looks, l)
-	}
+	b.looks[style] = l
+	return l
 }
 
 // builtInLook knows the numbered formats of ECMA-376, with those of Chinese, Japanese, Korean and Thai.

@@ -1,9 +1,9 @@
 package xlsx
 
 import (
-	"bytes"
 	"slices"
-	"strconv"
+
+	"github.com/xuri/excelize/v2"
 
 	"kiln/runtime/data/sheets"
 )
@@ -20,54 +20,33 @@ type merge struct {
 	value               sheets.Cell
 }
 
-// readMerges looks ahead, since a sheet lists them after its rows.
-func readMerges(part []byte) *merges {
-	m := &merges{open: map[int]merge{}}
-	if !bytes.Contains(part, []byte("mergeCell")) {
-		return m
+func (m *merges) add(first, last string) {
+	column, top, err := excelize.CellNameToCoordinates(first)
+	if _, bottom, _ := excelize.CellNameToCoordinates(last); err == nil && bottom > top {
+		m.waiting = append(m.waiting, merge{column: column - 1, top: top, bottom: bottom})
 	}
-	e := elementsOf(part) // writing the sheet reports any fault
-	e.each("mergeCells", func() {
-		e.each("mergeCell", func() {
-			first, last, _ := bytes.Cut(e.attribute("ref"), []byte(":"))
-			column, top := placeOf(first)
-			if _, bottom := placeOf(last); bottom > top {
-				m.waiting = append(m.waiting, merge{column: column, top: top, bottom: bottom})
-			}
-		})
-	})
+}
+
+func (m *merges) sort() {
 	slices.SortFunc(m.waiting, func(a, b merge) int { return a.top - b.top })
-	return m
+	m.open = map[int]merge{}
 }
 
-func placeOf(name []byte) (column, line int) {
-	column, digits := cutColumn(name)
-	line, _ = strconv.Atoi(string(digits)) // no row has line 0
-	return column, line
-}
-
-// fill completes the rows, which it must be given in order, with their cells in order.
+// fill completes the rows, which it must be given in order.
 func (m *merges) fill(cells []sheets.Cell, line int) []sheets.Cell {
-	if len(cells) == 0 { // or a tall title would be rows of data
-		return nil
-	}
-	for ; len(m.waiting) > 0 && m.waiting[0].top <= line; m.waiting = m.waiting[1:] {
-		merged := m.waiting[0]
-		i, found := slices.BinarySearchFunc(cells, merged.column, func(c sheets.Cell, column int) int { return c.Column - column })
-		if found && merged.top == line {
-			merged.value = cells[i]
-			m.open[merged.column] = merged
+	for column, merged := range m.open {
+		switch {
+		case line > merged.bottom:
+			delete(m.open, column)
+		case len(cells) > 0: // or a tall title would be rows of data
+			cells = append(cells, make([]sheets.Cell, max(column+1-len(cells), 0))...)
+			cells[column] = merged.value
 		}
 	}
-	if len(m.open) == 0 {
-		return cells
-	}
-	cells = slices.DeleteFunc(cells, func(c sheets.Cell) bool { return m.open[c.Column].bottom >= line })
-	for column, merged := range m.open {
-		if line > merged.bottom {
-			delete(m.open, column)
-		} else {
-			cells = append(cells, merged.value)
+	for ; len(m.waiting) > 0 && m.waiting[0].top <= line; m.waiting = m.waiting[1:] {
+		if merged := m.waiting[0]; merged.column < len(cells) {
+			merged.value = cells[merged.column]
+			m.open[merged.column] = merged
 		}
 	}
 	return cells
