@@ -60,8 +60,8 @@ func taskCycles(p *plan.Program, ops []*plan.Op, shard int) float64 {
 		}
 		total += float64(op.Cycles*float64(samples)) + float64(passes*fetchCycles(p.ISA, use.TaskWords))
 		for _, t := range op.Writes() {
-			if t.Sum {
-				total += fetchCycles(p.ISA, t.Words(p.ISA))
+			if t.Sum { // the slot is written, and later totalled and cleared
+				total += fetchCycles(p.ISA, 2*t.Words(p.ISA))
 			}
 		}
 	}
