@@ -34,9 +34,9 @@ func main() {
 
 // speedUp lets the two take turns, and compares the shortest call of each.
 func speedUp(before, after *engine.Predictor, samples []float32) float64 {
-	const budget = 300 * time.Millisecond
+	const fewestTurns, budget = 3, 300 * time.Millisecond
 	shortest := [2]time.Duration{time.Hour, time.Hour}
-	for start := time.Now(); time.Since(start) < budget; {
+	for turn, start := 0, time.Now(); turn < fewestTurns || time.Since(start) < budget; turn++ {
 		for i, p := range []*engine.Predictor{before, after} {
 			shortest[i] = min(shortest[i], shortestCall(p, samples))
 		}
