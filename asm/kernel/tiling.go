@@ -11,7 +11,7 @@ import (
 type Tiling struct {
 	Outputs, Taps [2]int
 	Planar        bool // the input's vectors run along its rows; a tile then has one column
-	Whole         bool // the operands are 16-bit integers, and Result is a Multiple of the sum
+	Whole         bool // the operands are 16-bit integers, and Result is the sum shifted left by LostBits
 	unscaled      bool // each point's factor is in the input's transform, and not in the weights'
 }
 

@@ -39,7 +39,7 @@ func wholeWinograd(p *problem) {
 	}
 	either := func(a, b float64) numbers { return func(int) float64 { return []float64{a, b}[p.values.IntN(2)] } }
 	end := p.exactly(g.outSize())
-	multiplied := sink{end.Epilogue, func(at position, sum float64) { end.take(at, float64(int32(int(sum)*g.tiling.Multiple()))) }}
+	multiplied := sink{end.Epilogue, func(at position, sum float64) { end.take(at, float64(int32(int(sum)<<g.tiling.LostBits()))) }}
 	direct := p.narrowConvolution(g, f, p.input(g), either(0, 255), either(-127, 127), multiplied)
 	points := g.tiling.Points()
 	transformed := p.intermediate("transformed", plan.Size{points[0], points[1], g.tiling.Pieces(g.Window) * g.Channels, g.Filters}, plan.Panels)

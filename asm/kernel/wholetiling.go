@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"kiln/asm/vec"
@@ -76,8 +77,29 @@ func wholeToomCook(outputs, taps int) toomCook {
 	return t
 }
 
-// Multiple returns the factor by which a whole tiling's Result exceeds the sum, modulo 2 to the 32.
-func (t Tiling) Multiple() int { return denominators[t.Points()[0]] * denominators[t.Points()[1]] }
+// multiple returns the factor by which a whole tiling's outputs exceed the sums, modulo 2 to the 32.
+func (t Tiling) multiple() uint32 {
+	return uint32(denominators[t.Points()[0]] * denominators[t.Points()[1]])
+}
+
+// LostBits returns how many of a sum's top bits a whole tiling loses: one for each factor of two, which has no inverse.
+func (t Tiling) LostBits() int { return bits.TrailingZeros32(t.multiple()) }
+
+// divideOddFactor multiplies by the inverse, modulo 2 to the 32, of the rest of a whole tiling's multiple.
+func (g *generator) divideOddFactor(t Tiling, cells []cell) {
+	odd := t.multiple() >> t.LostBits()
+	if odd == 1 {
+		return
+	}
+	inverse := odd
+	for inverse*odd != 1 { // Newton's method
+		inverse *= 2 - inverse*odd
+	}
+	factor := g.Word(inverse)
+	for i, c := range cells {
+		cells[i].value = g.Do(vec.MulInt, c.value, factor)
+	}
+}
 
 // Largest bounds the magnitudes of a whole tiling's operands, given those before their transforms.
 func (t Tiling) Largest(input, weight int) (int, int) {

@@ -291,6 +291,9 @@ func (m products) transformOutput(y, x Axis, tile region, number vec.Index) {
 				c.at[1], c.at[2], c.value = y.output(c.at[1]), x.output(c.at[2]), v
 			}
 		})
+	if m.Tiling.Whole {
+		m.divideOddFactor(m.Tiling, cells)
+	}
 	if m.pooled != [2]int{} {
 		cells = m.blockMaxima(m.generator, cells, m.pooled)
 	}

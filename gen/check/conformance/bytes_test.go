@@ -45,6 +45,12 @@ layers:
 	{"row", "find NaN, normalise", `
 input: {shape: [1, 65], mean: 0.25}
 layers: [conv: {filters: 1, kernel: 2, stride: 3, padding: 1}]`},
+	{"tiledpool", "maxpool, quantise, to int8; int8, Winograd", `
+input: {shape: [48, 8, 12]}
+layers:
+  - conv: {filters: 48, kernel: 3, padding: 1}
+  - maxpool: {kernel: 2}
+  - conv: {filters: 5, kernel: 1}`},
 	{"tiled", "int8, Winograd", `
 input: {shape: [64, 8, 12]}
 layers:

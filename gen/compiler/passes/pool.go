@@ -72,7 +72,7 @@ func pooledCore(core kernel.Core, block [2]int, space plan.Size) kernel.Core {
 			return kernel.PooledConv{Conv: core}
 		}
 	case kernel.Winograd:
-		if tile := core.Tiling.Outputs; tile[0]%block[0] == 0 && tile[1]%block[1] == 0 && !core.Tiling.Whole && cropped(&core.Window) {
+		if tile := core.Tiling.Outputs; tile[0]%block[0] == 0 && tile[1]%block[1] == 0 && cropped(&core.Window) {
 			return kernel.PooledWinograd{Winograd: core, Block: block}
 		}
 	}
@@ -102,5 +102,5 @@ func fixed(x *expr.Expr) bool {
 
 func positive(x *expr.Expr) bool {
 	t, isTensor := x.Leaf.(*plan.Tensor)
-	return isTensor && t.Root().Positive && fixed(x)
+	return x.Op == vec.Const && x.Value > 0 || isTensor && t.Root().Positive && fixed(x)
 }

@@ -2,7 +2,6 @@ package passes
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"kiln/asm/expr"
@@ -26,7 +25,7 @@ func wholeWinogradForms(p *plan.Program, op *plan.Op) (forms [][]*plan.Op) {
 			continue
 		}
 		n := narrowing{program: p, op: op, format: shortsFormat(p.ISA)}
-		sum := n.divided(tiling.Multiple())
+		sum := n.shiftedBack(tiling.LostBits())
 		if sum == nil {
 			continue
 		}
@@ -61,33 +60,21 @@ func crossed(form []*plan.Op) []*plan.Op {
 	return append(slices.Clone(form[:len(form)-1]), cross, op)
 }
 
-// divided returns the sum as a float32, given a Result that is a multiple of it modulo 2 to the 32. An odd
-// factor has an inverse, but each factor of two costs a bit. It returns nil if any weights could need more than are left.
-func (n *narrowing) divided(multiple int) *expr.Expr {
-	twos, x := bits.TrailingZeros(uint(multiple)), kernel.Result
-	if odd := uint32(multiple >> twos); odd > 1 {
-		x = x.Combine(vec.MulInt, integer(inverse(odd)))
-	}
+// shiftedBack returns the sum as a float32, given a Result that is the sum shifted left.
+// It returns nil if any weights could need the bits that were lost.
+func (n *narrowing) shiftedBack(lost int) *expr.Expr {
+	x := kernel.Result
 	weights, inputs := n.op.Inputs[1], n.op.Integers
 	fits := func(largestInput int) bool {
-		return largestInput*largestWeight*plan.Count(weights.Size)/weights.Size[3] < 1<<(31-twos)
+		return largestInput*largestWeight*plan.Count(weights.Size)/weights.Size[3] < 1<<(31-lost)
 	}
 	const middle = 128
 	switch {
 	case fits(inputs.High):
-		return x.Apply(vec.ToFloat, 0).Times(math.Ldexp(1, -twos))
+		return x.Apply(vec.ToFloat, 0).Times(math.Ldexp(1, -lost))
 	case inputs.Low == 0 && fits(middle): // the sum for inputs less their middle needs a bit fewer
-		x = x.Combine(vec.AddInt, n.weightSums(-math.Ldexp(middle, twos))).Apply(vec.ShiftRightSigned, twos)
+		x = x.Combine(vec.AddInt, n.weightSums(-math.Ldexp(middle, lost))).Apply(vec.ShiftRightSigned, lost)
 		return x.Combine(vec.AddInt, n.weightSums(middle)).Apply(vec.ToFloat, 0)
 	}
 	return nil
-}
-
-// inverse returns that of an odd number modulo 2 to the 32, by Newton's method.
-func inverse(odd uint32) uint32 {
-	x := odd
-	for x*odd != 1 {
-		x *= 2 - x*odd
-	}
-	return x
 }
