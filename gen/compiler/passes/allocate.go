@@ -1,8 +1,6 @@
 package passes
 
 import (
-	"slices"
-
 	"kiln/asm/target"
 	"kiln/gen/compiler/plan"
 	"kiln/runtime/engine"
@@ -65,40 +63,6 @@ func allocate(p *plan.Program) {
 		}
 	}
 	p.Allocated = true
-}
-
-// placeSums has sums share memory, which then stays in cache. Each finds it
-// zero, because the reader of the one before has cleared it.
-func placeSums(p *plan.Program, sums []tenant) {
-	countSlots(p)
-	for i, t := range sums {
-		sums[i].words = t.Slots * t.SlotWords(p.ISA)
-	}
-	words := pack(sums)
-	for _, t := range sums {
-		t.Offset += p.WeightWords
-	}
-	p.WeightWords += words
-}
-
-// countSlots gives each sum a copy for each task that adds to it. It comes
-// last, because a kernel's parts depend on where its tensors are.
-func countSlots(p *plan.Program) {
-	for _, phase := range p.Phases {
-		for _, stage := range phase.Stages {
-			for _, op := range stage.Ops {
-				sums, tasks := slices.DeleteFunc(op.Writes(), func(t *plan.Tensor) bool { return !t.Sum }), 0
-				if op.BySample {
-					tasks = ceilDiv(p.Samples, phase.Shard)
-				} else if len(sums) > 0 && op.Host == nil { // the parts of a host write apart
-					tasks = op.Parts(p.ISA)
-				}
-				for _, t := range sums {
-					t.Slots = max(t.Slots, tasks)
-				}
-			}
-		}
-	}
 }
 
 // packShared keeps each sample's images together, after the other tensors, so that

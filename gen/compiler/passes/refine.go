@@ -64,7 +64,7 @@ func newMatrix(p *plan.Program, op *plan.Op) matrix {
 // units counts a part's work, with that which its neighbours repeat.
 func (m matrix) units(part grid) float64 {
 	const (
-		fetchRows      = 12   // take as long as a pass over the weights
+		fetchRows      = 12  // take as long as the wait for the weights, which seldom are in cache
 		prepareVectors = 0.9 // take as long as fetching a row, and transforming or packing it
 	)
 	return float64(float64(part[0]*part[1]*m.positions+fetchRows) * (float64(part[2]) + prepareVectors))

@@ -28,10 +28,12 @@ func schedule(p *plan.Program) {
 			phase.Stages = stages(p, ops, phase.Shard)
 		}
 		for _, op := range ops {
+			tasks := op.Schedule.Parts
+			if op.BySample {
+				tasks = ceilDiv(p.Samples, phase.Shard)
+			}
 			for _, t := range op.Writes() {
-				if slots[t] = op.Schedule.Parts; op.BySample {
-					slots[t] = ceilDiv(p.Samples, phase.Shard)
-				}
+				slots[t] = tasks
 			}
 		}
 		p.Phases = append(p.Phases, phase)
