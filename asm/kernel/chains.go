@@ -1,33 +1,35 @@
 package kernel
 
 import (
+	"math/bits"
 	"slices"
 
 	"kiln/asm/target"
 	"kiln/asm/vec"
 )
 
-// chains are separate sums of a tile's cells, which take the depths in turn. A
+// chains are separate sums of a tile's cells, which take the innermost depths in turn. A
 // tile of few cells would otherwise wait for each multiply-add before it could start the next.
 type chains struct {
 	*generator
 	sums [][]cell // the first is the tile's own
 }
 
-// chainsFor returns how many chains keep the multipliers busy. Only a product that is small as a whole has several.
-func (p product) chainsFor(set target.Set, size [4]int) int {
-	const fewestTerms = 4 // in a chain, to pay for joining it
-	if !set.Assembly || p.sequential || p.thirds > 0 || p.dot == vec.DotBF16 || p.depth[0] == 0 {
+// chainsFor returns how many chains keep the multipliers busy on the vectors of one sample. It is a power of two.
+func (p product) chainsFor(set target.Set, vectors int) int {
+	const fewestTerms, registersEach = 4, 8 // of a chain: to pay for joining it, and to leave a batch a good tile
+	if !set.Assembly || p.thirds > 0 || p.packing != nil || p.dot == vec.DotBF16 {
 		return 1
 	}
-	inFlight, cells := int(set.MultiplyAddLatency*set.MultiplyAddsPerCycle), max(1, size[0]*size[1]*size[2]*set.Vectors(size[3]))
-	return max(1, min(inFlight/cells, p.depthCount()/fewestTerms))
+	inFlight := int(set.MultiplyAddLatency * set.MultiplyAddsPerCycle)
+	count := max(1, min(inFlight/vectors, p.depth[2]/fewestTerms, set.Registers/registersEach))
+	return 1 << (bits.Len(uint(count)) - 1)
 }
 
 // startChains gives their first values to the cells, and to a copy of them for each further chain.
-func (g *generator) startChains(p product, cells []cell, count int) chains {
+func (g *generator) startChains(p product, cells []cell) chains {
 	c := chains{generator: g, sums: [][]cell{cells}}
-	for len(c.sums) < count {
+	for len(c.sums) < p.chains {
 		c.sums = append(c.sums, slices.Clone(cells))
 	}
 	for _, chain := range c.sums {
@@ -47,10 +49,8 @@ func (c chains) accumulate(p product, group int, depth region) {
 		c.generator.accumulate(p, group, c.sums[0], depth)
 		return
 	}
-	turn := 0
-	depth.each(func(at point, _ [3]int) {
-		c.generator.accumulate(p, 1, c.sums[turn%len(c.sums)], region{{at[0], 1}, {at[1], 1}, {at[2], 1}})
-		turn++
+	depth.each(func(at point, offset [3]int) {
+		c.generator.accumulate(p, 1, c.sums[offset[2]%len(c.sums)], region{{at[0], 1}, {at[1], 1}, {at[2], 1}})
 	})
 }
 

@@ -252,6 +252,9 @@ func (c Conv) subgrid(g *generator, y, x Axis, r region, repeat [2]vec.Index, pa
 		}
 		p.a.base = g.at(c.In, point{1: vec.At(y.Origin), 2: vec.At(x.Origin), 3: start.Add(channels.first, 1)})
 		p.b.base = g.at(c.Weights, point{repeat[0].Plus(y.FirstTap), repeat[1].Plus(x.FirstTap), channels.first})
+		if g.schedule.AnyCount && !g.schedule.Varying && !g.schedule.Sequential && 2*c.Filters > g.Lanes {
+			p.chains = p.chainsFor(g.Set, y.Count*x.Count*g.Vectors(c.Filters))
+		}
 		if c.FastInner {
 			c.locateFast(g, &p, y, x)
 		}

@@ -36,11 +36,12 @@ type Schedule struct {
 	Parts      int  // about how many independent parts to make
 	ByChannel  bool // cut the parts along the last axis, not through the image
 	Microbatch int  // how many samples to take together, so that they share weights
-	OftenFewer bool // calls with fewer samples than that are common
 	Varying    bool // the samples are many, and differ in number from call to call
 	Chunk      int  // how many samples a call usually has; needed only with Ahead
 	Ahead      []Fetch
-	Cold       bool // as vec.Program has it
+	// AnyCount says that calls bring any number of samples, often one, and that no bit of a sample's results may depend on that.
+	AnyCount bool
+	Cold     bool // as vec.Program has it
 	// Grid, if set, stands for Parts and ByChannel. It is the size of each part, in multiples
 	// of the core's Traits.Grain and of whole vectors. A size of 0 leaves its axis whole.
 	Grid [4]int

@@ -32,7 +32,7 @@ func newProblem(set target.Set, family string, number, samples int) *problem {
 	stream := uint64(crc32.ChecksumIEEE([]byte(family)))<<32 | uint64(number)
 	p := &problem{Set: set, number: number, samples: samples, precision: 1e-5}
 	p.shapes, p.values = rand.New(rand.NewPCG(*seed, stream)), rand.New(rand.NewPCG(stream, uint64(samples)))
-	p.schedule = kernel.Schedule{Parts: p.pick(1, 1, 2, 3, 16), ByChannel: p.coin(), Microbatch: p.pick(1, 1, 2, 3), Cold: number%4 == 0}
+	p.schedule = kernel.Schedule{Parts: p.pick(1, 1, 2, 3, 16), ByChannel: p.coin(), Microbatch: p.pick(1, 1, 2, 3), Cold: number%4 == 0, AnyCount: number%3 != 0}
 	return p
 }
 

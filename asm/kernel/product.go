@@ -27,6 +27,8 @@ type product struct {
 	inOrder    bool     // tiles must be short runs of memory, since waiting for it is most of the work
 	sequential bool     // the depths must be summed one after another
 	padding    *padding // if set, products with it are left out. The product must be sequential.
+	steady     bool     // the order of a sum must not depend on the number of rows, or on its place among them
+	chains     int      // if above 1, the separate sums of each cell
 	// start, if set, returns what a sum starts from, in place of zero. The product must be sequential.
 	start func(at point) vec.Value
 	// upcoming, if set, returns the memory to fetch during a block. The other is the one due when that arrives.
@@ -85,6 +87,7 @@ func (g *generator) multiply(p product, r region, finish func([]cell)) {
 // tileFor returns the best tile that the schedule allows.
 func (g *generator) tileFor(p product, size [4]int) tile {
 	p.sequential = p.sequential || g.schedule.Sequential && !p.exact()
+	p.steady = g.schedule.AnyCount && g.schedule.Microbatch > 1 && !p.exact()
 	t, _ := p.bestTile(g.Set, size)
 	return t
 }
@@ -94,7 +97,7 @@ func (g *generator) multiplyWith(t tile, p product, r region, finish func([]cell
 		g.packAndMultiply(p, r, finish)
 		return
 	}
-	g.reordered = g.reordered || !p.exact() && (t.group > 1 || t.chains > 1 || t.stacking.factor > 0 || p.paired)
+	g.reordered = g.reordered || !p.exact() && (t.group > 1 || p.chains > 1 || t.stacking.factor > 0 || p.paired)
 	if p.stream == nextPanel {
 		p.stream = t.vectors * g.Lanes * p.b.column
 	}
@@ -131,7 +134,7 @@ func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell 
 	cells, stacked, partial := g.cells(plain), stackedSums{}, chains{}
 	g.Section("clear sums", func() {
 		stacked = g.startStacked(p, t.stacking, last)
-		partial = g.startChains(p, cells, max(t.chains, 1))
+		partial = g.startChains(p, cells)
 	})
 	step := func(depth region, cells []cell) {
 		g.Section("multiply", func() {

@@ -12,7 +12,6 @@ type tile struct {
 	rows     [3]int
 	vectors  int
 	group    int      // depths along the sliding axis whose b are held together
-	chains   int      // separate sums of each cell; only if group is 1
 	stacking stacking // of the product's last vector
 }
 
@@ -29,22 +28,32 @@ func (p product) fits(set target.Set, t tile) bool {
 	if p.dot == vec.DotShorts {
 		held++ // for the products
 	}
+	sums := t.vectors * max(p.chains, 1)
 	if t.stacking.factor > 0 {
 		held = max(held, 3) // for arranging b
 	}
-	return t.rowCount()*t.vectors+held+1 <= set.Registers
+	return t.rowCount()*sums+held+1 <= set.Registers
+}
+
+// orders lists the groups and stackings that a tile may have. They decide the order of its sums.
+func (p product) orders(set target.Set, size [4]int) (groups []int, stackings []stacking) {
+	groups, stackings = []int{1}, p.stackings(set, size)
+	switch {
+	case p.sequential:
+		return groups, stackings[:1]
+	case p.steady:
+		return groups, steadyStackings(stackings)
+	}
+	for group := 2; group <= min(p.depth[p.slide], 7) && p.chains <= 1; group++ {
+		groups = append(groups, group)
+	}
+	return groups, stackings
 }
 
 // bestTile tries the tiles that fit, and returns the fastest with its cycles.
 func (p product) bestTile(set target.Set, size [4]int) (best tile, cycles float64) {
 	cycles = math.Inf(1)
-	groups, stackings := []int{1}, p.stackings(set, size)
-	for group := 2; group <= min(p.depth[p.slide], 7); group++ {
-		groups = append(groups, group)
-	}
-	if p.sequential {
-		groups, stackings = groups[:1], stackings[:1]
-	}
+	groups, stackings := p.orders(set, size)
 	var search func(t tile, axis int)
 	search = func(t tile, axis int) {
 		if axis < 0 {
@@ -76,11 +85,7 @@ func (p product) bestTile(set target.Set, size [4]int) (best tile, cycles float6
 	for vectors := narrowest; vectors <= widest; vectors++ {
 		for _, group := range groups {
 			for _, f := range stackings {
-				t := tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group, stacking: f}
-				if group == 1 {
-					t.chains = p.chainsFor(set, size)
-				}
-				search(t, 2)
+				search(tile{rows: [3]int{1, 1, 1}, vectors: vectors, group: group, stacking: f}, 2)
 			}
 		}
 	}
@@ -110,7 +115,7 @@ func (p product) cycles(set target.Set, t tile, size [4]int) float64 {
 		}
 		if count > 0 {
 			const codePenalty = 2
-			piece := tile{rows: [3]int(shape[:3]), vectors: shape[3], group: t.group, chains: t.chains}
+			piece := tile{rows: [3]int(shape[:3]), vectors: shape[3], group: t.group}
 			if ragged>>3 == 1 {
 				piece.stacking = t.stacking
 			}
@@ -150,7 +155,7 @@ func (p product) tileCycles(set target.Set, t tile) float64 {
 	loads += float64(t.vectors)
 	streaming, latency := p.streamingCycles(set, t), set.MultiplyAddLatency
 	if t.stacking.factor == 0 {
-		latency /= float64(max(t.chains, 1))
+		latency /= float64(max(p.chains, 1))
 	}
 	if p.dot == vec.DotBF16 {
 		latency = set.BF16Latency
@@ -248,6 +253,9 @@ func (t tile) unroll(set target.Set, p product, sums int) [3]int {
 	unroll[p.slide] = t.group
 	if f := t.stacking; !f.ofRows && unroll[f.axis] < f.factor {
 		unroll[f.axis], budget = f.factor, max(1, (budget+1)/f.factor)
+	}
+	if unroll[2] < p.chains {
+		unroll[2], budget = p.chains, max(1, budget*unroll[2]/p.chains)
 	}
 	for axis := 2; axis >= 0; axis-- {
 		if p.depth[axis] == 0 {

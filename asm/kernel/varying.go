@@ -6,7 +6,7 @@ func (c Conv) samples(g *generator, r region, body func(region)) {
 	switch {
 	case dense && g.schedule.Varying:
 		c.samplesByPanel(g, r, body)
-	case dense && g.schedule.OftenFewer && g.Assembly && c.WeightUse(g.Set).Words > g.L1Words:
+	case dense && g.schedule.AnyCount && g.Assembly && c.WeightUse(g.Set).Words > g.L1Words:
 		g.inGroups(r, halvings(g.schedule.Microbatch), body)
 	default:
 		g.samples(r, g.schedule.Microbatch, body)

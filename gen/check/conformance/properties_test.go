@@ -142,6 +142,7 @@ func (k kernels) checkOutputs(t *testing.T) {
 	for _, count := range counts {
 		job.Batches = append(job.Batches, trial.Batch{Input: input[:count*k.net.InputSize()]})
 	}
+	var longest []float32
 	for _, threads := range []int{1, 3} {
 		job.Options.Threads, job.Offset = threads, 0
 		aligned := k.run(t, job)
@@ -149,6 +150,14 @@ func (k kernels) checkOutputs(t *testing.T) {
 			name := fmt.Sprintf("on %d threads, the output of %d samples", threads, count)
 			if err := near(name, oracle.Float64s(aligned.Batches[i].Output), want[:count*k.net.OutputSize()], allowance(want, noisy)); err != nil {
 				t.Fatal(err)
+			}
+		}
+		for i, batch := range aligned.Batches {
+			if longest == nil {
+				longest = aligned.Batches[1].Output
+			}
+			if !reflect.DeepEqual(batch.Output, longest[:len(batch.Output)]) {
+				t.Fatalf("%d samples on %d threads give other bits than %d do on 1", counts[i], threads, counts[1])
 			}
 		}
 		for _, job.Offset = range []int{1, 9} {

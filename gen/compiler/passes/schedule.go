@@ -110,9 +110,9 @@ func stages(p *plan.Program, ops []*plan.Op, shard int) []*plan.Stage {
 		}
 		stage.Chunk = ceilDiv(shard, ceilDiv(shard, stage.Chunk))
 		for _, op := range stage.Ops {
+			op.Schedule.AnyCount = p.Mode == plan.Predict
 			if wantedMicrobatch(p.ISA, op) > 1 {
 				setMicrobatch(op, stage.Chunk)
-				op.Schedule.OftenFewer = p.Mode == plan.Predict
 			} else {
 				setMicrobatch(op, 1)
 			}
