@@ -41,7 +41,9 @@ func (l *lowerer) quantised(what string, op graph.QuantisedConv, args []*value) 
 	})
 	l.correlate(what, c.Window, in, c.weights.Tensor, out)
 	result := l.held(op.Out, l.compute("dequantise", out.Size, out.Expr().Mul(weightScale)))
-	return l.withShortcut(result, args, func(scale *expr.Expr) *expr.Expr { return scale.IfPositive(in.Expr().Mul(inverse).Mul(scale), image.Expr()) })
+	return l.withShortcut(result, args, func(scale *expr.Expr) *expr.Expr {
+		return scale.IfPositive(in.Expr().Mul(inverse).Mul(scale), image.Expr())
+	})
 }
 
 // withShortcut adds the rounded image to a convolution's result, if that has a scale for it.
