@@ -41,17 +41,6 @@ func (p product) stackings(set target.Set, size [4]int) []stacking {
 	return all
 }
 
-// steadyStackings keeps those that round alike for any rows: the fullest stacking of the
-// innermost depths if there is one, and otherwise all that leave the depths in order.
-func steadyStackings(all []stacking) []stacking {
-	for _, f := range slices.Backward(all) {
-		if f.factor > 0 && !f.ofRows && f.axis == 2 {
-			return []stacking{f}
-		}
-	}
-	return slices.DeleteFunc(all, func(f stacking) bool { return f.factor > 0 && !f.ofRows })
-}
-
 // suits reports whether every run of words that a tile loads can lie within a.
 func (f stacking) suits(p product, t tile) bool {
 	switch {

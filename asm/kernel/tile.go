@@ -35,21 +35,6 @@ func (p product) fits(set target.Set, t tile) bool {
 	return t.rowCount()*sums+held+1 <= set.Registers
 }
 
-// orders lists the groups and stackings that a tile may have. They decide the order of its sums.
-func (p product) orders(set target.Set, size [4]int) (groups []int, stackings []stacking) {
-	groups, stackings = []int{1}, p.stackings(set, size)
-	switch {
-	case p.sequential:
-		return groups, stackings[:1]
-	case p.steady:
-		return groups, steadyStackings(stackings)
-	}
-	for group := 2; group <= min(p.depth[p.slide], 7) && p.chains <= 1; group++ {
-		groups = append(groups, group)
-	}
-	return groups, stackings
-}
-
 // bestTile tries the tiles that fit, and returns the fastest with its cycles.
 func (p product) bestTile(set target.Set, size [4]int) (best tile, cycles float64) {
 	cycles = math.Inf(1)
