@@ -78,7 +78,7 @@ func weightRate(p *plan.Program) float64 {
 	rate := float64(p.ISA.MemoryWordsPerCycle)
 	switch words := weightWords(p); {
 	case words > p.ISA.L3Words:
-		return rate / 3
+		return rate / 2
 	case words > p.ISA.L2Words/4:
 		return rate
 	}
