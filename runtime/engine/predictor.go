@@ -28,6 +28,9 @@ func NewPredictor(programs []*Program, tensors weights.Tensors, options Options)
 	if err != nil {
 		return nil, err
 	}
+	if program.Tuning != "" && tensors.Sparse() { // in the fast inner product, a large input would disturb the outputs that give it no weight
+		program = find(programs, program.ISA, "")
+	}
 	p := &Predictor{program: program, weights: allocate(program.WeightWords), threads: options.Workers()}
 	p.frames.create = func() *Frame { return newFrame(program, p.weights, nil) }
 	p.crew.Team, p.crew.predictor, p.crew.frames = NewTeam(p.threads), p, make([]*Frame, p.threads)

@@ -76,7 +76,7 @@ func trySize(network Network, own weights.Tensors, answers Answers) []Outcome {
 			}
 			worst = max(worst, other)
 		}
-		outcomes = append(outcomes, Outcome{program.ISA, worst, err})
+		outcomes = merge(outcomes, Outcome{program.ISA, worst, err})
 	}
 	return outcomes
 }

@@ -46,6 +46,25 @@ func TestFastInnerProduct(t *testing.T) {
 	}
 }
 
+// Each output of a diagonal matrix must keep its own digits, however large the other inputs are.
+func TestSparseWeightsTakePlainSums(t *testing.T) {
+	t.Setenv("KILN_TUNING", "zen")
+	const size = 512
+	net := small(t, "diagonal", "[512]", "dense: {units: 512, bias: false}")
+	net.Train = nil
+	wantFastInner(t, net, compiler.Predict)
+	diagonal, input := make([]float32, size*size), make([]float32, size)
+	for i := range input {
+		diagonal[i*size+i], input[i] = 1, float32(math.Pow(10, float64(i%7-2)))/3
+	}
+	tensors := weights.Tensors{"dense1.weight": {Shape: []int{size, size}, Data: diagonal}}
+	checkAll(t, []subject{{net, func(t *testing.T, k kernels) {
+		if got := k.predict(t, tensors, input); !slices.Equal(got, input) {
+			t.Errorf("the outputs start %v, want %v", got[:7], input[:7])
+		}
+	}}})
+}
+
 func wantFastInner(t *testing.T, net *spec.Network, mode compiler.Mode) {
 	t.Helper()
 	program, err := compiler.Plan(net, target.AVX512.Tuned("zen"), compiler.Options{Mode: mode})
