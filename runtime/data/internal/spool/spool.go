@@ -4,8 +4,10 @@ package spool
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -21,25 +23,29 @@ type Spool struct {
 	release func() error
 }
 
-// Open maps a file.
+// Open maps a file, which must then stay as it is.
 func Open(path string) (*Spool, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return Copy(file, data.DefaultBytes)
-}
-
-// Copy reads r to its end, which must come within limit bytes. A file that is at its start is mapped instead.
-func Copy(r io.Reader, limit int64) (*Spool, error) {
-	if file, ok := r.(*os.File); ok && isWhole(file, limit) {
+	if regularFile(file) != nil {
 		if mapped, err := mapFile(file); err == nil { // which some file systems cannot do
 			return mapped, nil
 		}
 	}
+	return Copy(file, data.DefaultBytes)
+}
+
+// Copy reads r to its end, which must come within limit bytes. What then happens to a file does not affect the copy.
+func Copy(r io.Reader, limit int64) (*Spool, error) {
 	var w Writer
 	defer w.Discard()
+	before := regularFile(r)
+	if before != nil && before.Size() <= int64(heapLimit) {
+		w.heap = make([]byte, 0, before.Size())
+	}
 	size, err := io.Copy(&w, io.LimitReader(r, limit+1))
 	if err != nil {
 		return nil, err
@@ -47,16 +53,20 @@ func Copy(r io.Reader, limit int64) (*Spool, error) {
 	if size > limit {
 		return nil, fmt.Errorf("%w: the limit is %d bytes", data.ErrTooLarge, limit)
 	}
+	if after := regularFile(r); before != nil && (after == nil || after.Size() != before.Size() || !after.ModTime().Equal(before.ModTime())) {
+		return nil, errors.New("the file changed while it was being read")
+	}
 	return w.Finish()
 }
 
-func isWhole(file *os.File, limit int64) bool {
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > limit {
-		return false
+// regularFile returns nil for a stream or an empty file.
+func regularFile(r io.Reader) fs.FileInfo {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			return info
+		}
 	}
-	place, err := file.Seek(0, io.SeekCurrent)
-	return err == nil && place == 0
+	return nil
 }
 
 // Close releases the bytes. A nil Spool has none.

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"testing/iotest"
 
@@ -33,5 +35,36 @@ func TestLargeDataLeavesTheHeap(t *testing.T) {
 	}
 	if left, _ := os.ReadDir(folder); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
+	}
+}
+
+// shrinking is a file that is cut short after each read.
+type shrinking struct{ *os.File }
+
+func (s shrinking) Read(p []byte) (int, error) {
+	defer func() { _ = os.Truncate(s.Name(), 1) }()
+	return s.File.Read(p)
+}
+
+func TestACopyOutlivesChangesToItsFile(t *testing.T) {
+	path, content := filepath.Join(t.TempDir(), "x"), bytes.Repeat([]byte("abc"), 1<<15)
+	opened := func() *os.File {
+		written := os.WriteFile(path, content, 0o600)
+		file, err := os.Open(path)
+		if err := errors.Join(written, err); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = file.Close() })
+		return file
+	}
+	s, err := Copy(opened(), 1<<20)
+	if err := errors.Join(err, os.WriteFile(path, make([]byte, len(content)), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(s.Bytes, content) {
+		t.Error("the copy changed with the file")
+	}
+	if _, err := Copy(shrinking{opened()}, 1<<20); err == nil || !strings.Contains(err.Error(), "changed while") {
+		t.Errorf("got %v for a file that shrank", err)
 	}
 }
