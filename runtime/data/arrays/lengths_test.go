@@ -53,3 +53,15 @@ func TestLengthsAreUsedOrRefusedUnderAnyUsualName(t *testing.T) {
 		}
 	}
 }
+
+func TestABadTokenIsNamedByItsSample(t *testing.T) {
+	x, lengths := datatest.Npy(t, "|i1", []int{2, 4}, []int8{1, 2, 3, 4, 1, 2, 9, 4}), datatest.Npy(t, "|i1", []int{2}, []int8{2, 3})
+	ragged, fixed := classifier, classifier
+	fixed.Shape, ragged.Shape = []int{4}, []int{4}
+	fixed.Inputs = []data.Port{{Name: "ids", Type: data.Int64, Tokens: 5, Dims: []int{data.Batch, 4}}}
+	ragged.Inputs = []data.Port{{Name: "ids", Type: data.Int64, Tokens: 5, Dims: []int{data.Batch, data.Length}, MaxLength: 4}, countsPort("lengths", 4)}
+	for network, arrays := range map[*data.Options]map[string][]byte{&fixed: {"ids": x}, &ragged: {"ids": x, "lengths": lengths}} {
+		err := Read(bytes.NewReader(datatest.Npz(t, 0, arrays)), "f", data.NewEncoding(*network), data.Limits{}, func(data.Sample) error { return nil })
+		datatest.Refused(t, err, `sample 1: input "ids" has 9 at index 2`)
+	}
+}

@@ -83,14 +83,14 @@ func (in *inputs) records(e *data.Encoding) (*data.Records, error) {
 		err = in.checkAgreement(e.Inputs[giver].Name, records.Lengths)
 	}
 	for i := 0; err == nil && i < len(arrays); i++ {
-		if port := &e.Inputs[i]; port.Ragged() && !port.OnlyLengths() {
-			err = arrays[i].checkRagged(records, i, port)
+		if port := &e.Inputs[i]; !port.OnlyLengths() && (port.Ragged() || port.Type != data.Float32) {
+			err = arrays[i].checkSamples(records, i, port)
 		}
 	}
 	return records, err
 }
 
-// checkFor leaves the numbers of a ragged port until the lengths are known.
+// checkFor leaves tokens, and the numbers of a ragged port, until the samples are known.
 func (a *Array) checkFor(port *data.Port) error {
 	if port.Ragged() && !a.IsText() {
 		return nil
@@ -98,31 +98,33 @@ func (a *Array) checkFor(port *data.Port) error {
 	if err := a.checkInput(); err != nil {
 		return fmt.Errorf("for %q, %w", port.Name, err)
 	}
-	if port.Type == data.Float32 {
+	if !port.OnlyLengths() {
 		return nil
 	}
 	for i := range data.Size(a.Shape) {
 		if err := port.CheckValue(a.Number(i), i); err != nil {
-			return err
+			return fmt.Errorf("sample %d: %w", i, err)
 		}
 	}
 	return nil
 }
 
-// checkRagged checks the values within each sample's length.
-func (a *Array) checkRagged(records *data.Records, input int, port *data.Port) (err error) {
-	err = a.sequencesAt(port, records).CheckPadding(fmt.Sprintf("input %q", port.Name))
+// checkSamples checks the values within each sample's length.
+func (a *Array) checkSamples(records *data.Records, input int, port *data.Port) (err error) {
+	if port.Ragged() {
+		err = a.sequencesAt(port, records).CheckPadding(fmt.Sprintf("input %q", port.Name))
+	}
 	for sample := 0; err == nil && sample < records.Samples; sample++ {
-		records.EachRun(input, sample, func(first, _, count int) {
+		records.EachRun(input, sample, func(first, place, count int) {
 			known := 0
 			if port.Type == data.Float32 {
 				known = a.finiteRun(first, count)
 			}
 			for i := first + known; err == nil && i < first+count; i++ {
-				if v := a.Number(i); math.Abs(v) <= math.MaxFloat32 {
-					err = port.CheckValue(v, i)
-				} else {
+				if v := a.Number(i); !(math.Abs(v) <= math.MaxFloat32) {
 					err = fmt.Errorf("input %q is %v at %v; every value within a sample's length must be a finite float32", port.Name, v, a.index(i))
+				} else if err = port.CheckValue(v, place+i-first); err != nil {
+					err = fmt.Errorf("sample %d: %w", sample, err)
 				}
 			}
 		})
