@@ -85,7 +85,7 @@ func (e *Encoder) row(dst []float32, cells []Cell, n notation) (unusual []string
 			}
 		}
 		rest := c.Encode(dst, value)
-		if math.IsInf(float64(dst[0]), 0) {
+		if math.Abs(value) > math.MaxFloat32 || math.IsInf(float64(dst[0]), 0) {
 			return nil, fmt.Errorf("column %q: %v %w", c.Name, value, errRange)
 		}
 		dst = rest

@@ -57,3 +57,65 @@ func TestQuotedTabsAndLineEndsAreReadOrRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestARowOfTotalsIsKnownByItsSums(t *testing.T) {
+	const rows = "id,name,size,price\n1,a,1.5,100\n2,b,2.25,140\n3,c,4,260\n4,d,7.5,300\n5,e,3,210\n6,f,2,333\n"
+	for footer, isRefused := range map[string]bool{
+		"7,Total,20.25,1343\n":                       true,
+		"7,Grand Total,3.375,1343\n":                 true,
+		",All,20.3,1344\n":                           true,
+		",,20.25,1343\n":                             true,
+		"7,合計,20.25,1343\n":                          true,
+		",Total,20.25,1343\n,Average,3.375,223.83\n": true,
+		"7,Total,3.5,250\n":                          false,
+		"7,Total,35,2500\n":                          false,
+		"7,g,2,1343\n":                               false,
+		"7,Total,20.25,1343\n" + rows[len("id,name,size,price\n"):]: false,
+	} {
+		for _, text := range []string{rows + footer, strings.NewReplacer(",", ";", ".", ",").Replace(rows + footer)} {
+			if _, err := Describe(datatest.File(t, "t.csv", text), data.Options{}); isRefused {
+				datatest.Refused(t, err, "t.csv:8: this looks like a row of totals")
+			} else if err != nil {
+				t.Errorf("%q: %v", footer, err)
+			}
+		}
+	}
+	e := fitted(t, clean, nil, pets).Encoding
+	for footer, want := range map[string]int{"Total,7.5,,8000\nAverage,2.5,,2000\n": 4, "Total,2.5,farm,1000\n": 5} {
+		if got, _ := read(clean+footer, e); len(got) != 5*want {
+			t.Errorf("%q: %d rows have answers, want %d", footer, len(got)/5, want)
+		}
+	}
+}
+
+func TestNumbersMayNameColumns(t *testing.T) {
+	const one, three = "a,1.5\nb,-2.25\nc,4.5\nd,7.5\n", "a,1.5,2.5,.1\nb,2.25,1.5,.7\nc,4.5,9.5,.3\nd,7.5,1,.2\n"
+	for text, want := range map[string]int{
+		"state,2022\n" + one: 4, "e,3\n" + one: 5, "kind,1940,1945,1950\n" + three: 4, "kind,400,410,420\n" + three: 4, "e,2,1,5\n" + three: 5,
+		"a,2022\nb,1999\nc,2001\nd,2010\ne,2003\n": 5,
+	} {
+		if got := survey(t, text).Rows; got != want {
+			t.Errorf("%q has %d rows, want %d", text, got, want)
+		}
+	}
+	for _, text := range []string{"state,50\n" + one, "town,2022\na,120\nb,56000\nc,3100\nd,870\n"} {
+		_, err := Describe(datatest.File(t, "t.csv", text), data.Options{})
+		datatest.Refused(t, err, "t.csv:1: this row could be data, or a header")
+	}
+}
+
+func TestACellOfTwoLinesIsRefusedOnlyIfTheyCouldBeRows(t *testing.T) {
+	const rows = "x,note\n1,a\n2,b\n3,c\n"
+	if got := survey(t, rows+"4,\"first\nthen round(x,0)\"\n5,d\n").Rows; got != 5 {
+		t.Errorf("%d rows, want 5", got)
+	}
+	_, err := Describe(datatest.File(t, "t.csv", rows+"4,\"big\n5,pipe 3\"\n6,d\n"), data.Options{})
+	datatest.Refused(t, err, "t.csv:5: a quote opens a cell")
+}
+
+func TestATypedCellHasTheRangeOfAWrittenOne(t *testing.T) {
+	e := trainedOn(t, table("x,y", 400, func(i int) string { return fmt.Sprintf("%d.5e30,%d", i, i%2) }))
+	dst := make([]float32, data.Width(e.Table.Columns))
+	_, err := encoderFor(e.Table).Row(dst, []Cell{{Number: 1e39}})
+	datatest.Refused(t, err, "too large a number")
+}

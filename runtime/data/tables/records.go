@@ -98,24 +98,32 @@ func unquoteExactly(cell string) string {
 	return strings.ReplaceAll(inner, `""`, `"`)
 }
 
-// holdsRows reports whether a cell has swallowed rows of the given width, after a stray quote.
-func (d dialect) holdsRows(cell string, width int) bool {
+// holdsRows reports whether a cell in some column has swallowed rows of the given width, after a stray quote.
+func (l *layout) holdsRows(cell string, column, width int) bool {
 	if width < 2 || strings.IndexByte(cell, '\n') < 0 {
 		return false
 	}
-	separator := string(d.separator)
+	separator := string(l.separator)
 	// In prose, a space or the line's end follows a comma.
 	count := func(text string) int { return strings.Count(text, separator) }
 	if count(cell) == strings.Count(cell+" ", separator+" ")+strings.Count(cell, separator+"\n") {
 		return false
 	}
-	lines := strings.Split(cell, "\n")
+	lines, numeric := strings.Split(cell, "\n"), l.numericColumns()
+	fits := func(line string, from int) bool { // it has no word where the table has numbers
+		for i, piece := range strings.Split(line, separator) {
+			if piece = trim(piece); from+i < len(numeric) && numeric[from+i] && !isNumber(piece) && !isMissingNumber(piece) {
+				return false
+			}
+		}
+		return true
+	}
 	if len(lines) == 2 {
-		return count(cell) == width-1
+		return count(cell) == width-1 && count(lines[1]) == column && fits(lines[0], column) && fits(lines[1], 0)
 	}
 	rows := 0
 	for _, line := range lines[1 : len(lines)-1] {
-		if count(line) == width-1 {
+		if count(line) == width-1 && fits(line, 0) {
 			rows++
 		}
 	}

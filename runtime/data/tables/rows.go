@@ -19,10 +19,19 @@ func (s *scanner) each(visit func(row []string) error) error {
 	})
 }
 
+// eachSample is each for rows that are learned or scored, among which averages have no place.
+func (s *scanner) eachSample(visit func(row []string) error) error {
+	s.areSamples = true
+	return s.each(visit)
+}
+
 // eachOrFault calls visit with every row of data, which has a cell for each
 // column, or with what is wrong with it.
 func (s *scanner) eachOrFault(visit func(row []string, fault error) error) error {
 	w := walk{scanner: s, visit: visit}
+	if !s.holdsTexts && len(s.names) > 0 && (s.areSamples || s.sheet == nil || s.sheet.Arranged) {
+		w.summary = newSummary(s.notation, len(s.names))
+	}
 	for {
 		r, err := s.record()
 		if errors.Is(err, io.EOF) {
@@ -40,17 +49,17 @@ func (s *scanner) eachOrFault(visit func(row []string, fault error) error) error
 // walk holds back the rows that are data only if more data follows.
 type walk struct {
 	*scanner
-	visit  func(row []string, fault error) error
-	totals int     // the rows so far that start like a row of totals
-	total  *record // the first of those
-	empty  []int32 // the lines of rows of bare separators
-	above  ledger
+	visit   func(row []string, fault error) error
+	summary *summary // nil if the table can have no footer
+	held    []suspect
+	empty   []int32 // the lines of rows of bare separators
+	above   ledger
 }
 
 func (w *walk) take(r record) error {
 	switch {
 	case w.sheet != nil && !w.sheet.Arranged: // a program wrote it, so it holds nothing but data
-		return w.pass(r)
+		return w.sift(r)
 	case r.fault != nil:
 	case r.line == w.dashes:
 		r.fault = errors.New("these dashes could be part of the header, or missing values; remove the row, or empty its cells")
@@ -69,24 +78,12 @@ func (w *walk) take(r record) error {
 	if r.fault == nil && !w.holdsTexts && w.above.isSummedUpBy(r.cells, w.sheet != nil) {
 		r.fault = errTotals
 	}
-	if r.fault == nil && !w.holdsTexts && isTotal(r.cells[0]) {
-		if w.totals++; w.totals == 1 && w.rows > 1 {
-			w.total = &record{cells: slices.Clone(r.cells), line: r.line}
-			return nil
-		}
-	}
-	return w.pass(r)
+	return w.sift(r)
 }
 
 func (w *walk) release() error {
-	if total := w.total; total != nil {
-		w.total = nil
-		if err := w.pass(*total); err != nil {
-			return err
-		}
-	}
 	for _, line := range w.empty {
-		if err := w.pass(record{cells: make([]string, len(w.names)), line: int(line)}); err != nil {
+		if err := w.sift(record{cells: make([]string, len(w.names)), line: int(line)}); err != nil {
 			return err
 		}
 	}
@@ -95,13 +92,11 @@ func (w *walk) release() error {
 }
 
 func (w *walk) end() error {
-	switch {
-	case w.total != nil:
-		return w.pass(record{line: w.total.line, fault: errTotals})
-	case w.rows == 0:
+	err := w.passFooter()
+	if err == nil && w.rows == 0 {
 		return fmt.Errorf("%s: there is a header (%s) but no rows", w.file, data.List(w.names))
 	}
-	return nil
+	return err
 }
 
 func (w *walk) pass(r record) error {

@@ -37,6 +37,7 @@ type scanner struct {
 	headingEnd int // the line of the last record above the data
 	dashes     int // the line below the header, if it could be a rule or missing values
 	next       records
+	areSamples bool // see eachSample
 	rows       int
 	line       int
 	exact      []string // the current record's
@@ -142,6 +143,12 @@ func (s *scanner) begin(text io.Reader) {
 func (s *scanner) readHeading() error {
 	l := s.layout
 	first, isHeader := l.start(s.wanted, s.hasHeader)
+	if !isHeader && s.hasHeader == nil {
+		var err error
+		if isHeader, err = s.namesColumnsByNumbers(first); err != nil {
+			return err
+		}
+	}
 	width := l.width
 	if isHeader {
 		s.header, s.line, width = l.rows[first], l.lines[first], len(l.rows[first])
@@ -215,8 +222,10 @@ func (s *scanner) readNumbersIn(columns []int) {
 func (s *scanner) record() (record, error) {
 	for {
 		r, err := s.next()
-		if err == nil && s.sheet == nil && !s.holdsTexts && slices.ContainsFunc(r.cells, func(cell string) bool { return s.layout.holdsRows(cell, s.used) }) {
-			err = errors.New("a quote opens a cell that runs over the rows below; remove it, or quote the cell and double the quote")
+		for column, cell := range r.cells {
+			if err == nil && s.sheet == nil && !s.holdsTexts && s.layout.holdsRows(cell, column, s.used) {
+				err = errors.New("a quote opens a cell that runs over the rows below; remove it, or quote the cell and double the quote")
+			}
 		}
 		switch {
 		case err != nil && r.line > 0:
