@@ -80,6 +80,9 @@ func TestARowOfTotalsIsKnownByItsSums(t *testing.T) {
 			}
 		}
 	}
+	if got := survey(t, "dose,effect\n100,a\n200,a\n300,b\n400,b\n1000,b\n").Rows; got != 5 {
+		t.Errorf("%d rows of round numbers, want 5", got)
+	}
 	e := fitted(t, clean, nil, pets).Encoding
 	for footer, want := range map[string]int{"Total,7.5,,8000\nAverage,2.5,,2000\n": 4, "Total,2.5,farm,1000\n": 5} {
 		if got, _ := read(clean+footer, e); len(got) != 5*want {

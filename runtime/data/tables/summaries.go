@@ -108,7 +108,7 @@ func (s *summary) holdsTotals() bool {
 		}
 		odds := min(1, max(2*gap, lastDigit(value))/size)
 		if chance *= odds; c.Count >= leastTerms && size > 1.2*max(c.High, -c.Low) { // too large to be just another term
-			beyond *= odds
+			beyond *= max(odds, roundness(size)/size)
 		}
 	}
 	tries := float64(1 + others)
@@ -129,4 +129,12 @@ func lastDigit(value float64) float64 {
 	}
 	_, decimals, _ := strings.Cut(strconv.FormatFloat(value, 'f', -1, 64), ".")
 	return max(math.Pow10(-len(decimals)), 1e-9*math.Abs(value))
+}
+
+// roundness returns the largest power of ten that divides a whole number, or 0. Round numbers often add up by chance.
+func roundness(size float64) (unit float64) {
+	for next := 1.0; math.Mod(size, next) == 0; next *= 10 {
+		unit = next
+	}
+	return unit
 }
