@@ -13,7 +13,7 @@ type suspect struct {
 
 // sift passes a row on, once it is known to be no part of a footer.
 func (w *walk) sift(r record) error {
-	fault := w.judgeRow(r)
+	fault := w.judgeRow(&r)
 	if fault == nil && len(w.held) == 0 {
 		return w.pass(r)
 	}
@@ -32,12 +32,15 @@ func (w *walk) sift(r record) error {
 	return nil
 }
 
-// judgeRow says what a row would be in a footer, or else enters it in the summary.
-func (w *walk) judgeRow(r record) error {
+// judgeRow says what a row would be in a footer, or else enters it in the summary. A row that is no sample anywhere gets its fault at once.
+func (w *walk) judgeRow(r *record) error {
 	if w.summary == nil || r.fault != nil || len(r.cells) == 0 {
 		return nil
 	}
 	switch w.summary.read(r.cells); {
+	case isTotal(r.cells[0]) && w.summary.isOutsized(): // a subtotal, or sums that went stale when rows were changed
+		r.fault = errTotals
+		return nil
 	case w.summary.holdsTotals():
 		return errTotals
 	case (w.areSamples || len(w.held) > 0) && w.summary.holdsAverages(): // one may well ask about the average case

@@ -91,6 +91,14 @@ func TestARowOfTotalsIsKnownByItsSums(t *testing.T) {
 	}
 }
 
+func TestStaleTotalsAreRefusedAnywhere(t *testing.T) {
+	const rows = "a,1.5,100\nb,2.25,140\nc,4,260\nd,7.5,300\n"
+	for _, below := range []string{"", rows + rows} {
+		_, err := Describe(datatest.File(t, "t.csv", "name,size,price\n"+rows+"Total,35,2500\n"+below), data.Options{})
+		datatest.Refused(t, err, "t.csv:6: this looks like a row of totals")
+	}
+}
+
 func TestNumbersMayNameColumns(t *testing.T) {
 	const one, three = "a,1.5\nb,-2.25\nc,4.5\nd,7.5\n", "a,1.5,2.5,.1\nb,2.25,1.5,.7\nc,4.5,9.5,.3\nd,7.5,1,.2\n"
 	for text, want := range map[string]int{

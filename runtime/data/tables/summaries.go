@@ -118,6 +118,16 @@ func (s *summary) holdsTotals() bool {
 	return chance*tries < byChanceIfLabelled && slices.ContainsFunc(s.row, mentionsTotal) || len(s.row) > 1 && isTotal(s.row[0]) && filled(s.row) == 1
 }
 
+// isOutsized reports whether the row that was read has a number far beyond the rest of its column.
+func (s *summary) isOutsized() bool {
+	for i, value := range s.numbers {
+		if c := &s.columns[i]; c.Count >= 2 && !math.IsInf(value, 0) && math.Abs(value) > 1.5*max(c.High, -c.Low) {
+			return true
+		}
+	}
+	return false
+}
+
 func mentionsTotal(cell string) bool {
 	return hasWord(cell, totalWords) || strings.EqualFold(cell, "all")
 }
