@@ -98,7 +98,7 @@ func stages(p *plan.Program, ops []*plan.Op, shard int) []*plan.Stage {
 	for _, op := range ops {
 		stage, wanted := all[len(all)-1], min(wantedChunk(p, op, shard), shard)
 		muchMore, muchLess := wanted > 2*stage.Chunk, 2*wanted < stage.Chunk || wanted == 1 && stage.Chunk > 1
-		if wanted > 0 && stage.Chunk > 0 && (muchMore || muchLess) {
+		if wanted > 0 && stage.Chunk > 0 && (muchMore || muchLess || wanted > stage.Chunk && fillsCache(p, stage)) {
 			stage = &plan.Stage{}
 			all = append(all, stage)
 		}
@@ -119,6 +119,14 @@ func stages(p *plan.Program, ops []*plan.Op, shard int) []*plan.Stage {
 		}
 	}
 	return all
+}
+
+// fillsCache reports whether a stage of prediction takes one sample at a time, and a second would push
+// its images out of L2. Bands and slabs are sized for one.
+func fillsCache(p *plan.Program, stage *plan.Stage) bool {
+	large := func(t *plan.Tensor) bool { return t.Sampled() && 2*t.Words(p.ISA) > p.ISA.L2Words }
+	return p.Mode == plan.Predict && stage.Chunk == 1 &&
+		slices.ContainsFunc(stage.Ops, func(op *plan.Op) bool { return slices.ContainsFunc(op.Tensors(), large) })
 }
 
 // wantedChunk returns how many samples of a shard an operation would like at a time. 0 means any number.
