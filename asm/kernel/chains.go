@@ -18,7 +18,7 @@ type chains struct {
 // chainsFor returns how many chains keep the multipliers busy on the vectors of one sample. It is a power of two.
 func (p product) chainsFor(set target.Set, vectors int) int {
 	const fewestTerms, registersEach = 4, 8 // of a chain: to pay for joining it, and to leave a batch a good tile
-	if !set.Assembly || p.thirds > 0 || p.packing != nil || p.dot == vec.DotBF16 {
+	if !set.Assembly || p.thirds > 0 || p.packing != nil {
 		return 1
 	}
 	inFlight := int(set.MultiplyAddLatency * set.MultiplyAddsPerCycle)
