@@ -73,8 +73,10 @@ func unfetchedInputs(p *plan.Program, op *plan.Op, earlier []*plan.Op) []*plan.T
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(op.Inputs), func(t *plan.Tensor) bool {
-		met := slices.ContainsFunc(earlier, func(op *plan.Op) bool { return slices.Contains(op.Tensors(), t) })
-		return met || t.Alias != nil || t.Words(p.ISA) > p.ISA.L2Words/2
+		if t.Scope != engine.Whole || t.Alias != nil || t.Words(p.ISA) > p.ISA.L2Words/2 { // few are left, so the search stays cheap
+			return true
+		}
+		return slices.ContainsFunc(earlier, func(op *plan.Op) bool { return slices.Contains(op.Tensors(), t) })
 	})
 }
 
