@@ -51,7 +51,7 @@ func (m Model) Command(isa string, formats dataset.Formats, args ...string) (*ex
 	if err != nil {
 		return nil, err
 	}
-	m.Compile.ISAs, m.Compile.Here = []string{isa}, !m.Weights.Tensors.Sparse() // the engine gives sparse weights no tuning
+	m.Compile.ISAs, m.Compile.Here = []string{isa}, engine.AllowsTuning(m.Weights.Tensors)
 	files, err := m.program(m.newView, formats)
 	if err != nil {
 		return nil, err

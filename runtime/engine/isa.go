@@ -16,6 +16,7 @@ import (
 type Options struct {
 	Threads int    // default: GOMAXPROCS
 	ISA     string // default: $KILN_ISA, or the best that the processor has
+	Untuned bool   // take no tuning, even for weights that allow one
 }
 
 // Workers returns the number of threads to use.

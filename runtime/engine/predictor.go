@@ -24,12 +24,9 @@ type Predictor struct {
 
 // NewPredictor chooses among programs and loads weights into the one chosen.
 func NewPredictor(programs []*Program, tensors weights.Tensors, options Options) (*Predictor, error) {
-	program, err := options.Program(programs)
+	program, err := options.ProgramFor(programs, tensors)
 	if err != nil {
 		return nil, err
-	}
-	if program.Tuning != "" && tensors.Sparse() { // in the fast inner product, a large input would disturb the outputs that give it no weight
-		program = find(programs, program.ISA, "")
 	}
 	p := &Predictor{program: program, weights: allocate(program.WeightWords), threads: options.Workers()}
 	p.frames.create = func() *Frame { return newFrame(program, p.weights, nil) }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"kiln/runtime/weights"
 )
 
 // Tuning names the family of processors whose own kernels to use where a network
@@ -18,4 +20,17 @@ func Tuning() (string, error) {
 	default:
 		return "", fmt.Errorf("unknown tuning %q: KILN_TUNING takes auto, none or zen", name)
 	}
+}
+
+// AllowsTuning reports whether some weights may run on a tuned program. Sparse ones may not:
+// in the fast inner product, a large input would disturb the outputs that give it no weight.
+func AllowsTuning(tensors weights.Tensors) bool { return !tensors.Sparse() }
+
+// ProgramFor chooses among a network's programs, for some weights.
+func (o Options) ProgramFor(programs []*Program, tensors weights.Tensors) (*Program, error) {
+	program, err := o.Program(programs)
+	if err == nil && program.Tuning != "" && (o.Untuned || !AllowsTuning(tensors)) {
+		program = find(programs, program.ISA, "")
+	}
+	return program, err
 }

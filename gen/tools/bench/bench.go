@@ -16,6 +16,7 @@ import (
 	"kiln/gen/emit/toolchain"
 	"kiln/gen/parameters"
 	timing "kiln/runtime/child/bench"
+	"kiln/runtime/engine"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )
@@ -52,7 +53,8 @@ func main() {
 
 // Run compiles a network, at its first size, and times it. Each figure is the median of five windows.
 func Run(network *spec.Network, file *weights.File, set target.Set, options compiler.Options, how Options) (*Result, error) {
-	options.ISAs, options.Here, options.Package, options.Engine = []string{set.Name}, true, "main", toolchain.Engine
+	options.ISAs, options.Here = []string{set.Name}, engine.AllowsTuning(file.Tensors)
+	options.Package, options.Engine = "main", toolchain.Engine
 	files, err := codegen.Peak(set, codegen.Package{Name: options.Package, Engine: options.Engine})
 	if err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func startChild(net *spec.Network, tensors weights.Tensors, imitate bool) (*chil
 		return nil, err
 	}
 	files, err := compiler.Sources(net, compiler.Options{
-		Mode: compiler.Predict, Calibrate: imitate, ISAs: []string{isa}, Here: true, Package: "main", Engine: toolchain.Engine,
+		Mode: compiler.Predict, Calibrate: imitate, ISAs: []string{isa}, Here: engine.AllowsTuning(tensors), Package: "main", Engine: toolchain.Engine,
 	})
 	if err != nil {
 		return nil, err

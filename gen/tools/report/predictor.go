@@ -26,7 +26,7 @@ func startPredictor(net *spec.Network, file *weights.File) (model.Engine, error)
 		return nil, err
 	}
 	var builder harness.Builder
-	network, err := builder.Add(net, compiler.Options{Mode: compiler.Predict, ISAs: []string{isa}, Here: true})
+	network, err := builder.Add(net, compiler.Options{Mode: compiler.Predict, ISAs: []string{isa}, Here: engine.AllowsTuning(file.Tensors)})
 	if err != nil {
 		return nil, err
 	}

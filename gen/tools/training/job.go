@@ -14,6 +14,7 @@ import (
 	"kiln/runtime/child/train"
 	"kiln/runtime/data/sheets"
 	"kiln/runtime/data/source"
+	"kiln/runtime/engine"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )
@@ -89,7 +90,7 @@ func (t *Trainer) startFrom(net *spec.Network, tensors weights.Tensors) error {
 		return fmt.Errorf("%v: layer %q gives a map of probabilities, which cross_entropy would take for logits; make the softmax the last step, or remove it",
 			last.Position, last.Name)
 	}
-	t.first = (&weights.File{Tensors: tensors}).Encode()
+	t.first, t.allowsTuning = (&weights.File{Tensors: tensors}).Encode(), engine.AllowsTuning(tensors)
 	t.job.Probabilities = net.LossReadsProbabilities(meaning)
 	return nil
 }

@@ -28,7 +28,7 @@ func command(net *spec.Network, job *train.Job, options compiler.Options) (*exec
 	if err != nil {
 		return nil, err
 	}
-	options.ISAs, options.Here, options.Package, options.Engine = []string{isa}, true, "main", toolchain.Engine
+	options.ISAs, options.Package, options.Engine = []string{isa}, "main", toolchain.Engine
 	forTraining, forEvaluation := options, options
 	forTraining.Mode, forTraining.KeepGradients = compiler.Train, job.Observe
 	forEvaluation.Mode, forEvaluation.Logits = compiler.Predict, true

@@ -40,6 +40,8 @@ type Trainer struct {
 	job     *train.Job
 	first   []byte
 	notes   []string
+
+	allowsTuning bool // of the first weights
 }
 
 // Prepare checks what it can, and compiles the network.
@@ -58,6 +60,7 @@ func Prepare(net *spec.Network, options Options) (*Trainer, error) {
 	if options.Compile.Batch, err = fitBatch(net.Learner(), job, options.Compile); err != nil {
 		return nil, err
 	}
+	options.Compile.Here = t.allowsTuning
 	if t.command, err = command(net.Learner(), job, options.Compile); err != nil {
 		return nil, err
 	}

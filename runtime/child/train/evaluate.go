@@ -58,7 +58,7 @@ func margin(output []float32) float32 {
 // judgeOf returns the judge of some weights, on the held-out samples of the training set or on any of another.
 func (r *run) judgeOf(tensors weights.Tensors, set *data.Set) (j *judge, err error) {
 	if r.predictor == nil {
-		r.predictor, err = engine.NewPredictor(r.predictPrograms, tensors, engine.Options{})
+		r.predictor, err = engine.NewPredictor(r.predictPrograms, tensors, r.options)
 	} else {
 		err = r.predictor.Load(tensors)
 	}

@@ -38,6 +38,7 @@ type run struct {
 	ensemble             *ensemble
 	splitsRepeats        bool // as runs before format 3 did
 
+	options   engine.Options
 	trainer   *learn.Trainer
 	predictor *engine.Predictor
 
@@ -76,7 +77,9 @@ func (r *run) do(first []byte) error {
 	r.Identity, r.Format = identify(&r.job, r.set, first), runFormat
 	large := len(first) > largeWeights
 	collect()
-	if r.trainer, err = learn.NewTrainer(r.trainPrograms, file.Tensors, engine.Options{}); err != nil {
+	// The first weights decide for the whole run, so that it rounds the same wherever it is resumed.
+	r.options.Untuned = !engine.AllowsTuning(file.Tensors)
+	if r.trainer, err = learn.NewTrainer(r.trainPrograms, file.Tensors, r.options); err != nil {
 		return err
 	}
 	r.saver.note, r.saver.first = r.note, &snapshot{state: r.state, weights: file.Tensors}

@@ -54,9 +54,9 @@ type stepPart struct {
 	part int
 }
 
-// NewTrainer chooses among programs and loads weights into the one chosen.
+// NewTrainer chooses among programs and loads weights into the one chosen. Restore keeps that choice.
 func NewTrainer(programs []*engine.Program, tensors weights.Tensors, options engine.Options) (*Trainer, error) {
-	program, err := options.Program(programs)
+	program, err := options.ProgramFor(programs, tensors)
 	if err != nil {
 		return nil, err
 	}
