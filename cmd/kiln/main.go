@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/alecthomas/kong"
+
+	"kiln/runtime/system/arguments"
 )
 
 // commands lists the commands in the order of the help. Each has a file of its own.
@@ -37,6 +39,7 @@ func main() {
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
+	os.Args = arguments.JoinNegatives(os.Args)
 	err := kong.Parse(&commands{},
 		kong.Name("kiln"),
 		kong.Description("Compile a neural network, described in YAML, to Go and assembly."),

@@ -66,6 +66,7 @@ func (r *reader) startEach(ctx context.Context, paths []string, files chan<- cha
 // pass sends on those of a file's samples that are in its shard.
 func (r *reader) pass(ctx context.Context, in input, file chan<- *parcel) {
 	defer close(file)
+	isStream := in.name == standardInput // of which each shard has its own
 	count, p := 0, parcels.Get().(*parcel)
 	err := r.read(&in, func(sample data.Sample) (err error) {
 		if count++; !in.shard.Holds(count - 1) {
@@ -79,10 +80,13 @@ func (r *reader) pass(ctx context.Context, in input, file chan<- *parcel) {
 		}
 		return err
 	})
-	if err != nil && !in.isRow {
-		p.add(data.Sample{Name: in.name, Err: fileError{err}})
-	} else if err != nil && in.shard.Holds(0) {
+	// A file that gives no sample belongs to the shard of its first. One that breaks off leaves every shard's part incomplete.
+	switch {
+	case err == nil, count == 0 && !in.shard.Holds(0) && !isStream:
+	case in.isRow:
 		p.add(data.Sample{Name: in.name, Kept: in.kept, Err: err})
+	default:
+		p.add(data.Sample{Name: in.name, Err: fileError{err}})
 	}
 	_ = send(ctx, file, p) // which fails only if the run is over
 }

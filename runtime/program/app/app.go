@@ -13,6 +13,7 @@ import (
 
 	"kiln/runtime/engine"
 	"kiln/runtime/model"
+	"kiln/runtime/system/arguments"
 	"kiln/runtime/weights"
 )
 
@@ -63,7 +64,7 @@ func (s *session) run(args []string) int {
 	if len(args) == 1 {
 		args = append(args, "--help")
 	}
-	command, err := parser.Parse(args[1:])
+	command, err := parser.Parse(arguments.JoinNegatives(args[1:]))
 	if err != nil {
 		s.warn(fmt.Sprintf("%s: %v; see %[1]s --help", name, err))
 		return 2

@@ -1,0 +1,63 @@
+package app
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// complaint returns the standard error of a predict command, and its status.
+func complaint(bundle Bundle, stdin, args string) (string, int) {
+	var stderr bytes.Buffer
+	s := newSession(bundle)
+	s.stdin, s.stdout, s.stderr = strings.NewReader(stdin), bufio.NewWriter(io.Discard), &stderr
+	status := s.run(append([]string{"net", "predict"}, strings.Fields(args)...))
+	return stderr.String(), status
+}
+
+func TestANegativeValueGetsItsFlagsOwnMessage(t *testing.T) {
+	for args, want := range map[string]string{
+		"--shard -1/3": `I counts from 0 to N-1, as in 0/8; but this is "-1/3"`,
+		"--top -1":     "--top cannot be negative",
+		"-k -1":        "--top cannot be negative",
+		"--keep --csv": "expected string value",
+		"-- -k -1":     "-1: no such file",
+	} {
+		if got, status := complaint(prices(t), "", args); !strings.Contains(got, want) || status == 0 {
+			t.Errorf("predict %s: status %d and %q, want %q", args, status, got, want)
+		}
+	}
+}
+
+func TestWhichShardsReportAFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{
+		"good.csv": "x\n1\n2\n3\n", "empty.csv": "", "other.csv": "y\n1\n",
+		"broken.csv": "x\n" + strings.Repeat("1\n", 300) + "\"2\n3\n4\n",
+	})
+	for args, want := range map[string][]int{
+		"gone.csv good.csv":           {0},
+		"good.csv empty.csv":          {1},
+		"good.csv good.csv other.csv": {2},
+		"--allow-drift broken.csv":    {0, 1, 2}, // each has lost rows
+		"-":                           {0, 1, 2}, // each has its own
+	} {
+		var got []int
+		for i := range 3 {
+			message, status := complaint(prices(t), "", fmt.Sprintf("--shard %d/3 %s", i, args))
+			if message != "" {
+				got = append(got, i)
+			}
+			if (message != "") != (status == 1) {
+				t.Errorf("%s: shard %d has status %d and says %q", args, i, status, message)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s is reported by shards %v, want %v", args, got, want)
+		}
+	}
+}
