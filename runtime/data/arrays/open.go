@@ -1,6 +1,7 @@
 package arrays
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"errors"
@@ -38,16 +39,12 @@ func HasTest(path string) bool {
 	if isFolder(path) {
 		return len(idxFiles(path, data.Test, "images")) > 0
 	}
-	file, err := spool.Open(path)
+	archive, err := zip.OpenReader(path) // which reads only the names
 	if err != nil {
 		return false
 	}
-	defer func() { _ = file.Close() }()
-	z, err := parseNpz(file.Bytes)
-	if err != nil {
-		return false
-	}
-	return z.hasTest()
+	defer func() { _ = archive.Close() }()
+	return (&npz{files: archive.File}).hasTest()
 }
 
 // Load reads one part of an .npz file or of a folder of IDX files.

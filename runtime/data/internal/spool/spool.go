@@ -23,31 +23,37 @@ type Spool struct {
 	release func() error
 }
 
-// Open maps a file, which must then stay as it is.
+// Open copies a file. Mapping it would let a later write change the bytes, and a truncation crash the process.
 func Open(path string) (*Spool, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	if regularFile(file) != nil {
-		if mapped, err := mapFile(file); err == nil { // which some file systems cannot do
-			return mapped, nil
-		}
+	copied, err := Copy(file, data.DefaultBytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return Copy(file, data.DefaultBytes)
+	return copied, nil
 }
 
 // Copy reads r to its end, which must come within limit bytes. What then happens to a file does not affect the copy.
 func Copy(r io.Reader, limit int64) (*Spool, error) {
 	var w Writer
 	defer w.Discard()
-	before := regularFile(r)
+	before, to := regularFile(r), io.Writer(&w)
 	if before != nil && before.Size() <= int64(heapLimit) {
 		w.heap = make([]byte, 0, before.Size())
+	} else if before != nil {
+		if err := w.moveToFile(); err != nil {
+			return nil, err
+		}
+		to = w.file // so that the system can copy it, or share its blocks
 	}
-	size, err := io.Copy(&w, io.LimitReader(r, limit+1))
-	if err != nil {
+	size, err := io.Copy(to, io.LimitReader(r, limit+1))
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && w.file != nil && failed.Path == w.file.Name() {
+		return nil, noRoom(err)
+	} else if err != nil {
 		return nil, err
 	}
 	if size > limit {
@@ -96,17 +102,28 @@ func (w *Writer) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	if w.file == nil {
-		file, err := os.CreateTemp("", "kiln-data-*")
-		if err != nil {
-			return 0, fmt.Errorf("making room for the data (TMPDIR says where): %w", err)
+		if err := w.moveToFile(); err != nil {
+			return 0, err
 		}
-		// Where an open file can be removed, even a killed process leaves nothing.
-		_ = os.Remove(file.Name())
-		w.file, w.buffered = file, bufio.NewWriterSize(file, 1<<20)
-		_, _ = w.buffered.Write(w.heap) // a bufio.Writer repeats its error
-		w.heap = nil
 	}
 	return w.buffered.Write(p)
+}
+
+func (w *Writer) moveToFile() error {
+	file, err := os.CreateTemp("", "kiln-data-*")
+	if err != nil {
+		return noRoom(err)
+	}
+	// Where an open file can be removed, even a killed process leaves nothing.
+	_ = os.Remove(file.Name())
+	w.file, w.buffered = file, bufio.NewWriterSize(file, 1<<20)
+	_, _ = w.buffered.Write(w.heap) // a bufio.Writer repeats its error
+	w.heap = nil
+	return nil
+}
+
+func noRoom(err error) error {
+	return fmt.Errorf("making room for the data (TMPDIR says where): %w", err)
 }
 
 // Finish returns what was written.

@@ -47,6 +47,13 @@ func (s shrinking) Read(p []byte) (int, error) {
 }
 
 func TestACopyOutlivesChangesToItsFile(t *testing.T) {
+	t.Run("on the heap", checkCopyOutlivesChanges)
+	defer func(old int) { heapLimit = old }(heapLimit)
+	heapLimit = 100
+	t.Run("in a temporary file", checkCopyOutlivesChanges)
+}
+
+func checkCopyOutlivesChanges(t *testing.T) {
 	path, content := filepath.Join(t.TempDir(), "x"), bytes.Repeat([]byte("abc"), 1<<15)
 	opened := func() *os.File {
 		written := os.WriteFile(path, content, 0o600)
