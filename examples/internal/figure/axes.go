@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 
@@ -16,6 +17,20 @@ func (p Plot) LogY() Plot { return p.logarithmic(&p.Y) }
 func (p Plot) logarithmic(axis *plot.Axis) Plot {
 	axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
 	return p
+}
+
+// fitLogarithmic keeps such an axis above zero, where the library would panic. It would widen a single value by 1 each way.
+func fitLogarithmic(axis *plot.Axis) error {
+	if _, isLogarithmic := axis.Scale.(plot.LogScale); !isLogarithmic {
+		return nil
+	}
+	if axis.Min <= 0 {
+		return fmt.Errorf("figure.png: the axis %q is logarithmic, so it cannot show %g", axis.Label.Text, axis.Min)
+	}
+	if axis.Min == axis.Max {
+		axis.Min, axis.Max = axis.Min/2, axis.Max*2
+	}
+	return nil
 }
 
 var roundSteps = []float64{1, 2, 5}

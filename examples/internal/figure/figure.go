@@ -3,6 +3,7 @@ package figure
 
 import (
 	"bytes"
+	"errors"
 	"image"
 	"image/color"
 	"slices"
@@ -60,6 +61,7 @@ func Save(columns int, panels ...Plot) {
 	tiles := draw.Tiles{Rows: len(rows), Cols: columns, PadX: 18, PadY: 14, PadTop: 6, PadBottom: 6, PadLeft: 6, PadRight: 10}
 	for y, row := range rows {
 		for x, panel := range row {
+			lab.Check(errors.Join(fitLogarithmic(&panel.X), fitLogarithmic(&panel.Y)))
 			panel.Draw(tiles.At(draw.New(picture), x, y))
 		}
 	}

@@ -22,9 +22,15 @@ type Series struct {
 }
 
 // Count returns the numbers from 1 to n.
-func Count(n int) []float64 { return Span(1, float64(n), n) }
+func Count(n int) []float64 {
+	numbers := make([]float64, n)
+	for i := range numbers {
+		numbers[i] = float64(i + 1)
+	}
+	return numbers
+}
 
-// Span returns n evenly spaced numbers.
+// Span returns n evenly spaced numbers, of which there are at least two.
 func Span(low, high float64, n int) []float64 { return floats.Span(make([]float64, n), low, high) }
 
 func points(x, y []float64) plotter.XYs {
@@ -35,8 +41,12 @@ func points(x, y []float64) plotter.XYs {
 	return joined
 }
 
-// Line joins points.
+// Line joins points. A lone one, which no line would show, is a dot.
 func (p Plot) Line(s Series, x, y []float64) {
+	if len(x) == 1 {
+		p.Dots(s, 3, x, y)
+		return
+	}
 	line := lab.Must(plotter.NewLine(points(x, y)))
 	line.Color, line.Width = colours[s.Colour], 1.4
 	if s.Dashed {
