@@ -3,34 +3,32 @@ package data
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"kiln/runtime/order"
 )
 
 // Ranges sums up the samples of an array, or rows of plain numbers.
 type Ranges struct {
-	all         Numbers
-	lows, highs []float64 // of each sample
+	all                Numbers
+	negatedLows, highs []float64 // of each sample; negated, so that both medians err towards the narrower range
 }
 
 // Add takes in one sample.
 func (r *Ranges) Add(sample []float32) {
 	n := NoNumbers()
-	if n.Add(sample); r.lows == nil {
+	if n.Add(sample); r.highs == nil {
 		r.all = n
 	}
 	r.all = Numbers{Low: min(r.all.Low, n.Low), High: max(r.all.High, n.High), Fractions: r.all.Fractions || n.Fractions}
-	r.lows, r.highs = append(r.lows, n.Low), append(r.highs, n.High)
+	r.negatedLows, r.highs = append(r.negatedLows, -n.Low), append(r.highs, n.High)
 }
 
 // typical returns a range that most samples reach, and that a few odd ones do not widen.
 func (r *Ranges) typical() Numbers {
-	if r.lows == nil {
+	if r.highs == nil {
 		return Numbers{}
 	}
-	slices.Sort(r.lows)
-	return Numbers{Low: r.lows[len(r.lows)/2], High: order.Median(r.highs)}
+	return Numbers{Low: -order.Median(r.negatedLows), High: order.Median(r.highs)}
 }
 
 // farApart is a ratio of sizes that no two arrays in the same units have.
@@ -51,7 +49,7 @@ func (e *Encoding) ArrayLevels(eightBit bool, limits Limits, r *Ranges) (Levels,
 		choose = e.levelsLikeTraining
 	}
 	levels, err := choose(eightBit, r.all)
-	if err == nil && !limits.AllowDrift && r.lows != nil && e.isFarFromTraining(r, levels) {
+	if err == nil && !limits.AllowDrift && r.highs != nil && e.isFarFromTraining(r, levels) {
 		err = e.driftError(r.all)
 	}
 	return levels, err

@@ -8,6 +8,7 @@ import (
 	"kiln/runtime/data"
 	"kiln/runtime/data/images"
 	"kiln/runtime/data/pixels"
+	"kiln/runtime/order"
 	"kiln/spec"
 )
 
@@ -56,9 +57,7 @@ func (p *problem) lookAt(files []string, classOf func(int) string) (*sampling, e
 			break
 		}
 	}
-	slices.Sort(widths)
-	slices.Sort(heights)
-	width, height := widths[len(widths)/2], heights[len(heights)/2]
+	width, height := order.Median(widths), order.Median(heights)
 	p.summary = fmt.Sprintf("%s, typically %dx%d", count(p.samples, "picture", "pictures"), width, height)
 	width, height = affordable(width, height, p.samples)
 	p.input.Shape = spec.Shape{channels, height, width}

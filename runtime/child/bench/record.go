@@ -1,10 +1,10 @@
 package bench
 
 import (
-	"slices"
 	"time"
 
 	"kiln/runtime/engine"
+	"kiln/runtime/order"
 )
 
 // job is the work between two barriers.
@@ -99,8 +99,7 @@ func typical(window time.Duration, record func() schedule) schedule {
 		for i, call := range calls {
 			times[i] = of(call)
 		}
-		slices.Sort(times)
-		return times[len(times)/2]
+		return order.Median(times)
 	}
 	s := calls[0]
 	s.serial = median(func(call schedule) float64 { return call.serial })

@@ -7,6 +7,7 @@ import (
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/sounds"
+	"kiln/runtime/order"
 )
 
 // Survey is what some of the recordings show.
@@ -40,5 +41,5 @@ func Describe(files []string) (*Survey, error) {
 	slices.Sort(lengths)
 	seconds := min(max(math.Ceil(10*lengths[len(lengths)*19/20])/10, shortest), longest)
 	held, _ := slices.BinarySearch(lengths, math.Nextafter(seconds, math.Inf(1)))
-	return &Survey{data.Sound{Seconds: seconds, TopHz: math.Floor(top)}, lengths[len(lengths)/2], 1 - float64(held)/float64(len(lengths))}, nil
+	return &Survey{data.Sound{Seconds: seconds, TopHz: math.Floor(top)}, order.Median(lengths), 1 - float64(held)/float64(len(lengths))}, nil
 }
