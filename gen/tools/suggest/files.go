@@ -37,12 +37,11 @@ func (p *problem) takeFiles(kind data.Kind, files []string, classOf func(int) st
 // studyTableOrList takes a table for a list of files if a column names some, unless it has much else to learn from.
 func studyTableOrList(r Request, base *spec.Network) (*problem, error) {
 	const mostUnused = 8
-	defer tables.Hold(r.Path)()
 	if r.Files == "" && r.Columns != nil {
 		return studyTable(r, base)
 	}
 	o := data.Options{Targets: r.Targets, Header: r.Header, Decimal: r.Decimal, Files: r.Files}
-	listed, err := source.FindListed(r.Path, o)
+	listed, err := source.FindListed(r.table, o)
 	switch {
 	case err != nil:
 		return nil, err

@@ -27,7 +27,7 @@ func (p *problem) studyRows(r Request, survey *tables.Survey) (leaks map[string]
 	for _, target := range survey.Targets {
 		o.Targets = append(o.Targets, target.Name)
 	}
-	set, err := tables.Open(r.Path, data.NewEncoding(o), o)
+	set, err := r.table.Open(data.NewEncoding(o), o)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,8 @@ type Request struct {
 
 	TunesBody bool // its layers learn too, and not just a new head
 
-	texts []string // not nil if the table is for a tokenizer
+	table *tables.File // at Path, while it is studied
+	texts []string     // not nil if the table is for a tokenizer
 }
 
 // Suggestion is a spec, with what its reader should know.
@@ -83,6 +84,8 @@ func Spec(r Request) (*Suggestion, error) {
 }
 
 func study(r Request, kind data.Kind, base *spec.Network, text *data.TextInput) (*problem, error) {
+	r.table = &tables.File{Path: r.Path}
+	defer r.table.Close()
 	switch {
 	case text != nil && kind != data.Tables:
 		return nil, fmt.Errorf("%s: the imported network reads text, so give a table with a column of that", r.Path)

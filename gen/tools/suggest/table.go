@@ -131,13 +131,13 @@ func (p *problem) takeColumns(choices []tables.Choice, survey *tables.Survey, im
 // surveyTable takes for the target, unless told, a column that is named as one, or the last.
 func surveyTable(r Request) (*tables.Survey, error) {
 	o := data.Options{Targets: r.Targets, Header: r.Header, Decimal: r.Decimal, TextColumns: r.texts}
-	survey, err := tables.Describe(r.Path, o)
+	survey, err := r.table.Describe(o)
 	if err != nil || r.Targets != nil || targetName.MatchString(survey.Targets[0].Name) {
 		return survey, err
 	}
 	if i := slices.IndexFunc(survey.Inputs, func(p *tables.Profile) bool { return targetName.MatchString(p.Name) }); i >= 0 {
 		o.Targets = []string{survey.Inputs[i].Name}
-		return tables.Describe(r.Path, o)
+		return r.table.Describe(o)
 	}
 	return survey, nil
 }

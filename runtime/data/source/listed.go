@@ -21,25 +21,25 @@ type Listed struct {
 	Column string // that names them
 	Header *bool  // as in the options, unless the first row shows that there is none
 
-	path   string
+	table  *tables.File
 	finder *folders.Finder
 }
 
 // FindListed returns how a table lists files, or nil if it does not. That is in the options'
 // column, or else in one whose first cells are mostly different, and name files near the table.
-func FindListed(path string, o data.Options) (*Listed, error) {
-	head, err := tables.HeadOf(path, o)
+func FindListed(table *tables.File, o data.Options) (*Listed, error) {
+	head, err := table.Head(o)
 	if err != nil {
 		return nil, err
 	}
-	file, _ := sheets.SplitPath(path)
+	file, _ := sheets.SplitPath(table.Path)
 	var lost error
 	for _, medium := range media {
 		if o.Header == nil && slices.ContainsFunc(head.Names, medium.Names) {
 			o.Header = new(false)
-			return FindListed(path, o)
+			return FindListed(table, o)
 		}
-		l := &Listed{Medium: medium, Header: o.Header, path: path, finder: medium.NewFinder(file)}
+		l := &Listed{Medium: medium, Header: o.Header, table: table, finder: medium.NewFinder(file)}
 		for i, cells := range head.Columns {
 			l.Column = head.Names[i]
 			named := mostly(cells, medium.Names)
@@ -51,13 +51,13 @@ func FindListed(path string, o data.Options) (*Listed, error) {
 				return l, nil
 			}
 			if len(cells) > 0 && (named && len(head.Names) <= 2 || o.Files != "") {
-				lost = fmt.Errorf("%s: column %q names files such as %.60q, but most are not in the table's folder or below it", path, l.Column, cells[0])
+				lost = fmt.Errorf("%s: column %q names files such as %.60q, but most are not in the table's folder or below it", table.Path, l.Column, cells[0])
 			}
 		}
 	}
 	if lost == nil && o.Files != "" {
 		o.Files = "" // a test table may call it otherwise
-		return FindListed(path, o)
+		return FindListed(table, o)
 	}
 	return nil, lost
 }
@@ -84,7 +84,7 @@ func distinct(texts []string) int { return len(slices.Compact(slices.Sorted(slic
 // Entries returns the table's rows, each with the path of its file for a name, or with an error.
 func (l *Listed) Entries(o data.Options, keep data.Keep) ([]tables.Entry, error) {
 	o.Files, o.Header = l.Column, l.Header
-	entries, err := tables.List(l.path, o, keep)
+	entries, err := l.table.List(o, keep)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (l *Listed) locate(entries []tables.Entry) error {
 	}
 	files, err := l.finder.Find(names)
 	if err != nil {
-		return fmt.Errorf("%s: %w", l.path, err)
+		return fmt.Errorf("%s: %w", l.table.Path, err)
 	}
 	for i := range entries {
 		entry := &entries[i]
@@ -115,7 +115,7 @@ func (l *Listed) locate(entries []tables.Entry) error {
 // Open returns the table's targets as a set without samples, and the file of each.
 func (l *Listed) Open(e *data.Encoding, o data.Options) (*data.Set, []string, error) {
 	o.Files, o.Header = l.Column, l.Header
-	set, entries, err := tables.OpenList(l.path, l.Medium.Kind, e, o)
+	set, entries, err := l.table.OpenList(l.Medium.Kind, e, o)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -124,7 +124,7 @@ func (l *Listed) Open(e *data.Encoding, o data.Options) (*data.Set, []string, er
 	}
 	files, err := filesOf(entries)
 	if repeats := len(files) - distinct(files); repeats > 0 {
-		set.Notes = append(set.Notes, fmt.Sprintf("%s: %d rows name a file again, so validation may see files that training saw", l.path, repeats))
+		set.Notes = append(set.Notes, fmt.Sprintf("%s: %d rows name a file again, so validation may see files that training saw", l.table.Path, repeats))
 	}
 	return set, files, err
 }
@@ -146,21 +146,21 @@ func filesOf(entries []tables.Entry) ([]string, error) {
 }
 
 // ListedFor returns how a table lists a network's files, or nil. Its rows may also be the values themselves.
-func ListedFor(path string, e *data.Encoding, o data.Options) (*Listed, error) {
+func ListedFor(table *tables.File, e *data.Encoding, o data.Options) (*Listed, error) {
 	if o.Files == "" && (e.Table != nil || len(o.Columns) > 0 || !e.TakesImages() && !e.TakesSounds()) {
 		return nil, nil
 	}
-	file, _ := sheets.SplitPath(path)
+	file, _ := sheets.SplitPath(table.Path)
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() { // a folder, or a pipe, which can be read only once
 		return nil, nil
 	}
-	if kind, _ := KindOf(path); kind != data.Tables || !isTableOrArray(file) && !isTextFile(file) {
+	if kind, _ := KindOf(table.Path); kind != data.Tables || !isTableOrArray(file) && !isTextFile(file) {
 		return nil, nil
 	}
-	if sheets.FormatAt(path) == sheets.JSON && (o.Files == "" || holdsTensors(file, e)) {
+	if sheets.FormatAt(table.Path) == sheets.JSON && (o.Files == "" || holdsTensors(file, e)) {
 		return nil, nil
 	}
-	listed, err := FindListed(path, o)
+	listed, err := FindListed(table, o)
 	if o.Files == "" && MediumOf(e.Kind) == nil && listed == nil {
 		return nil, nil // reading it as values reports any fault
 	}

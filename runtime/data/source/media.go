@@ -8,6 +8,7 @@ import (
 	"kiln/runtime/data/folders"
 	"kiln/runtime/data/images"
 	"kiln/runtime/data/recordings"
+	"kiln/runtime/data/tables"
 )
 
 // media lists the kinds of file that hold one sample each.
@@ -30,8 +31,9 @@ func mediumIn(folder string) *folders.Medium {
 
 // Resolve returns the table of labels in a folder that has one in place of a folder for each class, and otherwise the path.
 func Resolve(path string) string {
-	table := folders.TableIn(path)
-	if table == "" {
+	table := &tables.File{Path: folders.TableIn(path)}
+	defer table.Close()
+	if table.Path == "" {
 		return path
 	}
 	if l, err := mediumIn(path).List(path, data.Training, nil); err == nil && len(l.Classes) > 1 {
@@ -40,5 +42,5 @@ func Resolve(path string) string {
 	if listed, _ := FindListed(table, data.Options{}); listed == nil { // the folder's own fault is the one to report
 		return path
 	}
-	return table
+	return table.Path
 }

@@ -118,14 +118,15 @@ func openFitted(path string, part data.Part, e *data.Encoding, o data.Options) (
 
 func open(path string, part data.Part, e *data.Encoding, o data.Options) (*data.Set, error) {
 	path = Resolve(path)
-	defer tables.Hold(path)()
+	table := &tables.File{Path: path}
+	defer table.Close()
 	switch kind, err := KindOf(path); {
 	case err != nil:
 		return nil, err
 	case kind == data.Arrays:
 		return arrays.Open(path, part, e, o)
 	case kind == data.Tables && e.Text != nil:
-		return tables.OpenTexts(path, e, o)
+		return table.OpenTexts(e, o)
 	case kind == data.Tables && o.TextColumns != nil:
 		return nil, fmt.Errorf("%s: the spec reads text, which takes weights that hold a tokenizer; give those of the imported folder, in training with --init", path)
 	case e.NeedsNames() || !data.AllFloats(e.Inputs) && (kind == data.Tables || e.Inputs[0].Tokens > 0):
@@ -137,12 +138,12 @@ func open(path string, part data.Part, e *data.Encoding, o data.Options) (*data.
 	case MediumOf(kind) != nil:
 		return MediumOf(kind).Open(path, part, e, o)
 	}
-	if listed, err := ListedFor(path, e, o); err != nil {
+	if listed, err := ListedFor(table, e, o); err != nil {
 		return nil, err
 	} else if listed != nil {
 		return listed.load(e, o)
 	}
-	return tables.Open(path, e, o)
+	return table.Open(e, o)
 }
 
 // Read yields each sample of a picture, a sound, a table, arrays or JSON, encoded for the

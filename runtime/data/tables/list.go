@@ -16,9 +16,9 @@ type Head struct {
 
 var errEnough = errors.New("enough rows")
 
-// HeadOf returns a table's first rows, without any that are faulty.
-func HeadOf(path string, o data.Options) (head Head, err error) {
-	err = scan(path, expectationOfList(o), func(s *scanner) error {
+// Head returns a table's first rows, without any that are faulty.
+func (f *File) Head(o data.Options) (head Head, err error) {
+	err = f.scan(expectationOfList(o), func(s *scanner) error {
 		head = Head{s.names[:s.used], make([][]string, s.used)}
 		return s.eachOrFault(func(row []string, fault error) error {
 			for i := 0; fault == nil && i < s.used; i++ {
@@ -54,8 +54,8 @@ type Entry struct {
 }
 
 // List returns the cell of every row in the column of files that the options name.
-func List(path string, o data.Options, keep data.Keep) (entries []Entry, err error) {
-	err = scan(path, expectationOfList(o), func(s *scanner) error {
+func (f *File) List(o data.Options, keep data.Keep) (entries []Entry, err error) {
+	err = f.scan(expectationOfList(o), func(s *scanner) error {
 		column, err := s.find([]string{o.Files})
 		if err != nil {
 			return err
@@ -78,21 +78,21 @@ func List(path string, o data.Options, keep data.Keep) (entries []Entry, err err
 
 // OpenList returns the targets of a table that lists files, as a set of that kind
 // which lacks its samples, and the entry of each. Rows that have no target are left out.
-func OpenList(path string, kind data.Kind, e *data.Encoding, o data.Options) (*data.Set, []Entry, error) {
-	entries, err := List(path, o, data.Keep{})
+func (f *File) OpenList(kind data.Kind, e *data.Encoding, o data.Options) (*data.Set, []Entry, error) {
+	entries, err := f.List(o, data.Keep{})
 	if err != nil {
 		return nil, nil, err
 	}
-	l := newLoader(data.NewSet(path, kind, e), e, o)
+	l := newLoader(data.NewSet(f.Path, kind, e), e, o)
 	l.table = new(data.Table)
 	if l.classes && e.Classes == nil {
-		survey, err := Describe(path, o)
+		survey, err := f.Describe(o)
 		if err != nil {
 			return nil, nil, err
 		}
 		l.set.Encoding.Classes = classesFor(survey.Targets[0].Values(), o.ClassCount())
 	}
-	err = scan(path, expectationOfList(o), func(s *scanner) error {
+	err = f.scan(expectationOfList(o), func(s *scanner) error {
 		targets, err := s.targets(o.Targets)
 		if err != nil {
 			return err
@@ -101,7 +101,7 @@ func OpenList(path string, kind data.Kind, e *data.Encoding, o data.Options) (*d
 			l.table.Targets = append(l.table.Targets, s.names[target])
 		}
 		if slices.Contains(l.table.Targets, o.Files) {
-			return fmt.Errorf("%s: column %q names the files, so it cannot be the target too", path, o.Files)
+			return fmt.Errorf("%s: column %q names the files, so it cannot be the target too", f.Path, o.Files)
 		}
 		return l.load(s, targets)
 	})

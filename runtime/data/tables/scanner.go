@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -42,7 +41,7 @@ type scanner struct {
 	line       int
 	exact      []string // the current record's
 
-	releaseBook func()
+	close func() // nil if a File owns what it reads
 }
 
 // expectation is what is known of a file before it is read.
@@ -56,25 +55,16 @@ type expectation struct {
 	mostBytes      int64       // that the file may unpack to; 0 for the usual limit
 }
 
-func scan(path string, want expectation, use func(*scanner) error) error {
-	name, _ := sheets.SplitPath(path)
-	file, err := os.Open(name)
+// newScanner reads a table once. The caller closes the scanner.
+func newScanner(r io.Reader, name string, want expectation) (*scanner, error) {
+	f := &File{Path: name}
+	s, err := f.newScanner(r, want)
 	if err != nil {
-		return err
+		f.Close()
+		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	s, err := newScanner(file, path, want)
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	return use(s)
-}
-
-func (s *scanner) close() {
-	if s.releaseBook != nil {
-		s.releaseBook()
-	}
+	s.close = f.Close
+	return s, nil
 }
 
 func textOf(r io.Reader) io.Reader { return lineEnds{bufio.NewReaderSize(WithoutMark(r), 16)} }
@@ -84,16 +74,16 @@ func WithoutMark(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-func newScanner(r io.Reader, file string, want expectation) (*scanner, error) {
+func (f *File) newScanner(r io.Reader, want expectation) (*scanner, error) {
 	buffered := bufio.NewReader(r)
 	start, err := buffered.Peek(sheets.HeadSize)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
 	}
 	if format := sheets.FormatOf(start); format != "" {
-		return newSheetScanner(buffered, format, file, want)
+		return f.newSheetScanner(buffered, format, want)
 	}
-	return newTextScanner(buffered, file, want)
+	return newTextScanner(buffered, f.Path, want)
 }
 
 func newTextScanner(r io.Reader, file string, want expectation) (*scanner, error) {

@@ -12,24 +12,24 @@ import (
 )
 
 // Open returns a table as a set. Rows that have no target are left out, with a note.
-func Open(path string, e *data.Encoding, o data.Options) (*data.Set, error) {
-	set := data.NewSet(path, data.Tables, e)
+func (f *File) Open(e *data.Encoding, o data.Options) (*data.Set, error) {
+	set := data.NewSet(f.Path, data.Tables, e)
 	l := newLoader(set, e, o)
 	if e.Table != nil {
 		own := *e.Table
 		own.Columns = slices.Clone(own.Columns)
 		l.table, set.Encoding.Table = &own, &own
 	}
-	err := l.plan(e)
+	err := l.plan(f, e)
 	switch {
 	case err == nil && e.Table != nil:
 		usual := *e.Table
 		if o.Decimal != "" {
 			usual.Decimal, usual.Separator = o.Decimal, ""
 		}
-		err = scan(path, expectationAfter(&usual), l.loadFitted)
+		err = f.scan(expectationAfter(&usual), l.loadFitted)
 	case err == nil:
-		err = scan(path, expectationOf(o), l.loadFresh)
+		err = f.scan(expectationOf(o), l.loadFresh)
 	}
 	if err != nil {
 		return nil, errors.Join(err, l.Close())
@@ -59,11 +59,11 @@ func newLoader(set *data.Set, e *data.Encoding, o data.Options) *loader {
 }
 
 // plan decides what the spec and earlier training leave open.
-func (l *loader) plan(e *data.Encoding) (err error) {
+func (l *loader) plan(f *File, e *data.Encoding) (err error) {
 	var survey *Survey
 	unnamed := l.classes && e.Classes == nil
 	if unnamed || e.Table == nil && len(l.options.Columns) == 0 {
-		if survey, err = Describe(l.file, l.options); err != nil {
+		if survey, err = f.Describe(l.options); err != nil {
 			return err
 		}
 	}

@@ -11,19 +11,12 @@ import (
 )
 
 // newSheetScanner reads a file whose cells have types. Its rows become those that a CSV file of it would have.
-func newSheetScanner(r io.Reader, format sheets.Format, file string, want expectation) (*scanner, error) {
-	_, name := sheets.SplitPath(file)
-	book, release, err := bookOf(r, format, file, sheets.Request{Sheet: name, Names: want.wanted, Bytes: want.mostBytes})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+func (f *File) newSheetScanner(r io.Reader, format sheets.Format, want expectation) (*scanner, error) {
+	_, name := sheets.SplitPath(f.Path)
+	if err := f.decode(r, format, sheets.Request{Sheet: name, Names: want.wanted, Bytes: want.mostBytes}); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
 	}
-	s, err := chooseSheet(book, name, file, want)
-	if err != nil {
-		release()
-		return nil, err
-	}
-	s.releaseBook = release
-	return s, nil
+	return chooseSheet(f.book, name, f.Path, want)
 }
 
 // chooseSheet takes the sheet that is named, or else the only one that looks like the table.

@@ -47,11 +47,11 @@ const (
 	mostNumbers = 300
 )
 
-// Describe surveys the table at path. Of the options, only those that say how
+// Describe surveys the table. Of the options, only those that say how
 // to read the file count, and Targets.
-func Describe(path string, o data.Options) (*Survey, error) {
+func (f *File) Describe(o data.Options) (*Survey, error) {
 	var survey *Survey
-	err := scan(path, expectationOf(o), func(s *scanner) error {
+	err := f.scan(expectationOf(o), func(s *scanner) error {
 		targets, err := s.targets(o.Targets)
 		if err != nil {
 			return err

@@ -127,8 +127,8 @@ func cellsAt(row []string, columns []int) []string {
 }
 
 // OpenTexts returns a table of texts and their targets as a set. Rows that have no target are left out, with a note.
-func OpenTexts(path string, e *data.Encoding, o data.Options) (*data.Set, error) {
-	set := data.NewSet(path, data.Texts, e)
+func (f *File) OpenTexts(e *data.Encoding, o data.Options) (*data.Set, error) {
+	set := data.NewSet(f.Path, data.Texts, e)
 	input := *e.Text
 	set.Encoding.Text = &input
 	if o.TextColumns != nil {
@@ -141,10 +141,10 @@ func OpenTexts(path string, e *data.Encoding, o data.Options) (*data.Set, error)
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{set: set, options: o, samples: &samples{file: path}}
+	l := &loader{set: set, options: o, samples: &samples{file: f.Path}}
 	want := textExpectation(slices.Concat(input.Columns, input.Targets), o.Header)
 	want.decimal = o.Decimal
-	if err := scan(path, want, func(s *scanner) error { return l.loadTexts(s, texts) }); err != nil {
+	if err := f.scan(want, func(s *scanner) error { return l.loadTexts(s, texts) }); err != nil {
 		return nil, err
 	}
 	l.Spool = &spool.Spool{Bytes: texts.Finish()}

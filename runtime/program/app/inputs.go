@@ -64,8 +64,9 @@ func (r *reader) inputsAt(path string) (inputs []input, err error) {
 	if path == standardInput {
 		return []input{{name: path}}, nil
 	}
-	defer tables.Hold(path)()
-	listed, err := source.ListedFor(path, r.encoding, r.options)
+	table := &tables.File{Path: path}
+	defer table.Close()
+	listed, err := source.ListedFor(table, r.encoding, r.options)
 	if err != nil {
 		return nil, err
 	}
