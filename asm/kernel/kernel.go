@@ -31,13 +31,16 @@ type Scratch struct{}
 // Argument is a buffer whose address the kernel's caller chooses for each call. It is numbered from 0.
 type Argument int
 
+// Next is a buffer from the samples on that the kernel's next call will have. It is only fetched.
+type Next struct{ Buffer any }
+
 // Schedule says how a kernel divides its work.
 type Schedule struct {
 	Parts      int  // about how many independent parts to make
 	ByChannel  bool // cut the parts along the last axis, not through the image
 	Microbatch int  // how many samples to take together, so that they share weights
 	Varying    bool // the samples are many, and differ in number from call to call
-	Chunk      int  // how many samples a call usually has; needed only with Ahead
+	Chunk      int  // how many samples a call usually has, if it is one of a worker's series of calls
 	Ahead      []Fetch
 	// AnyCount says that calls bring any number of samples, often one, and that no bit of a sample's results may depend on that.
 	AnyCount bool
@@ -54,6 +57,7 @@ type Schedule struct {
 type Fetch struct {
 	Buffer        any
 	Offset, Words int
+	Written       bool // as vec.Stream has it
 }
 
 // Generate writes the kernel for a descriptor.
@@ -61,7 +65,7 @@ func Generate(set target.Set, d Descriptor, schedule Schedule) Kernel {
 	g := &generator{Builder: vec.NewBuilder(set), schedule: schedule}
 	var ahead []vec.Stream
 	for _, f := range schedule.Ahead {
-		ahead = append(ahead, vec.Stream{Start: g.Pointer(f.Buffer).Plus(f.Offset), Count: f.Words, Stride: 1})
+		ahead = append(ahead, vec.Stream{Start: g.Pointer(f.Buffer).Plus(f.Offset), Count: f.Words, Stride: 1, Written: f.Written})
 	}
 	g.Prefetching(ahead, schedule.Chunk, func() { d.generate(g) })
 	program, buffers := g.Finish()
@@ -90,6 +94,7 @@ type View struct {
 	Stride  [4]int
 	Exact   bool // the last vector's spare lanes may not be touched
 	Far     bool // it is unlikely to be in this core's cache
+	Batch   bool // it holds the samples of every worker
 	Bypass  bool // its vectors are aligned, and are stored past the cache
 	updated bool // weights that an epilogue stores, and other cores may hold
 	// Half says that positions are half a vector apart. An epilogue touches only

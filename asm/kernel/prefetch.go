@@ -35,11 +35,19 @@ func (g *generator) streams(r region, views ...View) (all []vec.Stream) {
 		} else {
 			extents = append(extents, extent{r[3].size, v.Stride[3]})
 		}
-		if streams := cover(vec.Stream{Start: g.at(v, r.origin()), Written: v.updated}, extents); len(streams) <= maxStreams {
+		if streams := cover(vec.Stream{Start: g.upcomingAt(v, r.origin()), Written: v.updated}, extents); len(streams) <= maxStreams {
 			all = append(all, streams...)
 		}
 	}
 	return all
+}
+
+// upcomingAt is at for a position that may lie past the call's samples. Those that follow in memory may be another core's.
+func (g *generator) upcomingAt(v View, p point) vec.Address {
+	if chunk := g.schedule.Chunk; v.Batch && chunk == g.schedule.Microbatch && chunk > 0 && p[0].Const >= chunk {
+		v.Buffer, p[0] = Next{v.Buffer}, p[0].Plus(-chunk)
+	}
+	return g.at(v, p)
 }
 
 // extent is one axis of a box in memory.

@@ -89,7 +89,7 @@ func (c *crew) runShards(dst, src []float32, positions, workers int) {
 	c.dst, c.src = nil, nil
 }
 
-func (c *crew) RunTask(worker, task int) {
+func (c *crew) RunTask(worker, task, _ int) {
 	f := c.frame(worker)
 	switch {
 	case c.step == nil:

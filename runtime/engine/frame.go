@@ -40,6 +40,8 @@ type place struct {
 
 	// The first of each in the arrays of a scope.
 	sample, position [scopes]int
+	// The first samples of the worker's next chunk and next shard. They are the current ones if it has none.
+	nextChunk, nextShard int
 	// starts holds where each sample of a ragged batch starts among its positions, and where the last ends.
 	starts []int
 }
@@ -47,6 +49,12 @@ type place struct {
 // At returns the address of an array at the current sample, or task.
 func (f *Frame) At(scope Scope, offset, stride int) *float32 {
 	return &f.memory[scope][offset+f.sample[scope]*stride]
+}
+
+// AtNext is At for the worker's next chunk of the batch, which a kernel may fetch. To fetch
+// another worker's samples would take them from the cache of the core that is using them.
+func (f *Frame) AtNext(scope Scope, offset, stride int) *float32 {
+	return &f.memory[scope][offset+f.nextChunk*stride]
 }
 
 // AtPosition is At for a ragged array, whose rows are the positions of one sample after another.
@@ -88,9 +96,9 @@ func (f *Frame) RunPart(step *Step, part, samples int) {
 	f.runPart(step, part)
 }
 
-// RunShard runs a task that is one shard of a batch, through a phase.
-func (f *Frame) RunShard(phase *Phase, task, samples int) {
-	f.sample[Slot] = task
+// RunShard runs a task that is one shard of a batch, through a phase. The next is as a Job has it.
+func (f *Frame) RunShard(phase *Phase, task, next, samples int) {
+	f.sample[Slot], f.nextShard = task, next*phase.Shard
 	f.runShard(phase, task*phase.Shard, min(phase.Shard, samples-task*phase.Shard), (*Frame).runStep)
 }
 
@@ -128,6 +136,9 @@ func (f *Frame) runShard(phase *Phase, first, samples int, run func(*Frame, *Ste
 		stage := &phase.Stages[s]
 		for done := 0; done < samples; done += stage.Chunk {
 			f.seek(first, done, min(stage.Chunk, samples-done))
+			if f.nextChunk = first + done + stage.Chunk; f.nextChunk >= first+samples {
+				f.nextChunk = f.nextShard
+			}
 			for i := range stage.Steps {
 				run(f, &stage.Steps[i])
 			}

@@ -9,7 +9,8 @@ import (
 
 // Job is a number of tasks that may run in any order.
 type Job interface {
-	RunTask(worker, task int)
+	// RunTask is told which task the worker will take next, or this one again if it has no more of its own.
+	RunTask(worker, task, next int)
 }
 
 // Team shares jobs between its caller, who is worker 0, and helpers. Each has
@@ -75,7 +76,7 @@ func (t *Team) Run(j Job, tasks, cycles int) {
 	workers := Sharers(len(t.workers), tasks, cycles)
 	if workers == 1 {
 		for task := range tasks {
-			j.RunTask(0, task)
+			j.RunTask(0, task, min(task+1, tasks-1))
 		}
 		return
 	}
@@ -182,7 +183,11 @@ func (t *Team) work(self int) {
 	for i := range t.workers {
 		owner, done := (self+i)%len(t.workers), 0
 		for task, ok := t.claim(owner, i > 0); ok; task, ok = t.claim(owner, i > 0) {
-			t.workers[owner].job.RunTask(self, task)
+			next := task
+			if owner == self && t.workers[self].hasTasks() {
+				next++
+			}
+			t.workers[owner].job.RunTask(self, task, next)
 			done++
 		}
 		if done > 0 {

@@ -17,9 +17,41 @@ func onEachTeamSize(t *testing.T, test func(t *testing.T, threads int)) {
 
 type jobFunc func(worker, task int)
 
-func (f jobFunc) RunTask(worker, task int) { f(worker, task) }
+func (f jobFunc) RunTask(worker, task, _ int) { f(worker, task) }
 
 const heavy = 1 << 30 // cycles for which every helper is woken
+
+// announcing records what each worker is told of its next task.
+type announcing struct{ calls [][][2]int }
+
+func (a *announcing) RunTask(worker, task, next int) {
+	a.calls[worker] = append(a.calls[worker], [2]int{task, next})
+}
+
+func TestAWorkerIsNeverToldToExpectAnotherWorkersTask(t *testing.T) {
+	const tasks = 12
+	for _, workers := range []int{1, 2, 3} {
+		team, job := NewTeam(workers), &announcing{make([][][2]int, workers)}
+		for range 50 {
+			team.Run(job, tasks, 100*wakeCycles)
+		}
+		announced, share := 0, tasks/workers
+		for worker, calls := range job.calls {
+			for _, call := range calls {
+				task, next := call[0], call[1]
+				if next == task {
+					continue
+				}
+				if announced++; next != task+1 || task/share != worker || next/share != worker {
+					t.Fatalf("worker %d of %d was told that task %d follows task %d", worker, workers, next, task)
+				}
+			}
+		}
+		if announced == 0 {
+			t.Errorf("none of %d workers was told of a next task", workers)
+		}
+	}
+}
 
 func TestEveryTaskRunsOnce(t *testing.T) {
 	onEachTeamSize(t, func(t *testing.T, threads int) {

@@ -131,6 +131,10 @@ func (w *writer) call(function string, code kernel.Kernel, count string) {
 
 // argument returns the line of a call that passes a buffer.
 func (w *writer) argument(buffer any) string {
+	next, isNext := buffer.(kernel.Next)
+	if isNext {
+		buffer = next.Buffer
+	}
 	within, inside := buffer.(plan.Within)
 	if inside {
 		buffer = within.Tensor
@@ -145,6 +149,8 @@ func (w *writer) argument(buffer any) string {
 		return at("At", engine.Weights, b.Tensor, 0)
 	case *plan.Tensor:
 		switch {
+		case isNext:
+			return at("AtNext", b.Scope, b, b.View(w.ISA).Stride[0])
 		case b.Sum:
 			return at("At", b.Scope, b, b.SlotWords(w.ISA))
 		case b.Ragged():

@@ -46,46 +46,68 @@ func anticipateStage(p *plan.Program, stage *plan.Stage) {
 		if !multiplies(op) {
 			continue
 		}
-		near, spare := op.Tensors(), int(op.Cycles)*p.ISA.MemoryWordsPerCycle // for each sample
-		for next, last := i+1, false; !last; next++ {
+		op.Schedule.Chunk = stage.Chunk
+		f := fetcher{program: p, op: op, near: op.Tensors(), spare: int(op.Cycles) * p.ISA.MemoryWordsPerCycle}
+		for next := i + 1; ; next++ {
 			if next == count {
-				near = nil
+				f.near, f.nextChunk = nil, true
 			}
 			later := stage.Ops[next%count]
-			needed := later.Tensors()
-			if last = multiplies(later); last {
-				needed = unfetchedInputs(p, later, stage.Ops[:next%count])
+			if multiplies(later) {
+				f.forProduct(later, stage.Ops[:next%count])
+				break
 			}
-			for _, t := range needed {
-				words, inMemory := min(spare, t.Words(p.ISA)), t.Sampled() && t.View(p.ISA).Far
-				if words > 0 && inMemory && !slices.Contains(near, t) {
-					fetch(p, op, t, next/count*stage.Chunk, stage.Chunk, words)
-					near, spare = append(near, t), spare-words
-				}
+			for _, t := range later.Tensors() {
+				f.fetch(later, t, t.Words(p.ISA))
 			}
 		}
 	}
 }
 
-// unfetchedInputs returns those of a product that fit in the cache, and that neither it nor an earlier operation brings there.
-func unfetchedInputs(p *plan.Program, op *plan.Op, earlier []*plan.Op) []*plan.Tensor {
-	if op.Traits().FetchesInputs {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(op.Inputs), func(t *plan.Tensor) bool {
-		if t.Scope != engine.Whole || t.Alias != nil || t.Words(p.ISA) > p.ISA.L2Words/2 { // few are left, so the search stays cheap
-			return true
-		}
-		return slices.ContainsFunc(earlier, func(op *plan.Op) bool { return slices.Contains(op.Tensors(), t) })
-	})
+// fetcher gives an operation the memory to fetch for later ones.
+type fetcher struct {
+	program   *plan.Program
+	op        *plan.Op
+	near      []*plan.Tensor // in the cache already
+	spare     int            // the words for each sample that can still arrive in time
+	nextChunk bool           // the later operations work on that
 }
 
-// fetch has an operation fetch the first words of some samples of a tensor.
-func fetch(p *plan.Program, op *plan.Op, t *plan.Tensor, first, samples, words int) {
-	op.Schedule.Chunk = samples
-	for i := range samples {
-		op.Schedule.Ahead = append(op.Schedule.Ahead, kernel.Fetch{Buffer: t, Offset: (first + i) * t.View(p.ISA).Stride[0], Words: words})
+// forProduct fetches what no earlier operation brings to the cache: the inputs, if they fit and the product
+// does not fetch them itself, and of all else the start, which comes before its own fetches can arrive.
+func (f *fetcher) forProduct(product *plan.Op, earlier []*plan.Op) {
+	set := f.program.ISA
+	for _, t := range product.Tensors() {
+		if t.Scope != engine.Whole || !t.Sampled() { // few are left, so the search stays cheap
+			continue
+		}
+		if slices.ContainsFunc(earlier, func(op *plan.Op) bool { return slices.Contains(op.Tensors(), t) }) {
+			continue
+		}
+		words := t.Words(set)
+		if !slices.Contains(product.Inputs, t) || product.Traits().FetchesInputs || words > set.L2Words/2 {
+			words = min(words, set.L1Words)
+		}
+		f.fetch(product, t, words)
 	}
+}
+
+// fetch asks for the first words of each of a chunk's samples of a tensor that a later operation uses.
+func (f *fetcher) fetch(later *plan.Op, t *plan.Tensor, words int) {
+	view, written := t.View(f.program.ISA), slices.Contains(later.Writes(), t)
+	inMemory := t.Sampled() && view.Far && !slices.Contains(f.near, t)
+	if words = min(words, f.spare); words == 0 || !inMemory || written && t.Bypass || f.nextChunk && !view.Batch {
+		return
+	}
+	request := kernel.Fetch{Buffer: t, Words: words, Written: written}
+	if f.nextChunk {
+		request.Buffer = kernel.Next{Buffer: t}
+	}
+	for sample := range f.op.Schedule.Chunk {
+		request.Offset = sample * view.Stride[0]
+		f.op.Schedule.Ahead = append(f.op.Schedule.Ahead, request)
+	}
+	f.near, f.spare = append(f.near, t), f.spare-words
 }
 
 // anticipateBands has the costliest operation of each band fetch the rows of the samples that the next band copies.

@@ -135,6 +135,7 @@ func (t *Tensor) Reach(axis, first, last int) {
 // View returns the tensor's strides, and its offset from the start of its root.
 func (t *Tensor) View(set target.Set) kernel.View {
 	view := kernel.View{Buffer: t.Root(), Exact: t.Layout == NCHW || t.Layout == Packed, PerWord: t.PerWord, Far: t.Root().far(set)}
+	view.Batch = t.Root().Sampled() && t.Root().Scope == engine.Whole
 	view.Half = t.Layout == NHWC && t.Root().half(set)
 	if t.Alias == nil {
 		view.Stride = t.strides(set)

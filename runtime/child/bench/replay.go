@@ -58,7 +58,7 @@ func (j job) replay(cores int, barrier float64) float64 {
 // spinning is a job whose tasks each take a while, so that every worker has one.
 type spinning time.Duration
 
-func (s spinning) RunTask(_, _ int) {
+func (s spinning) RunTask(_, _, _ int) {
 	for start := clock(); clock()-start < time.Duration(s); {
 	}
 }
@@ -74,7 +74,7 @@ func measureBarrier(window time.Duration) float64 {
 		return usual
 	}
 	team := engine.NewTeam(workers)
-	alone := measure(window/4, func() { task.RunTask(0, 0) })
+	alone := measure(window/4, func() { task.RunTask(0, 0, 0) })
 	together := measure(window/4, func() { team.Run(task, workers, workers*engine.CooperateCycles) })
 	return max(0, together-alone) / levels(workers)
 }

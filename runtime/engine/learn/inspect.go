@@ -54,7 +54,7 @@ func (t *Trainer) FirstNonFinite(batch Batch, update Update) (layer string) {
 	t.begin(batch, update)
 	for i := range t.phases {
 		for task := range t.phases[i].tasks() {
-			t.phases[i].RunTask(0, task)
+			t.phases[i].RunTask(0, task, min(task+1, t.phases[i].tasks()-1))
 		}
 	}
 	return layer

@@ -95,7 +95,7 @@ func (j *phaseJob) tasks() int {
 	return (j.trainer.update.Samples + j.Shard - 1) / j.Shard
 }
 
-func (j *phaseJob) RunTask(worker, task int) {
+func (j *phaseJob) RunTask(worker, task, next int) {
 	t := j.trainer
 	if t.frames[worker] == nil {
 		t.frames[worker] = t.frames[0].Sibling(t.program)
@@ -106,7 +106,7 @@ func (j *phaseJob) RunTask(worker, task int) {
 	if j.Shard == 0 {
 		f.RunPart(j.parts[task].step, j.parts[task].part, t.update.Samples)
 	} else {
-		f.RunShard(j.Phase, task, t.update.Samples)
+		f.RunShard(j.Phase, task, next, t.update.Samples)
 	}
 }
 
