@@ -83,6 +83,13 @@ func (x *Expr) OverSigmoid() *Expr {
 // Sigmoid returns 1 / (1 + e to the -x).
 func (x *Expr) Sigmoid() *Expr { return Const(1).Div(x.OverSigmoid()) }
 
+// oddRatio returns x times a ratio of polynomials in its square. Past a tail on either side, it stops changing.
+func (x *Expr) oddRatio(tail float64, above, below []float64) *Expr {
+	x = x.Clamp(-tail, tail)
+	square := x.Square()
+	return square.polynomial(above...).Div(square.polynomial(below...)).Mul(x)
+}
+
 // Tanh returns the hyperbolic tangent.
 func (x *Expr) Tanh() *Expr {
 	x = x.Clamp(-9, 9)
@@ -97,11 +104,16 @@ const NormalTail = 5.5
 
 // Normal returns the standard normal distribution function.
 func (x *Expr) Normal() *Expr {
-	x = x.Clamp(-NormalTail, NormalTail)
-	square := x.Square()
-	above := square.polynomial(0.398942274, 0.0334588455, 0.00465147905, 0.000164573242, 6.30158366e-06, 2.29311709e-08)
-	below := square.polynomial(1, 0.25053529, 0.0284161027, 0.00186064314, 7.21668535e-05, 1.19902825e-06)
-	return above.Div(below).Mul(x).Plus(0.5)
+	return x.oddRatio(NormalTail,
+		[]float64{0.398942274, 0.0334588455, 0.00465147905, 0.000164573242, 6.30158366e-06, 2.29311709e-08},
+		[]float64{1, 0.25053529, 0.0284161027, 0.00186064314, 7.21668535e-05, 1.19902825e-06}).Plus(0.5)
+}
+
+// GELUSlope returns the derivative of x times Normal, to within 3e-7.
+func (x *Expr) GELUSlope() *Expr {
+	return x.oddRatio(5.9,
+		[]float64{0.797885358, -0.0309958737, 0.0142303072, 1.92201933e-05, 3.5955949e-05, 1.92929363e-07},
+		[]float64{1, 0.294494033, 0.0409802049, 0.00352303428, 0.000192036328, 8.95242192e-06}).Plus(0.5)
 }
 
 // Abs returns the size of x. The sum is for -0, which x86's maximum would keep.

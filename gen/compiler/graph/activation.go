@@ -38,9 +38,7 @@ var activations = map[string]activation{
 		return x.Tanh(), slope(func(y *expr.Expr) *expr.Expr { return one.Sub(y.Square()) })
 	},
 	spec.GELU: func(x *expr.Expr, _, _ float64) (*expr.Expr, gradientRule) {
-		return x.AtLeast(-expr.NormalTail).Mul(x.Normal()), slope(func(*expr.Expr) *expr.Expr {
-			return x.Normal().Add(x.Square().Times(-0.5).Exp().Mul(x.Times(1 / math.Sqrt(2*math.Pi))))
-		})
+		return x.AtLeast(-expr.NormalTail).Mul(x.Normal()), slope(func(*expr.Expr) *expr.Expr { return x.GELUSlope() })
 	},
 	spec.GELUTanh: func(x *expr.Expr, _, _ float64) (*expr.Expr, gradientRule) {
 		const cubic = 0.044715

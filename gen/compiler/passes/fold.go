@@ -27,18 +27,19 @@ type folder struct {
 	done    map[*expr.Expr]*expr.Expr
 }
 
-func (f folder) constant(x *expr.Expr) bool {
+// perChannel reports whether x is the same at every position of every sample.
+func perChannel(x *expr.Expr) bool {
 	return !slices.ContainsFunc(expr.Nodes(x), func(n *expr.Expr) bool {
 		t, isTensor := n.Leaf.(*plan.Tensor)
 		return n.Across || n.Op == vec.Load && (!isTensor || t.Sampled() || t.Size[1]*t.Size[2] > 1)
 	})
 }
 
-// chain finds x as base*scale + shift, and how many operations that spans.
-func (f folder) chain(x *expr.Expr) (base, scale, shift *expr.Expr, length int) {
+// affineChain finds x as base*scale + shift, and how many operations that spans.
+func affineChain(x *expr.Expr) (base, scale, shift *expr.Expr, length int) {
 	scale, shift = expr.Const(1), expr.Const(0)
-	for !x.Across && (x.Op == vec.Add || x.Op == vec.Mul || x.Op == vec.MulAdd) && !f.constant(x.Args[0]) &&
-		!slices.ContainsFunc(x.Args[1:], func(arg *expr.Expr) bool { return !f.constant(arg) }) {
+	for !x.Across && (x.Op == vec.Add || x.Op == vec.Mul || x.Op == vec.MulAdd) && !perChannel(x.Args[0]) &&
+		!slices.ContainsFunc(x.Args[1:], func(arg *expr.Expr) bool { return !perChannel(arg) }) {
 		if x.Op != vec.Mul {
 			shift = shift.Add(scale.Mul(x.Args[len(x.Args)-1]))
 		}
@@ -58,7 +59,7 @@ func (f folder) rewrite(x *expr.Expr) *expr.Expr {
 		return f.done[x]
 	}
 	// A chain of plain numbers stays: it may be there for the rounding between its steps.
-	if base, scale, shift, length := f.chain(x); length > 1 && expr.Leaves[*plan.Tensor](scale, shift) != nil {
+	if base, scale, shift, length := affineChain(x); length > 1 && expr.Leaves[*plan.Tensor](scale, shift) != nil {
 		f.done[x] = f.rewrite(base).Mul(f.precompute(scale)).Add(f.precompute(shift))
 	} else {
 		f.done[x] = f.absorbScale(x.WithArgs(f.rewrite))

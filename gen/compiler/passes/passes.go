@@ -18,6 +18,7 @@ var passes = []struct {
 	{"siblings", mergeSiblings},      // before fuse, while a convolution only stores its result
 	{"fuse", fuse},                   // before algorithms, whose costs count the epilogue
 	{"prune", prune},                 // fusing leaves stores that nothing reads
+	{"rescale", rescale},             // before algorithms, which derive other forms from the weights
 	{"algorithms", chooseAlgorithms}, // adds conversions of inputs and weights
 	{"fuse", fuse},                   // moves those conversions into the kernels before them
 	{"prune", prune},
