@@ -17,7 +17,7 @@ type quantizeCommand struct {
 	Weights string  `required:"" short:"w" placeholder:"FILE" help:"Its float32 weights."`
 	Data    string  `required:"" placeholder:"PATH" help:"Labelled data, as for training, of which only the training part is calibrated on. An imported model without classes needs no labels."`
 	Test    string  `placeholder:"PATH" help:"Data to measure the loss on (default: the test part of --data, or else its training part)."`
-	MaxLoss float64 `default:"1" placeholder:"POINTS" help:"Write nothing if accuracy falls by more points than this, the RMSE rises by more percent, or the cosine falls by more hundredths (default: 1)."`
+	MaxLoss float64 `default:"1" placeholder:"POINTS" help:"Write nothing if accuracy or the mean F1 score falls by more points than this, the RMSE rises by more percent, or the cosine falls by more hundredths (default: 1)."`
 	All     bool    `help:"Quantise layers that it makes no faster too, for a smaller file."`
 	JSON    bool    `name:"json" help:"Print JSON."`
 	Output  string  `required:"" short:"o" placeholder:"FILE" help:"The quantised weights to write."`

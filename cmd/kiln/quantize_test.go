@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"kiln/runtime/data/datatest"
@@ -123,6 +124,24 @@ func TestQuantizeKeepsHarmfulLayersAndRefusesALargeLoss(t *testing.T) {
 	w.run(quantize+"-o none", `no faster: "coarse", "fine"`, "all in float32")
 	w.run("kiln build net.yaml --weights none -o net")
 	w.fail("./net info --weights w8", "these weights are quantised")
+}
+
+func TestQuantizeKeepsARareClass(t *testing.T) {
+	const net = `input: {shape: [2]}
+layers:
+  - dense: {name: coarse, units: 1, bias: false}
+  - dense: {name: fine, units: 2}
+loss: cross_entropy
+data: {scale: false}
+`
+	// Rounding the signal to nothing would cost only 0.4 points of accuracy.
+	table := "signal,level,y\n" + strings.Repeat("0,1000,0\n0.1,1001,0\n", 2490) + strings.Repeat("2,1000,1\n", 20)
+	w := newWorkspace(t, map[string]string{"net.yaml": net, "train.csv": table})
+	w.run("kiln weights set net.yaml coarse.weight=[1,0] fine.weight=[0,1] fine.bias=[1,0] -o w")
+	w.run("kiln quantize net.yaml --weights w --data train.csv --all -o w8", "float32, as int8 harms")
+	if got := w.records("kiln eval net.yaml train.csv --json --weights w8")[0]["accuracy"]; got != 1 {
+		t.Errorf("the accuracy is %v, want 1", got)
+	}
 }
 
 func TestQuantizeWithSeveralSizesOutputsOrInputs(t *testing.T) {

@@ -83,6 +83,28 @@ func TestLoss(t *testing.T) {
 	}
 }
 
+func TestARareClassCountsBeyondChance(t *testing.T) {
+	// Of 10,000 samples 25 are rare, so chance allows their F1 score to fall by a fifth.
+	detected := func(found, falseAlarms float64) score.Result {
+		rare := score.Class{Label: "rare", Samples: 25, Recall: new(found / 25)}
+		if found+falseAlarms > 0 {
+			rare.Precision = new(found / (found + falseAlarms))
+		}
+		cleared := 9975 - falseAlarms
+		common := score.Class{Label: "common", Samples: 9975, Recall: new(cleared / 9975), Precision: new(cleared / (cleared + 25 - found))}
+		return score.Result{Classification: &score.Classification{Accuracy: (found + cleared) / 1e4, Classes: []score.Class{common, rare, {Label: "absent"}}}}
+	}
+	for want, after := range map[string]score.Result{
+		`loses 40.00 points of the classes' mean F1 score, most in "rare"`: detected(0, 0),
+		`loses 15.00 points of the classes' mean F1 score, most in "rare"`: detected(25, 50),
+		"loses 0.03 points": detected(23, 1),
+	} {
+		if got := (&Result{Before: detected(25, 0), After: after}).Change(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestAnOutlyingChannelIsEvenedOut(t *testing.T) {
 	// The second channel is 50 times the others, and its weights a fiftieth. The last never fired.
 	scales := channelScales([]float32{4, 200, 4, 0}, []float32{1, 0.02, -1, 1, 0.5, 0.01, 0.5, 0.5})

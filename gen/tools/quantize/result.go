@@ -2,7 +2,6 @@ package quantize
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"kiln/gen/tools/summary"
@@ -29,14 +28,6 @@ type Layer struct {
 	Damage float64 `json:"output_error"` // when it alone is quantised, as a share of the outputs' size
 }
 
-// Loss returns the points of accuracy that are lost, or the percentage by which the RMSE grows.
-func Loss(before, after score.Result) float64 {
-	if before.Regression != nil {
-		return 100 * (after.RMSE - before.RMSE) / max(before.RMSE, math.SmallestNonzeroFloat32)
-	}
-	return math.Round(1e11*(before.Accuracy-after.Accuracy)) / 1e9 // so that 1 sample of 100 is exactly 1
-}
-
 // Loss is that of the quantised weights.
 // Without labels it is how far the cosine is from 1, in hundredths.
 func (r *Result) Loss() float64 {
@@ -54,18 +45,11 @@ func (r *Result) compare(before, after measurement) {
 
 // Change puts the loss in words.
 func (r *Result) Change() string {
-	loss, format := r.Loss(), "loses %.2f points"
-	switch regression := r.Before.Regression != nil; {
-	case r.Cosine != nil:
-		format = "loses %.2f hundredths of the cosine"
-	case regression && loss < 0:
-		format = "lowers the RMSE by %.2f%%"
-	case regression:
-		format = "raises the RMSE by %.2f%%"
-	case loss < 0:
-		format = "gains %.2f points"
+	if r.Cosine != nil {
+		return fmt.Sprintf("loses %.2f hundredths of the cosine", r.Loss())
 	}
-	return fmt.Sprintf(format, math.Abs(loss))
+	_, words := judge(r.Before, r.After)
+	return words
 }
 
 // Figures is a Result as JSON has it.
