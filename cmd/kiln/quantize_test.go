@@ -144,6 +144,25 @@ data: {scale: false}
 	}
 }
 
+func TestQuantizeWithoutLabelsJudgesEveryOutputAboutItsMean(t *testing.T) {
+	const net = `inputs: {x: {shape: [2]}}
+layers:
+  - dense: {name: fine, units: 16}
+  - dense: {name: coarse, from: x, units: 16}
+outputs: {noise: fine, signal: coarse}
+`
+	samples, random := make([]float32, 0, 400), rand.New(rand.NewPCG(1, 1))
+	for range cap(samples) / 2 {
+		samples = append(samples, float32(random.NormFloat64()), float32(1000*random.NormFloat64()))
+	}
+	w := newWorkspace(t, map[string]string{"net.yaml": net, "x.npy": string(datatest.Npy(t, "<f4", []int{200, 2}, samples))})
+	w.run("kiln weights set net.yaml fine.weight=1 fine.bias=0 coarse.weight=[" + strings.Repeat("1,0,", 15) + "1,0] coarse.bias=1000 -o w")
+	w.run("kiln quantize net.yaml --weights w --data x.npy --all -o w8", "cosine to float32 on 200")
+	if got := w.quantisedLayers("w8"); !slices.Equal(got, []string{"fine"}) {
+		t.Errorf("%v are quantised", got)
+	}
+}
+
 func TestQuantizeWithSeveralSizesOutputsOrInputs(t *testing.T) {
 	const sizes = `input: {shape: {per_size: [[2], [3]]}}
 layers: [dense: {name: {per_size: [small, large]}, units: 2}, dense: {name: shared, units: 1}, argmax]

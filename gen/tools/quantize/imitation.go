@@ -80,8 +80,8 @@ func copyLayer(dst, src weights.Tensors, layer *spec.Layer) {
 	}
 }
 
-// damage returns how far each layer, rounding alone, moves the samples' outputs, as a share of their size.
-func (m *imitation) damage(samples []float32) (map[*spec.Layer]float64, error) {
+// damage returns how far each layer, rounding alone, moves the samples' outputs.
+func (m *imitation) damage(samples []float32, distance func(got, want []float32) float64) (map[*spec.Layer]float64, error) {
 	m.round()
 	exact, err := m.run(calibrate.Request{Input: samples})
 	if err != nil {
@@ -94,7 +94,7 @@ func (m *imitation) damage(samples []float32) (map[*spec.Layer]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		damage[layer] = relativeError(moved.Output, exact.Output)
+		damage[layer] = distance(moved.Output, exact.Output)
 	}
 	return damage, nil
 }

@@ -83,7 +83,7 @@ type run struct {
 
 func (r *run) measure(engine model.Engine, set shuffled, b budget) (measurement, error) {
 	if !set.labelled() {
-		return mainOutputs(engine, r.net, set.inputs(r.samples(forCosine, 1)))
+		return measureOutputs(engine, r.net, set.inputs(r.samples(forCosine, 1)), set.Encoding.Text != nil)
 	}
 	m, err := model.Wrap(engine, r.network, r.float)
 	if err != nil {
@@ -91,6 +91,15 @@ func (r *run) measure(engine model.Engine, set shuffled, b budget) (measurement,
 	}
 	result, err := score.Measure(m, set.Set, set.rows(r.samples(b, 1)), nil)
 	return measurement{Result: result}, err
+}
+
+// outputError ranks the layers. Without labels it must see each output as the cosine does, however small or offset.
+func (r *run) outputError(got, want []float32) float64 {
+	if r.training.labelled() {
+		return relativeError(got, want)
+	}
+	readsText := r.training.Encoding.Text != nil
+	return worstError(judgedOutputs(r.net, got, readsText), judgedOutputs(r.net, want, readsText))
 }
 
 func (r *run) measureKernels(tensors weights.Tensors) (measurement, error) {
@@ -113,7 +122,7 @@ func (r *run) choose(m *imitation, candidates []*spec.Layer) (damage map[*spec.L
 	if err := m.calibrate(samples); err != nil {
 		return nil, nil, err
 	}
-	if damage, err = m.damage(r.training.inputs(r.samples(forDamage, len(candidates)))); err != nil {
+	if damage, err = m.damage(r.training.inputs(r.samples(forDamage, len(candidates))), r.outputError); err != nil {
 		return nil, nil, err
 	}
 	slices.SortStableFunc(candidates, func(a, b *spec.Layer) int { return cmp.Compare(damage[b], damage[a]) })

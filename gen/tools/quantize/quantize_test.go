@@ -118,16 +118,21 @@ func TestAnOutlyingChannelIsEvenedOut(t *testing.T) {
 func TestSimilarity(t *testing.T) {
 	vector := func(first, second float32) []float32 { return append(make([]float32, 14), first, second) }
 	nan := float32(math.NaN())
+	rising, falling := [][]float32{vector(1e5, -1), vector(1e5, 1)}, [][]float32{vector(1e5, 1), vector(1e5, -1)}
 	for name, c := range map[string]struct {
-		got, want [][]float32
-		cosine    float64
+		got, want   [][]float32
+		isEmbedding bool
+		cosine      float64
 	}{
-		"the mean of the samples'":   {[][]float32{vector(3, 4), vector(0, 1)}, [][]float32{vector(1, 0), vector(0, 9)}, 0.8},
-		"scores in the wrong order":  {[][]float32{{101}, {99}}, [][]float32{{99}, {101}}, -1},
-		"a NaN that float32 has too": {[][]float32{vector(nan, 1)}, [][]float32{vector(nan, 1)}, 1},
-		"a new NaN":                  {[][]float32{vector(nan, 1)}, [][]float32{vector(1, 1)}, 0},
+		"the mean of the samples'":    {[][]float32{vector(3, 4), vector(0, 1)}, [][]float32{vector(1, 0), vector(0, 9)}, true, 0.8},
+		"scores in the wrong order":   {[][]float32{{101}, {99}}, [][]float32{{99}, {101}}, true, -1},
+		"the same beside an offset":   {rising, falling, false, -1},
+		"embeddings that are so near": {rising, falling, true, 1},
+		"samples that are all alike":  {slices.Repeat([][]float32{vector(3, 4)}, 3), slices.Repeat([][]float32{vector(0.1, 0)}, 3), false, 0.6},
+		"a NaN that float32 has too":  {[][]float32{vector(nan, 1)}, [][]float32{vector(nan, 1)}, false, 1},
+		"a new NaN":                   {[][]float32{vector(nan, 1)}, [][]float32{vector(1, 1)}, false, 0},
 	} {
-		if got := similarity(c.got, c.want); !(math.Abs(got-c.cosine) < 1e-9) {
+		if got := similarity(c.got, outputValues{c.want, c.isEmbedding}); !(math.Abs(got-c.cosine) < 1e-9) {
 			t.Errorf("%s: got %v, want %v", name, got, c.cosine)
 		}
 	}

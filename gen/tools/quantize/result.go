@@ -14,7 +14,7 @@ import (
 type Result struct {
 	File          *weights.File
 	Before, After score.Result // After is from the int8 kernels themselves
-	Cosine        *float64     // without labels, in place of the scores: that of the main output to float32's
+	Cosine        *float64     // without labels, in place of the scores: the lowest of the outputs' to float32's
 	Tested        bool         // the scores are of test samples, not of training ones
 
 	Layers            []Layer  // those that were tried, the most damaging first
@@ -39,7 +39,7 @@ func (r *Result) Loss() float64 {
 
 func (r *Result) compare(before, after measurement) {
 	if r.Before, r.After = before.Result, after.Result; before.outputs != nil {
-		r.Cosine = new(similarity(after.outputs, before.outputs))
+		r.Cosine = new(after.cosineTo(before))
 	}
 }
 
