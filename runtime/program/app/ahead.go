@@ -29,14 +29,14 @@ func (p *parcel) add(sample data.Sample) (isFull bool) {
 	return len(p.samples) >= parcelSamples || len(p.values) >= parcelValues
 }
 
-// readAhead yields the samples of each file under paths, in order, and reads several at once, since decoding a photograph
+// readAhead yields the samples of each file, in order, and reads several at once, since decoding a photograph
 // takes longer than classifying it. A file that cannot be read ends in a sample that holds the error. The values are reused.
-func (r *reader) readAhead(paths []string, ahead int) iter.Seq[data.Sample] {
+func (r *reader) readAhead(inputs []input, ahead int) iter.Seq[data.Sample] {
 	return func(yield func(data.Sample) bool) {
 		ctx, stop := context.WithCancel(context.Background())
 		defer stop()
 		files := make(chan chan *parcel, ahead)
-		go r.startEach(ctx, paths, files)
+		go r.startEach(ctx, inputs, files)
 		for file := range files {
 			for p := range file {
 				for _, sample := range p.samples {
@@ -51,10 +51,10 @@ func (r *reader) readAhead(paths []string, ahead int) iter.Seq[data.Sample] {
 	}
 }
 
-func (r *reader) startEach(ctx context.Context, paths []string, files chan<- chan *parcel) {
+func (r *reader) startEach(ctx context.Context, inputs []input, files chan<- chan *parcel) {
 	const parcelsAhead = 2
 	defer close(files)
-	for _, in := range r.list(paths) {
+	for _, in := range inputs {
 		file := make(chan *parcel, parcelsAhead)
 		if send(ctx, files, file) != nil {
 			return

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -34,11 +35,8 @@ type input struct {
 	kept  *data.Cells
 }
 
-// list returns the files under paths that this shard has a part in. Of many, each shard
-// takes whole files. Of a few, which may be of any size, it takes every n-th sample.
-func (r *reader) list(paths []string) []input {
-	const manyPerShard = 8
-	var inputs []input
+// list returns the files under paths.
+func (r *reader) list(paths []string) (inputs []input) {
 	for _, path := range paths {
 		found, err := r.inputsAt(path)
 		if err != nil {
@@ -46,6 +44,13 @@ func (r *reader) list(paths []string) []input {
 		}
 		inputs = append(inputs, found...)
 	}
+	return inputs
+}
+
+// share narrows the inputs, in place, to those that this shard has a part in. Of many, each shard
+// takes whole files. Of a few, which may be of any size, it takes every n-th sample.
+func (r *reader) share(inputs []input) []input {
+	const manyPerShard = 8
 	shard, own := r.limits.Shard, inputs[:0]
 	for i, in := range inputs {
 		if len(inputs)/manyPerShard < shard.Count {
@@ -57,6 +62,34 @@ func (r *reader) list(paths []string) []input {
 		own = append(own, in)
 	}
 	return own
+}
+
+// firstColumns returns the kept columns of the first sample of all, whichever shard has it.
+// It returns nil if there are none, or if looking would use up a stream.
+func (r *reader) firstColumns(inputs []input) []string {
+	for _, in := range inputs {
+		if in.kept != nil {
+			return in.kept.Names
+		}
+		if in.isStream() {
+			return nil
+		}
+		var first *data.Sample
+		_ = r.read(&in, func(sample data.Sample) error { // a fault is reported by the file's own shard
+			first = &sample
+			return errors.New("one sample is enough")
+		})
+		if first != nil {
+			return cmp.Or(first.Kept, new(data.Cells)).Names
+		}
+	}
+	return nil
+}
+
+// isStream reports whether the input can be read only once.
+func (in *input) isStream() bool {
+	info, err := os.Stat(in.name)
+	return in.name == standardInput || err == nil && !info.Mode().IsRegular()
 }
 
 // inputsAt returns a file, those in a folder, or those that a table lists.

@@ -47,7 +47,17 @@ func (c *predictCommand) Run(s *session) error {
 		return errors.New("standard input can be read only once")
 	}
 	keep := data.Keep{Columns: c.Keep, All: c.KeepAll}
+	reader := &reader{m.Encoding(), data.Limits{AllowDrift: c.AllowDrift, Keep: keep, Shard: c.Shard, TextColumns: c.Column, Prompt: c.Prompt}, s.stdin, s.Network.Data}
+	inputs := reader.list(c.Paths)
 	out := c.printer(s, m, keep)
+	// The shards' answers can be joined end to end only if all have the same header.
+	if table, isCSV := out.(*csvPrinter); isCSV && keep.Any() && c.Shard.Count > 1 && len(inputs) > 1 {
+		if columns := reader.firstColumns(inputs); columns != nil {
+			if err := table.writeHeader(columns); err != nil {
+				return err
+			}
+		}
+	}
 	var failure error // the latest, which ends the run; those before it are printed as they pass
 	stream := m.NewStream(func(r model.Reply) error {
 		if r.Err != nil {
@@ -58,8 +68,7 @@ func (c *predictCommand) Run(s *session) error {
 		}
 		return out.print(r)
 	})
-	reader := &reader{m.Encoding(), data.Limits{AllowDrift: c.AllowDrift, Keep: keep, Shard: c.Shard, TextColumns: c.Column, Prompt: c.Prompt}, s.stdin, s.Network.Data}
-	for sample := range reader.readAhead(c.Paths, cmp.Or(s.flags.Threads, runtime.GOMAXPROCS(0))) {
+	for sample := range reader.readAhead(reader.share(inputs), cmp.Or(s.flags.Threads, runtime.GOMAXPROCS(0))) {
 		if err := stream.Add(sample); err != nil {
 			return errors.Join(failure, err, out.finish())
 		}

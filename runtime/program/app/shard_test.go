@@ -61,3 +61,24 @@ func TestWhichShardsReportAFile(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryShardHasTheFirstTablesHeader(t *testing.T) {
+	t.Chdir(t.TempDir())
+	files := map[string]string{"empty.csv": "", "a.csv": "id,x\n7,1\n", "b.csv": "x,id\n1,7\n"}
+	for i := range 8 {
+		files[fmt.Sprintf("many/%da.csv", i)], files[fmt.Sprintf("many/%db.csv", i)] = files["a.csv"], files["b.csv"]
+	}
+	writeFiles(t, files)
+	const header, row = "id,x,prediction,unusual,error\n", "7,1,2,,\n"
+	for args, want := range map[string]string{
+		"--shard 0/2 many":                  header + strings.Repeat(row, 8),
+		"--shard 1/2 many":                  header + strings.Repeat(row, 8),
+		"--shard 1/2 a.csv b.csv":           header + row,
+		"--shard 2/3 a.csv b.csv":           header,
+		"--shard 2/3 empty.csv a.csv b.csv": header + row,
+	} {
+		if got, status := predicted(prices(t), "", "--keep-all "+args); got != want || status != 0 {
+			t.Errorf("predict %s: status %d\n%s", args, status, got)
+		}
+	}
+}
