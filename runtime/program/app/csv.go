@@ -42,9 +42,7 @@ func (p *csvPrinter) print(r model.Reply) error {
 			return err
 		}
 	}
-	if err := p.startRow(kept); err != nil {
-		return fmt.Errorf("%s: %w", r.Name, err)
-	}
+	p.startRow(kept)
 	if r.Err != nil {
 		p.row = append(append(p.row, make([]string, len(p.answers.names))...), causeOf(r))
 	} else {
@@ -82,17 +80,27 @@ func (p *csvPrinter) writeWaiting() error {
 }
 
 // startRow puts the kept cells in the header's order, which a later file need not have.
-func (p *csvPrinter) startRow(kept *data.Cells) error {
+func (p *csvPrinter) startRow(kept *data.Cells) {
 	if p.row = append(p.row[:0], kept.Cells...); !p.keep.All || slices.Equal(kept.Names, p.kept) {
-		return nil
+		return
 	}
 	p.row = append(p.row[:0], make([]string, len(p.kept))...)
 	for i, name := range kept.Names {
-		column := slices.Index(p.kept, name)
-		if column < 0 {
-			return fmt.Errorf("the first table has no column %q, so neither has the header; choose the columns with --keep", name)
+		if column := slices.Index(p.kept, name); column >= 0 {
+			p.row[column] = kept.Cells[i]
 		}
-		p.row[column] = kept.Cells[i]
+	}
+}
+
+// checkColumns fails a row that has a cell with no place under the header.
+func (p *csvPrinter) checkColumns(r model.Reply) error {
+	if !p.keep.All || p.kept == nil || r.Kept == nil || slices.Equal(r.Kept.Names, p.kept) {
+		return nil
+	}
+	for _, name := range r.Kept.Names {
+		if !slices.Contains(p.kept, name) {
+			return fmt.Errorf("%s: the first table has no column %q, so neither has the header; choose the columns with --keep", r.Name, name)
+		}
 	}
 	return nil
 }

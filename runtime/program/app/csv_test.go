@@ -35,7 +35,10 @@ func TestAnswersJoinBackToTheirRows(t *testing.T) {
 	}{
 		{prices(t), "", "--csv a.csv", "source,prediction,unusual,error\na.csv:2,2,,\n", 0},
 		{prices(t), "", "--keep id a.csv b.jsonl", "id,prediction,unusual,error\n007,2,,\n12345678901234567890,4,,\n", 0},
-		{prices(t), "", "--keep-all a.csv b.jsonl c.csv", "id,x,prediction,unusual,error\n007,1,2,,\n12345678901234567890,2,4,,\n", 1},
+		{
+			prices(t), "", "--keep-all a.csv c.csv b.jsonl", "id,x,prediction,unusual,error\n007,1,2,,\n" +
+				`9,1,,,"the first table has no column ""more"", so neither has the header; choose the columns with --keep"` + "\n12345678901234567890,2,4,,\n", 1,
+		},
 		{prices(t), "", "--keep ID --json a.csv", `{"source":"a.csv:2","columns":{"id":"007"},"value":2}` + "\n", 0},
 		{prices(t), "", "--keep key a.csv", "key,prediction,unusual,error\n" + `,,,"a.csv: there is no column ""key""; the header has ""id"", ""x"""` + "\n", 1},
 		{prices(t), "", "--keep-all d.csv a.csv", "id,x,prediction,unusual,error\n" + `,,,,"d.csv: there is no column ""x""; the header has ""y"""` + "\n007,1,2,,\n", 1},

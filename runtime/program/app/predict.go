@@ -50,8 +50,9 @@ func (c *predictCommand) Run(s *session) error {
 	reader := &reader{m.Encoding(), data.Limits{AllowDrift: c.AllowDrift, Keep: keep, Shard: c.Shard, TextColumns: c.Column, Prompt: c.Prompt}, s.stdin, s.Network.Data}
 	inputs := reader.list(c.Paths)
 	out := c.printer(s, m, keep)
+	table, isCSV := out.(*csvPrinter)
 	// The shards' answers can be joined end to end only if all have the same header.
-	if table, isCSV := out.(*csvPrinter); isCSV && keep.Any() && c.Shard.Count > 1 && len(inputs) > 1 {
+	if isCSV && keep.Any() && c.Shard.Count > 1 && len(inputs) > 1 {
 		if columns := reader.firstColumns(inputs); columns != nil {
 			if err := table.writeHeader(columns); err != nil {
 				return err
@@ -60,6 +61,9 @@ func (c *predictCommand) Run(s *session) error {
 	}
 	var failure error // the latest, which ends the run; those before it are printed as they pass
 	stream := m.NewStream(func(r model.Reply) error {
+		if isCSV && r.Err == nil {
+			r.Err = table.checkColumns(r)
+		}
 		if r.Err != nil {
 			if failure != nil {
 				s.warn(failure)
