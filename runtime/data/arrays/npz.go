@@ -16,15 +16,6 @@ import (
 
 const zipMagic = "PK\x03\x04"
 
-// npzNames lists, for each part, what its inputs and targets may be called.
-var npzNames = map[data.Part][][2]string{
-	data.Training: {{"x", "y"}, {"x_train", "y_train"}, {"train_images", "train_labels"}, {"arr_0", "arr_1"}},
-	data.Test:     {{"x_test", "y_test"}, {"test_images", "test_labels"}},
-}
-
-// npzEndings lists, for each part, what may follow the name of a port.
-var npzEndings = map[data.Part][]string{data.Training: {"", "_train"}, data.Test: {"_test"}}
-
 // npz is a zip file of arrays.
 type npz struct {
 	content []byte
@@ -56,7 +47,7 @@ func (z *npz) names(part data.Part, ports []data.Port) (x []string, y string, fo
 		x, y, found = z.names(part, slices.Delete(slices.Clone(ports), i, i+1))
 		return slices.Insert(x, i, z.nameIn(part, ports[i].Name)), y, found
 	}
-	for _, pair := range npzNames[part] {
+	for _, pair := range z.pairNames(part) {
 		if len(ports) <= 1 && z.find(pair[0]) != nil {
 			return []string{pair[0]}, pair[1], true
 		}
@@ -71,7 +62,7 @@ func (z *npz) names(part data.Part, ports []data.Port) (x []string, y string, fo
 		}
 		return names
 	}
-	endings := npzEndings[part]
+	endings := z.endings(part)
 	for _, ending := range endings {
 		if x := named(ending); slices.ContainsFunc(x, func(name string) bool { return z.find(name) != nil }) {
 			return x, target + ending, true
@@ -85,15 +76,16 @@ func (z *npz) names(part data.Part, ports []data.Port) (x []string, y string, fo
 
 // nameIn returns what a port's array is called in a part.
 func (z *npz) nameIn(part data.Part, port string) string {
-	endings := npzEndings[part]
+	endings := z.endings(part)
 	return port + endings[max(0, slices.IndexFunc(endings, func(ending string) bool { return z.find(port+ending) != nil }))]
 }
 
 // hasTest does not know the inputs' names, so it looks for two arrays that are named as a test part's are.
 func (z *npz) hasTest() bool {
 	_, _, found := z.names(data.Test, nil)
-	others := slices.DeleteFunc(z.list(), func(name string) bool { return !strings.HasSuffix(name, npzEndings[data.Test][0]) })
-	return found || len(others) > 1 && (z.find("y_test") != nil || z.find("target_test") != nil)
+	ending := z.endings(data.Test)[0]
+	others := slices.DeleteFunc(z.list(), func(name string) bool { return !strings.HasSuffix(name, ending) })
+	return found || len(others) > 1 && (z.find("y"+ending) != nil || z.find("target"+ending) != nil)
 }
 
 func (z *npz) list() (names []string) {
@@ -106,21 +98,11 @@ func (z *npz) list() (names []string) {
 // others lists a part's arrays but for some, up to more than any data set has.
 func (z *npz) others(part data.Part, used []string) []string {
 	const most = 100
-	names := slices.DeleteFunc(z.list(), func(name string) bool {
-		lower := strings.ToLower(name)
-		isTest := strings.HasSuffix(lower, "_test") || strings.HasPrefix(lower, "test_")
-		return isTest != (part == data.Test) || slices.ContainsFunc(used, func(u string) bool { return strings.EqualFold(u, name) })
+	names := slices.DeleteFunc(z.list(), z.outside(part))
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(used, func(u string) bool { return strings.EqualFold(u, name) })
 	})
 	return names[:min(len(names), most)]
-}
-
-// withoutPart returns an array's name without what says which part it is of.
-func withoutPart(name string) string {
-	name = strings.ToLower(name)
-	for _, part := range []data.Part{data.Training, data.Test} {
-		name = strings.TrimPrefix(strings.TrimSuffix(name, "_"+string(part)), string(part)+"_")
-	}
-	return name
 }
 
 // shapeOf reads only an array's header. What is no array has no shape.
