@@ -144,6 +144,23 @@ data: {scale: false}
 	}
 }
 
+func TestQuantizeKeepsATargetOfSmallUnits(t *testing.T) {
+	const net = `input: {shape: [2]}
+layers:
+  - dense: {name: coarse, units: 2, bias: false}
+loss: mse
+data: {target: [small, large], scale: false, scale_target: false}
+`
+	table, random := []byte("a,b,small,large\n"), rand.New(rand.NewPCG(1, 1))
+	for range 500 {
+		a, b := random.NormFloat64(), 1000*random.NormFloat64()
+		table = fmt.Appendf(table, "%f,%f,%f,%f\n", a, b, a+0.1*random.NormFloat64(), b+500*random.NormFloat64())
+	}
+	w := newWorkspace(t, map[string]string{"net.yaml": net, "train.csv": string(table)})
+	w.run("kiln weights set net.yaml coarse.weight=[1,0,0,1] -o w")
+	w.fail("kiln quantize net.yaml --weights w --data train.csv --all -o w8", "w8: not written", "each in units of its baseline")
+}
+
 func TestQuantizeWithoutLabelsJudgesEveryOutputAboutItsMean(t *testing.T) {
 	const net = `inputs: {x: {shape: [2]}}
 layers:

@@ -77,7 +77,7 @@ func worstError(got, want []outputValues) (worst float64) {
 	return worst
 }
 
-// fewValues is the size below which a sample's values have little direction.
+// fewValues is the size below which a sample's values are separate quantities, and not a vector or a picture.
 const fewValues = 16
 
 // isJudgedAbout reports whether what matters is how the samples differ from their mean.

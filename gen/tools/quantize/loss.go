@@ -8,7 +8,7 @@ import (
 )
 
 // Loss returns the points of accuracy that are lost, or the percentage by which the RMSE grows.
-// Those hide a rare class, so it returns what the classes lose if that is more.
+// Those hide a rare class or a target of small units, so it returns what such parts lose if that is more.
 func Loss(before, after score.Result) float64 {
 	amount, _ := judge(before, after)
 	return amount
@@ -24,10 +24,27 @@ func judge(before, after score.Result) (amount float64, words string) {
 
 func judgeQuantities(before, after *score.Regression) (rise float64, words string) {
 	rise = percentRise(before.RMSE, after.RMSE)
-	if rise < 0 {
+	switch ofTargets := percentRise(unitlessRMSE(before.Each), unitlessRMSE(after.Each)); {
+	case ofTargets > max(rise, 0):
+		return ofTargets, fmt.Sprintf("raises the RMSE of the targets, each in units of its baseline, by %.2f%%", ofTargets)
+	case rise < 0:
 		return rise, fmt.Sprintf("lowers the RMSE by %.2f%%", -rise)
 	}
 	return rise, fmt.Sprintf("raises the RMSE by %.2f%%", rise)
+}
+
+// unitlessRMSE gives each of a few targets the same weight. It is 0 for one target, and for
+// many, which are such things as pixels: those share a unit, and some hardly vary.
+func unitlessRMSE(targets []score.Errors) (total float64) {
+	if len(targets) < 2 || len(targets) >= fewValues {
+		return 0
+	}
+	for _, target := range targets {
+		if target.BaselineRMSE > 0 {
+			total = math.Hypot(total, target.RMSE/target.BaselineRMSE)
+		}
+	}
+	return total / math.Sqrt(float64(len(targets)))
 }
 
 func percentRise(before, after float64) float64 {

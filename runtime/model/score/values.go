@@ -10,6 +10,7 @@ import (
 type Regression struct {
 	Errors
 	Targets []Target `json:"targets,omitempty"` // if there are several, with names
+	Each    []Errors `json:"-"`                 // of every target, with a name or not
 }
 
 // Errors are in the target's units.
@@ -62,6 +63,7 @@ func (t *valueTally) add(o Outcome) {
 func (t *valueTally) finish() Result {
 	regression := &Regression{Errors: t.all.errors()}
 	for i, target := range t.targets {
+		regression.Each = append(regression.Each, t.each[i].errors())
 		if len(t.targets) > 1 && target.Name != "" {
 			regression.Targets = append(regression.Targets, Target{target.Name, t.each[i].errors()})
 		}
