@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"kiln/runtime/data/datatest"
@@ -123,6 +124,60 @@ func TestQuantizeKeepsHarmfulLayersAndRefusesALargeLoss(t *testing.T) {
 	w.run(quantize+"-o none", `no faster: "coarse", "fine"`, "all in float32")
 	w.run("kiln build net.yaml --weights none -o net")
 	w.fail("./net info --weights w8", "these weights are quantised")
+}
+
+func TestQuantizeKeepsARareClass(t *testing.T) {
+	const net = `input: {shape: [2]}
+layers:
+  - dense: {name: coarse, units: 1, bias: false}
+  - dense: {name: fine, units: 2}
+loss: cross_entropy
+data: {scale: false}
+`
+	// Rounding the signal to nothing would cost only 0.4 points of accuracy.
+	table := "signal,level,y\n" + strings.Repeat("0,1000,0\n0.1,1001,0\n", 2490) + strings.Repeat("2,1000,1\n", 20)
+	w := newWorkspace(t, map[string]string{"net.yaml": net, "train.csv": table})
+	w.run("kiln weights set net.yaml coarse.weight=[1,0] fine.weight=[0,1] fine.bias=[1,0] -o w")
+	w.run("kiln quantize net.yaml --weights w --data train.csv --all -o w8", "float32, as int8 harms")
+	if got := w.records("kiln eval net.yaml train.csv --json --weights w8")[0]["accuracy"]; got != 1 {
+		t.Errorf("the accuracy is %v, want 1", got)
+	}
+}
+
+func TestQuantizeKeepsATargetOfSmallUnits(t *testing.T) {
+	const net = `input: {shape: [2]}
+layers:
+  - dense: {name: coarse, units: 2, bias: false}
+loss: mse
+data: {target: [small, large], scale: false, scale_target: false}
+`
+	table, random := []byte("a,b,small,large\n"), rand.New(rand.NewPCG(1, 1))
+	for range 500 {
+		a, b := random.NormFloat64(), 1000*random.NormFloat64()
+		table = fmt.Appendf(table, "%f,%f,%f,%f\n", a, b, a+0.1*random.NormFloat64(), b+500*random.NormFloat64())
+	}
+	w := newWorkspace(t, map[string]string{"net.yaml": net, "train.csv": string(table)})
+	w.run("kiln weights set net.yaml coarse.weight=[1,0,0,1] -o w")
+	w.fail("kiln quantize net.yaml --weights w --data train.csv --all -o w8", "w8: not written", "each in units of its baseline")
+}
+
+func TestQuantizeWithoutLabelsJudgesEveryOutputAboutItsMean(t *testing.T) {
+	const net = `inputs: {x: {shape: [2]}}
+layers:
+  - dense: {name: fine, units: 16}
+  - dense: {name: coarse, from: x, units: 16}
+outputs: {noise: fine, signal: coarse}
+`
+	samples, random := make([]float32, 0, 400), rand.New(rand.NewPCG(1, 1))
+	for range cap(samples) / 2 {
+		samples = append(samples, float32(random.NormFloat64()), float32(1000*random.NormFloat64()))
+	}
+	w := newWorkspace(t, map[string]string{"net.yaml": net, "x.npy": string(datatest.Npy(t, "<f4", []int{200, 2}, samples))})
+	w.run("kiln weights set net.yaml fine.weight=1 fine.bias=0 coarse.weight=[" + strings.Repeat("1,0,", 15) + "1,0] coarse.bias=1000 -o w")
+	w.run("kiln quantize net.yaml --weights w --data x.npy --all -o w8", "cosine to float32 on 200")
+	if got := w.quantisedLayers("w8"); !slices.Equal(got, []string{"fine"}) {
+		t.Errorf("%v are quantised", got)
+	}
 }
 
 func TestQuantizeWithSeveralSizesOutputsOrInputs(t *testing.T) {
