@@ -20,7 +20,7 @@ const (
 func winogradForms(p *plan.Program, op *plan.Op) (forms [][]*plan.Op) {
 	switch core := op.Core.(type) {
 	case kernel.Conv:
-		for _, tiling := range tilings(&core.Window, op.Inputs[0]) {
+		for _, tiling := range suitableTilings(p, &core.Window, op.Inputs[0]) {
 			transform, replacement := transformWeights(op, core.Window, tiling), op.Clone()
 			replacement.Core = kernel.Winograd{Conv: core, Tiling: tiling}
 			replacement.Inputs = []*plan.Tensor{op.Inputs[0], transform.Stores[0].To}
@@ -32,13 +32,21 @@ func winogradForms(p *plan.Program, op *plan.Op) (forms [][]*plan.Op) {
 			}
 		}
 	case kernel.WeightGradient:
-		for _, tiling := range tilings(&core.Window, op.Inputs[0]) {
+		for _, tiling := range suitableTilings(p, &core.Window, op.Inputs[0]) {
 			replacement := op.Clone()
 			replacement.Core = kernel.WinogradGradient{WeightGradient: core, Tiling: tiling}
 			forms = append(forms, []*plan.Op{replacement})
 		}
 	}
 	return forms
+}
+
+// suitableTilings leaves out, in training, those that sweep the images once for each group and piece. There
+// the images come from memory, and every sweep waits for them.
+func suitableTilings(p *plan.Program, w *kernel.Window, in *plan.Tensor) []kernel.Tiling {
+	return slices.DeleteFunc(tilings(w, in), func(t kernel.Tiling) bool {
+		return p.Mode != plan.Predict && w.Groups > 1 && t.Pieces(*w) > 1
+	})
 }
 
 // tilings lists the algorithms that suit a window, and splits its dilated axes into subgrids for them.
