@@ -26,6 +26,7 @@ type Result struct {
 	timing.Report
 	Network string
 	ISA     string
+	Lanes   int // of a vector
 	Length  int `json:",omitempty"` // of each sample, if they are ragged
 	// PeakRate is the float32 operations that one core can do in a second.
 	PeakRate float64
@@ -81,7 +82,7 @@ func Run(network *spec.Network, file *weights.File, set target.Set, options comp
 	if err := toolchain.Run(command); err != nil {
 		return nil, fmt.Errorf("the benchmark failed: %w", err)
 	}
-	result := &Result{Network: network.Name, ISA: set.Name, Length: how.Length}
+	result := &Result{Network: network.Name, ISA: set.Name, Lanes: set.Lanes, Length: how.Length}
 	if err := json.Unmarshal(output.Bytes(), &result.Report); err != nil {
 		return nil, err
 	}

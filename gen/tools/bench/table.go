@@ -36,6 +36,11 @@ func (r *Result) shareOfPeak(operations int, coreSeconds float64) string {
 	return fmt.Sprintf("%.0f%%", 100*float64(operations)/coreSeconds/r.PeakRate)
 }
 
+// busy is the share of the time in which the multiply-add units had work.
+func (r *Result) busy(multiplies int, coreSeconds float64) string {
+	return r.shareOfPeak(2*r.Lanes*multiplies, coreSeconds)
+}
+
 func microseconds(seconds float64) string { return fmt.Sprintf("%.2f", seconds*1e6) }
 
 // Table gives the rates, and then the time of each layer's steps.
@@ -44,26 +49,31 @@ func (r *Result) Table() string {
 	if r.Length > 0 {
 		text = fmt.Sprintf("%sEach sample has a length of %d.\n\n", text, r.Length)
 	}
-	rates, details := [][]string{{"", "per call", "threads", "samples/s", "µs/sample", "of peak"}}, ""
+	rates, details := [][]string{{"", "per call", "threads", "samples/s", "µs/sample", "of peak", "busy"}}, ""
 	for _, m := range r.measurements() {
-		operations, total := 0, 0.0
+		operations, multiplies, total := 0, 0, 0.0
 		for _, step := range m.Steps {
-			operations, total = operations+step.Operations, total+step.Sample
+			operations, multiplies, total = operations+step.Operations, multiplies+step.Multiplies, total+step.Sample
 		}
-		rate := summary.Count(int(1/m.Sample + 0.5))
-		rates = append(rates, []string{m.name, m.detail, fmt.Sprint(m.threads), rate, microseconds(m.Sample), r.shareOfPeak(operations, m.Sample*float64(m.threads))})
+		rate, coreSeconds := summary.Count(int(1/m.Sample+0.5)), m.Sample*float64(m.threads)
+		rates = append(rates, []string{m.name, m.detail, fmt.Sprint(m.threads), rate, microseconds(m.Sample), r.shareOfPeak(operations, coreSeconds), r.busy(multiplies, coreSeconds)})
 		if m.name == "latency" && m.threads > 1 {
 			continue
 		}
-		rows := [][]string{{"layer", m.name, "core µs", "of time", "of peak"}}
+		rows := [][]string{{"layer", m.name, "core µs", "of time", "of peak", "busy"}}
 		for _, step := range m.Steps {
 			share := fmt.Sprintf("%.1f%%", 100*step.Sample/total)
-			rows = append(rows, []string{step.Layer, step.What, microseconds(step.Sample), share, r.shareOfPeak(step.Operations, step.Sample)})
+			rows = append(rows, []string{step.Layer, step.What, microseconds(step.Sample), share, r.shareOfPeak(step.Operations, step.Sample), r.busy(step.Multiplies, step.Sample)})
 		}
 		details += "\n" + summary.Align(rows, 2)
 	}
-	return text + summary.Align(rates, 2) + r.estimates() + details + "\nShares count the operations of direct convolution, so Winograd, bf16 and int8 can pass 100% of the float32 peak.\n"
+	return text + summary.Align(rates, 2) + r.estimates() + details + legend
 }
+
+const legend = `
+"of peak" counts the operations of direct convolution, so Winograd, bf16 and int8 can pass 100% of the float32 peak.
+"busy" counts the instructions that the multiply-add units really ran.
+`
 
 // estimates sets the replayed times beside those that this machine's cores really took.
 func (r *Result) estimates() string {

@@ -14,6 +14,7 @@ import (
 type StepTiming struct {
 	Layer, What string
 	Operations  int
+	Multiplies  int
 	Sample      float64
 }
 
@@ -67,7 +68,11 @@ func (s Subject) profile(r runner) Timing {
 		if i < 0 {
 			i, timing.Steps = len(timing.Steps), append(timing.Steps, StepTiming{Layer: step.Layer, What: step.What})
 		}
-		timing.Steps[i].Operations += int(float64(step.Operations) * math.Pow(share, float64(step.Growth)))
+		atLength := math.Pow(share, float64(step.Growth))
+		timing.Steps[i].Operations += int(float64(step.Operations) * atLength)
+		if spent[step].Load() != 0 { // a step or its fine one ran
+			timing.Steps[i].Multiplies += int(float64(step.Multiplies) * atLength)
+		}
 		timing.Steps[i].Sample += time.Duration(max(1, spent[step].Load())).Seconds() / float64(calls*r.samples)
 	})
 	return timing
