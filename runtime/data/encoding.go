@@ -75,6 +75,14 @@ type InputScaling struct {
 	Std  []float64 `json:"std,omitempty"`
 }
 
+// InputStd returns the std of each of the first input's channels, or nil if there is none on record.
+func (e *Encoding) InputStd() []float64 {
+	if e.InputScaling == nil {
+		return nil
+	}
+	return e.InputScaling.Std
+}
+
 // NewEncoding returns the encoding of a network that has not been trained.
 func NewEncoding(o Options) *Encoding {
 	if o.ByteRange == nil && o.ScalesBytes {

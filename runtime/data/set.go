@@ -20,6 +20,7 @@ type Set struct {
 	Encoding    *Encoding
 	Fingerprint string   // changes if the samples or their targets do
 	Notes       []string // what the user should be told, such as rows left out
+	Blurred     error    // says which input varies too little for float32 to show, if one does
 
 	kind         Kind                // of this data, which need not be what the weights were trained on
 	wasTrained   bool                // the encoding came with trained weights

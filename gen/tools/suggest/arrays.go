@@ -68,6 +68,9 @@ func studyPair(r Request, pair *arrays.Pair, base *spec.Network) (*problem, erro
 	if err := arrays.CheckShape(stored, e); err != nil {
 		return nil, err
 	}
+	if err := pair.X.CheckPrecision(e); err != nil {
+		return nil, err
+	}
 	s.geometry = e.Geometry()
 	const mostListed = 1024
 	if len(p.input.Shape) == 1 && size > mostListed {

@@ -47,6 +47,9 @@ func studySequences(r Request, pair *arrays.Pair, x *arrays.Sequences) (*problem
 			moments[channel].Add(v)
 		}
 	}
+	if err := x.CheckPrecision(nil); err != nil {
+		return nil, err
+	}
 	p.summary = fmt.Sprintf("%d sequences of up to %d steps", p.samples, x.Positions)
 	if most := moments[0].High; axes == 1 && !pair.X.IsFloat() && moments[0].Low >= 0 && most < mostTokens {
 		p.input.Shape, p.input.Tokens = spec.Shape{x.Positions}, int(most)+1

@@ -55,13 +55,18 @@ func (in *inputs) close() (err error) {
 	return err
 }
 
+// atPorts returns the arrays in the places of their ports. A lone array comes without one for its lengths.
+func (in *inputs) atPorts(ports []data.Port) []*Array {
+	if giver := data.LengthsInput(ports); len(in.arrays) == 1 && len(ports) == 2 && giver >= 0 && ports[giver].OnlyLengths() {
+		return slices.Insert(slices.Clone(in.arrays), giver, nil)
+	}
+	return in.arrays
+}
+
 // records checks an array for each port, and returns their samples.
 func (in *inputs) records(e *data.Encoding) (*data.Records, error) {
-	arrays, giver := in.arrays, data.LengthsInput(e.Inputs)
+	arrays, giver := in.atPorts(e.Inputs), data.LengthsInput(e.Inputs)
 	padded := giver >= 0 && e.Inputs[giver].OnlyLengths()
-	if len(arrays) == 1 && len(e.Inputs) == 2 && padded {
-		arrays = slices.Insert(slices.Clone(arrays), giver, nil)
-	}
 	if len(arrays) != len(e.Inputs) {
 		return nil, e.NeedsEveryInput()
 	}

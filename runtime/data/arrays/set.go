@@ -95,7 +95,7 @@ func (p *Pair) fillOneInput(set *data.Set, e *data.Encoding) error {
 	if err != nil {
 		return err
 	}
-	set.Len = p.X.Shape[0]
+	set.Len, set.Blurred = p.X.Shape[0], within(p.path, p.X.CheckPrecision(e))
 	set.Samples = samples{inputs, spool.Records{Bytes: p.X.bytes, Size: len(p.X.bytes) / set.Len}, p}
 	if !e.Trained() {
 		p.record(set.Encoding, inputs.levels)
@@ -112,7 +112,7 @@ func (p *Pair) fillPorts(set *data.Set, _ *data.Encoding) error {
 		return fmt.Errorf("there are %d inputs, but the targets' shape is %v", records.Samples, p.Y.Shape)
 	}
 	set.Len, set.Samples = records.Samples, samples{records, spool.Records{Bytes: p.Y.bytes, Size: len(p.Y.bytes) / records.Samples}, p}
-	p.Lengths = records.Lengths
+	p.Lengths, set.Blurred = records.Lengths, within(p.path, p.inputs.checkPrecision(set.Encoding, records))
 	return nil
 }
 

@@ -81,7 +81,11 @@ func Training(path string, o data.Options) (*data.Set, error) {
 
 // TrainingFrom is Training for a run that starts with an encoding, as data.Inherit gives one.
 func TrainingFrom(path string, e *data.Encoding, o data.Options) (*data.Set, error) {
-	return open(path, data.Training, e, o)
+	set, err := open(path, data.Training, e, o)
+	if err == nil && set.Blurred != nil {
+		return nil, errors.Join(set.Blurred, set.Close())
+	}
+	return set, err
 }
 
 // Test opens the test part of the data at path, or all of it if there is none,
@@ -110,10 +114,16 @@ func Calibration(path string, e *data.Encoding, o data.Options) (*data.Set, erro
 func openFitted(path string, part data.Part, e *data.Encoding, o data.Options) (*data.Set, error) {
 	o.Scale, o.ScaleTargets, o.Augment = new(false), new(false), data.Augment{}
 	set, err := open(path, part, e, o)
-	if err == nil && !e.Trained() {
+	if err != nil {
+		return nil, err
+	}
+	if !e.Trained() {
 		set.Fit(nil, o)
 	}
-	return set, err
+	if set.Blurred != nil { // the score is still that of the answers which these weights give
+		set.Notes = append(set.Notes, set.Blurred.Error())
+	}
+	return set, nil
 }
 
 func open(path string, part data.Part, e *data.Encoding, o data.Options) (*data.Set, error) {
