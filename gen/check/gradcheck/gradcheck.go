@@ -23,6 +23,8 @@ type Options struct {
 	Seed    uint64
 	ISA     string // "" for $KILN_ISA, or the best
 	Fault   string // a layer whose backward pass is made 1% wrong, to try the check itself
+
+	untuned bool
 }
 
 // points is how many batches a tensor gets before it is called wrong, and again how many at
@@ -38,7 +40,8 @@ func Check(net *spec.Network, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.ISA = isa
+	// As in training, the first weights decide on the kernels: also for random weights, and for parts of the network.
+	options.ISA, options.untuned = isa, options.Weights != nil && !engine.AllowsTuning(parameters.Only(net, options.Weights))
 	if options.Fault != "" && !hasLayer(net, options.Fault) {
 		return nil, fmt.Errorf("%s has no layer named %q to plant a fault in", net.Name, options.Fault)
 	}
@@ -67,7 +70,7 @@ func buildAndCompare(net *spec.Network, options Options, effort float64) (*Repor
 	if options.Weights != nil {
 		options.Weights = parameters.Only(net, options.Weights)
 	}
-	index, err := builder.Add(net, compiler.Options{Mode: compiler.Gradients, ISAs: []string{options.ISA}, Here: true, Fault: options.Fault})
+	index, err := builder.Add(net, compiler.Options{Mode: compiler.Gradients, ISAs: []string{options.ISA}, Here: !options.untuned, Fault: options.Fault})
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +118,7 @@ func compare(net *spec.Network, options Options, effort float64, run kernels) (*
 		}
 		point := pointOf(net, seed)
 		result, err := run(trial.Job{
-			Mode: trial.Gradients, Options: engine.Options{ISA: options.ISA},
+			Mode: trial.Gradients, Options: engine.Options{ISA: options.ISA, Untuned: options.untuned},
 			Weights: tensors, Batches: []trial.Batch{point.Batch()}, Seed: seed, Masks: Dropouts(net),
 		})
 		if err != nil {
