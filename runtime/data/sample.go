@@ -5,7 +5,7 @@ type Sample struct {
 	Name    string    // where it came from: a file, a line or an index
 	Values  []float32 // encoded for the network
 	Size    int       // the place among the encoding's Sizes of the one that it has
-	Unusual []string  // a table's columns in which it is unlike the training rows
+	Unusual []string  // a table's columns in which it is unlike the training rows, or what a sound lacks
 	Kept    *Cells    // nil unless some were asked for
 	Err     error
 

@@ -24,7 +24,8 @@ type Prediction struct {
 	Shares []float32 // of the positions, for each class or label
 
 	// Unusual names a table's columns in which the row is unlike any that training
-	// saw: far out of range, of a new category, or missing. Trust the answer less.
+	// saw: far out of range, of a new category, or missing. For a sound it may hold
+	// "sample rate" and "silence". Trust the answer less.
 	Unusual []string
 
 	Truncated bool // a text was longer than the network takes, and its end was left out

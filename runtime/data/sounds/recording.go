@@ -69,13 +69,19 @@ func Read(r io.Reader, e *data.Encoding, limits data.Limits) (data.Sample, error
 	return Sample(recording, e)
 }
 
-// Sample returns a recording's spectrogram, and says if its rate is too low to fill it.
+// Sample returns a recording's spectrogram, and says if its rate is too low to fill it, or if it is silent.
 func Sample(r Recording, e *data.Encoding) (data.Sample, error) {
 	sample := data.Sample{Values: make([]float32, e.Size())}
 	if r.Lacks(e.Sound) {
 		sample.Unusual = []string{"sample rate"}
 	}
-	return sample, Encode(sample.Values, r, e)
+	if err := Encode(sample.Values, r, e); err != nil {
+		return data.Sample{}, err
+	}
+	if slices.Max(sample.Values) == 0 { // any sound, however quiet, peaks at 1
+		sample.Unusual = append(sample.Unusual, "silence")
+	}
+	return sample, nil
 }
 
 // Memory bounds what Read holds for a file, judging by its header.

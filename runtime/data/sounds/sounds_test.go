@@ -136,10 +136,26 @@ func TestASpectrogramShowsTheSoundAndNotItsRecording(t *testing.T) {
 			}
 		}
 	}
-	if got, err := Sample(chirp(4000, 0, 0, 0, 1), spoken); err != nil || got.Unusual == nil {
+	if got, err := Sample(chirp(4000, 0, 0, 0, 1), spoken); err != nil || !slices.Equal(got.Unusual, []string{"sample rate"}) {
 		t.Errorf("a rate that is too low gives %v, %v", got.Unusual, err)
 	}
 	if got, err := Sample(Recording{[]float32{0}, 1, 8000}, spoken); err != nil || slices.Max(got.Values) != 0 {
 		t.Errorf("silence gives %v, %v", got.Values, err)
+	}
+}
+
+func TestSilenceIsUnusual(t *testing.T) {
+	for name, c := range map[string]struct {
+		sound Recording
+		want  []string
+	}{
+		"zeros":         {Recording{make([]float32, 8000), 1, 8000}, []string{"silence"}},
+		"offsets":       {Recording{slices.Repeat([]float32{0.1, -0.3}, 7001), 2, 16000}, []string{"silence"}},
+		"at a low rate": {Recording{make([]float32, 4000), 1, 4000}, []string{"sample rate", "silence"}},
+		"very quiet":    {chirp(8000, 1, 1, 0, 1e-6), nil},
+	} {
+		if got, err := Sample(c.sound, spoken); err != nil || !slices.Equal(got.Unusual, c.want) {
+			t.Errorf("%s: %q, %v; want %q", name, got.Unusual, err, c.want)
+		}
 	}
 }
