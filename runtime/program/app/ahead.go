@@ -69,11 +69,13 @@ func (r *reader) pass(ctx context.Context, in input, file chan<- *parcel) {
 	isStream := in.name == standardInput // of which each shard has its own
 	count, p := 0, parcels.Get().(*parcel)
 	err := r.read(&in, func(sample data.Sample) (err error) {
-		if count++; !in.shard.Holds(count - 1) {
-			return nil
-		}
-		if sample.Kept = cmp.Or(sample.Kept, in.kept); r.limits.Keep.Any() && sample.Kept == nil {
+		isOwn := in.shard.Holds(count)
+		// A table gives a blank for another shard's row. Any other sample shows every shard at once that this is no table.
+		if sample.Kept = cmp.Or(sample.Kept, in.kept); r.limits.Keep.Any() && sample.Kept == nil && (isOwn || sample.Name != "") {
 			return fmt.Errorf("%s: this is not a table, so it has no columns to keep", in.name)
+		}
+		if count++; !isOwn {
+			return nil
 		}
 		if p.add(sample) {
 			err, p = send(ctx, file, p), parcels.Get().(*parcel)

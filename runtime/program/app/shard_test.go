@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"kiln/runtime/data/datatest"
 )
 
 // complaint returns the standard error of a predict command, and its status.
@@ -33,6 +35,21 @@ func TestANegativeValueGetsItsFlagsOwnMessage(t *testing.T) {
 	}
 }
 
+// reporters returns those of three shards that complain.
+func reporters(t *testing.T, bundle Bundle, stdin, args string) (shards []int) {
+	t.Helper()
+	for i := range 3 {
+		message, status := complaint(bundle, stdin, fmt.Sprintf("--shard %d/3 %s", i, args))
+		if message != "" {
+			shards = append(shards, i)
+		}
+		if (message != "") != (status == 1) {
+			t.Errorf("%s: shard %d has status %d and says %q", args, i, status, message)
+		}
+	}
+	return shards
+}
+
 func TestWhichShardsReportAFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFiles(t, map[string]string{
@@ -46,17 +63,28 @@ func TestWhichShardsReportAFile(t *testing.T) {
 		"--allow-drift broken.csv":    {0, 1, 2}, // each has lost rows
 		"-":                           {0, 1, 2}, // each has its own
 	} {
-		var got []int
-		for i := range 3 {
-			message, status := complaint(prices(t), "", fmt.Sprintf("--shard %d/3 %s", i, args))
-			if message != "" {
-				got = append(got, i)
-			}
-			if (message != "") != (status == 1) {
-				t.Errorf("%s: shard %d has status %d and says %q", args, i, status, message)
-			}
+		if got := reporters(t, prices(t), "", args); !slices.Equal(got, want) {
+			t.Errorf("%s is reported by shards %v, want %v", args, got, want)
 		}
-		if !slices.Equal(got, want) {
+	}
+}
+
+func TestOneShardReportsThatAFileHasNoColumnsToKeep(t *testing.T) {
+	t.Chdir(t.TempDir())
+	objects := strings.Repeat(`{"input": [[[1]], [[0]], [[0]]]}`, 4)
+	writeFiles(t, map[string]string{
+		"four.npy":  string(datatest.Npy(t, "|u1", []int{4, 3, 1, 1}, make([]uint8, 12))),
+		"four.json": objects, "red.png": picture(1, 255, 0, 0), "list.csv": "id,file\np,red.png\n",
+	})
+	for args, want := range map[string][]int{
+		"--keep-all four.npy":          {0},
+		"--keep id four.json":          {0},
+		"--keep-all list.csv four.npy": {1},
+		"--keep-all list.csv red.png":  {1},
+		"--keep-all list.csv":          nil,
+		"--keep-all -":                 {0, 1, 2}, // each has its own
+	} {
+		if got := reporters(t, colours(t), objects, args); !slices.Equal(got, want) {
 			t.Errorf("%s is reported by shards %v, want %v", args, got, want)
 		}
 	}
