@@ -47,9 +47,16 @@ func (f *function) Advance(n int, home operand.Op) {
 }
 
 func (f *function) Index(from, count operand.Op, bytes int, to operand.Op) {
-	f.IMUL3Q(immediate(bytes), count, scratch)
-	f.ADDQ(from, scratch)
-	f.MOVQ(scratch, to)
+	switch {
+	case !f.InRegister(to):
+		f.Index(from, count, bytes, scratch)
+		f.MOVQ(scratch, to)
+	case bytes == wordBytes && f.InRegister(from) && f.InRegister(count):
+		f.LEAQ(operand.Mem{Base: from.(reg.Register), Index: count.(reg.Register), Scale: wordBytes}, to)
+	default:
+		f.IMUL3Q(immediate(bytes), count, to)
+		f.ADDQ(from, to)
+	}
 }
 
 func (f *function) Mark(label string) { f.Label(label) }

@@ -13,7 +13,7 @@ type instr = regalloc.Instr
 func allocateVectors(p *vec.Program) *regalloc.Allocation {
 	code := regalloc.NewCode(p)
 	for _, in := range code.Instrs {
-		if in.Op == vec.Store && in.Imm > 0 && !p.ISA.EVEX {
+		if (in.Op == vec.Store && in.Imm > 0 || in.Op == vec.StoreFlags) && !p.ISA.EVEX {
 			in.Dst = code.NewValue() // holds the mask
 		}
 	}
@@ -77,7 +77,7 @@ func embedLoads(set target.Set, c *regalloc.Code) {
 			}
 		}
 		switch {
-		case in.Op == vec.Store || in.Op == vec.Begin || in.Op == vec.End:
+		case in.Op == vec.Store || in.Op == vec.StoreFlags || in.Op == vec.Begin || in.Op == vec.End:
 			fence = i
 		case embeddable(set, in) && reads[in.Dst]+writes[in.Dst] == 2:
 			loadAt[in.Dst] = i + 1

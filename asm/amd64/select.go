@@ -67,6 +67,8 @@ func (f *function) Instruction(in *instr) {
 		f.load(in, dst)
 	case vec.Store:
 		f.store(in, a, dst)
+	case vec.StoreFlags:
+		f.storeFlags(in, a, b, dst)
 	case vec.Prefetch:
 		f.prefetch(in)
 	case vec.Move:

@@ -99,5 +99,10 @@ func (w *Walker[H]) Address(in *regalloc.Instr) (base H, displacement int) {
 	return w.frame.Scratch, displacement
 }
 
+// InRegister reports whether an instruction reaches memory without the scratch register.
+func (w *Walker[H]) InRegister(in *regalloc.Instr) bool {
+	return w.emit.InRegister(w.frame.Pointers[w.stepping.Base[in.At]])
+}
+
 // ScratchChanged notes that an instruction has put something of its own in the scratch register.
 func (w *Walker[H]) ScratchChanged() { w.inScratch = none }

@@ -14,7 +14,7 @@ func doneLabel(begin int) string { return fmt.Sprintf("done%d", begin) }
 func (w *Walker[H]) loop(in *regalloc.Instr) {
 	if in.Op == vec.Begin {
 		w.open = append(w.open, in.At)
-		w.beginLoop(in.At, in.Loop)
+		w.beginLoop(in)
 	} else {
 		w.endLoop(w.open[len(w.open)-1], in.Loop)
 		w.open = w.open[:len(w.open)-1]
@@ -22,7 +22,8 @@ func (w *Walker[H]) loop(in *regalloc.Instr) {
 	w.ScratchChanged()
 }
 
-func (w *Walker[H]) beginLoop(begin int, loop vec.Loop) {
+func (w *Walker[H]) beginLoop(in *regalloc.Instr) {
+	begin, loop := in.At, in.Loop
 	switch loop.Kind {
 	case vec.Counted:
 		w.startPointers(begin)
@@ -40,6 +41,8 @@ func (w *Walker[H]) beginLoop(begin int, loop vec.Loop) {
 		}
 		w.emit.Mark(loopLabel(begin))
 		w.emit.NeedSamples(w.frame.SamplesDone, loop.Count, doneLabel(begin))
+	case vec.Flagged:
+		w.beginFlagged(in)
 	}
 }
 
@@ -59,7 +62,10 @@ func (w *Walker[H]) startPointersAt(begin int, first H) {
 }
 
 func (w *Walker[H]) endLoop(begin int, loop vec.Loop) {
-	if loop.Kind == vec.Part {
+	if loop.Kind == vec.Flagged {
+		w.emit.(FlagEmitter[H]).NextFlag(w.frame.Counters[begin], loopLabel(begin))
+	}
+	if loop.Kind == vec.Part || loop.Kind == vec.Flagged {
 		w.emit.Mark(doneLabel(begin))
 		return
 	}

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"slices"
 
 	"kiln/asm/target"
@@ -20,7 +21,9 @@ type Conv struct {
 	// FastInner takes Winograd's fast inner product, with the Results of BalancedWeights and DepthFactors.
 	FastInner bool
 	Factors   View
-	packed    bool // In is the Result of a PackRows
+	packed    bool     // In is the Result of a PackRows
+	Skipping  Skipping // needs OneMatrix
+	Wide      bool     // Weights is the Result of WidePanels, for that Skipping
 	Epilogue  Epilogue
 }
 
@@ -37,6 +40,17 @@ func (c Conv) product(y, x Axis) product {
 	}
 	if c.FastInner {
 		p.packing = &packing{}
+	}
+	if c.Skipping.on() {
+		p.skipping = &skipping{Skipping: c.Skipping}
+		if x.Count > 1 {
+			p.skipping.pairAxis = 2
+		} else if y.Count > 1 {
+			p.skipping.pairAxis = 1
+		}
+	}
+	if step := c.Weights.Stride[2]; c.Wide {
+		p.b.depth, p.skipping.panelStep = [3]int{x.Taps * c.Channels * step, c.Channels * step, step}, c.Weights.Stride[1]
 	}
 	return p
 }
@@ -56,15 +70,18 @@ func (c Conv) Traits() Traits {
 	if y := c.Axes[0]; len(y) == 1 && y[0].Step == 1 && y[0].Repeat <= 1 {
 		t.Sliding = c
 	}
-	if c.OneMatrix() {
+	if c.OneMatrix() && !c.Wide {
 		t.Grain = [2]int{1, 1}
 	}
-	if c.Dot == vec.DotBF16 {
+	switch {
+	case c.Dot == vec.DotBF16:
 		t.Algorithm = "bf16"
-	} else if c.Dot != 0 {
+	case c.Dot != 0:
 		t.Algorithm = "int8"
-	} else if c.FastInner {
+	case c.FastInner:
 		t.Algorithm = fastInnerName
+	case c.Skipping.on():
+		t.Algorithm = skipZerosName
 	}
 	return t
 }
@@ -72,6 +89,9 @@ func (c Conv) Traits() Traits {
 // WeightUse implements Core.
 func (c Conv) WeightUse(set target.Set) WeightUse {
 	words := c.Weights.panelWords(set, c.Groups*c.Filters)
+	if c.Wide {
+		words = c.depth() * set.Padded(c.Filters)
+	}
 	return WeightUse{Words: words, Rows: c.Positions([2]int{1, 1}), TaskWords: words, Divisible: true}
 }
 
@@ -82,6 +102,9 @@ func (c Conv) Split(set target.Set, parts int) Schedule {
 		if c.FastInner && !c.packed { // each part packs all the rows
 			parts = min(parts, 2)
 		}
+		if c.Skipping.on() { // each part flags all the rows
+			parts = min(parts, ceilDiv(set.Vectors(c.Filters), vectorsPerFlagging))
+		}
 		return Schedule{Parts: parts, ByChannel: true}
 	}
 	return Schedule{Parts: min(parts, use.Rows/rowsPerPart)}
@@ -89,6 +112,9 @@ func (c Conv) Split(set target.Set, parts int) Schedule {
 
 // rowsPerPart pay for a part's own pass over the weights.
 const rowsPerPart = 24
+
+// vectorsPerFlagging of filters pay for finding the zeros of a row.
+const vectorsPerFlagging = 12
 
 // Slide implements Sliding.
 func (c Conv) Slide() (origin, stride, span int) {
@@ -122,6 +148,7 @@ func (c Conv) Cycles(set target.Set, microbatch int) (total float64) {
 func (c Conv) generate(g *generator) {
 	// The subgrids of a row are done together, since they write neighbouring memory.
 	space, grain := whole([4]int{2: c.Axes[1][0].Count, 3: g.width(c.Epilogue, c.Groups*c.Filters)}), [4]int{1, 1, 8, g.filterGrain(c.Window)}
+	grain[3] = cmp.Or(c.Skipping.Panel, grain[3])
 	if c.wholeRows(g) {
 		grain[2], g.schedule.Grid[2] = space[2].size, 0
 	}
@@ -169,6 +196,9 @@ func (c Conv) rows(g *generator, subgrids []Axis, r region, repeat vec.Index) {
 			columns = 0
 		}
 		size := [4]int{1: rows, 2: columns}
+		if c.Skipping.on() { // it has blocks of its own
+			size = [4]int{}
+		}
 		g.blocks(r, size, func(band region) {
 			g.Prefetching(c.sweptStreams(g, ahead(band, r, size, 1)), 0, func() {
 				for _, y := range subgrids {
@@ -257,6 +287,8 @@ func (c Conv) subgrid(g *generator, y, x Axis, r region, repeat [2]vec.Index, pa
 		}
 		if c.FastInner {
 			c.locateFast(g, &p, y, x)
+		} else if c.Skipping.on() {
+			c.locateSkipping(g, &p, y, x)
 		}
 		g.multiply(p, r, func(cells []cell) { g.finish(c.Epilogue, placed(cells)) })
 	})
@@ -270,10 +302,23 @@ func (c Conv) locateFast(g *generator, p *product, y, x Axis) {
 		p.scales.base, p.crosses.base = p.a.base.Plus(c.Channels), p.a.base.Plus(c.Channels+1)
 		return
 	}
-	p.packing = &packing{factors: g.at(c.Factors, point{}), fetch: func(block region) []vec.Stream {
+	p.packing = &packing{factors: g.at(c.Factors, point{}), fetch: c.fetchRows(g, y, x)}
+}
+
+// locateSkipping tells a product that skips zeros what to fetch, and where any wide panels are.
+func (c Conv) locateSkipping(g *generator, p *product, y, x Axis) {
+	p.skipping.fetch = c.fetchRows(g, y, x)
+	if c.Wide {
+		p.b.base = g.at(c.Weights, point{})
+	}
+}
+
+// fetchRows returns a function that covers the input of a block of outputs.
+func (c Conv) fetchRows(g *generator, y, x Axis) func(block region) []vec.Stream {
+	return func(block region) []vec.Stream {
 		block[3] = span{size: c.Channels}
 		return g.inputStreams(c.In, y, x, block)
-	}}
+	}
 }
 
 // weightStream returns a product's stream.
@@ -281,6 +326,8 @@ func (c Conv) weightStream(g *generator, y, x Axis, r region) int {
 	const fewRows = 4 // wait for the weights in any case, and the processor fetches those best by itself
 	switch {
 	case !c.Weights.Far || r[0].size*r[1].size*r[2].size <= fewRows:
+	case c.Skipping.on():
+		return nextPanel
 	case x.Repeat > 1:
 		return c.Weights.Stride[1] // the next repeat's
 	case c.Weights.Stride[3]*2*g.Lanes < g.L2Words && (y.TapStep == 1 || y.Taps == 1) && y.Repeat <= 1:

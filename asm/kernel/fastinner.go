@@ -75,6 +75,9 @@ func (p product) packedBlock(set target.Set, size [4]int) [4]int {
 
 // estimate returns the cycles of a whole product.
 func (p product) estimate(set target.Set, size [4]int) float64 {
+	if p.skipping != nil {
+		return p.skippingCycles(set, size)
+	}
 	if p.packing == nil {
 		_, cycles := p.bestTile(set, size)
 		return cycles

@@ -116,10 +116,15 @@ func familiesOf(set target.Set) []family {
 		return bfloat16Families
 	case set.VNNI, set.SDOT:
 		return integerFamilies
-	case set.AddsPerCycle > 0:
-		return slices.Concat(floatFamilies, integerFamilies, fastInnerFamilies)
 	}
-	return slices.Concat(floatFamilies, integerFamilies)
+	families := slices.Concat(floatFamilies, integerFamilies)
+	if set.AddsPerCycle > 0 {
+		families = append(families, fastInnerFamilies...)
+	}
+	if set.HasFlags() {
+		families = append(families, skippingFamilies...)
+	}
+	return families
 }
 
 // TestKernels holds every family against plain float64 loops, with each buffer

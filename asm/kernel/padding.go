@@ -19,7 +19,7 @@ type padding struct {
 func (c Conv) skippedPadding(y, x Axis) *padding {
 	const fewestChannels, mostTaps, mostLive = 32, 9, 0.92
 	p := &padding{[2]Axis{y, x}, c.ZeroOutside}
-	if c.ZeroOutside == [2]int{} || c.Channels < fewestChannels || y.Taps*x.Taps > mostTaps || p.liveShare() > mostLive {
+	if c.ZeroOutside == [2]int{} || c.Skipping.on() || c.Channels < fewestChannels || y.Taps*x.Taps > mostTaps || p.liveShare() > mostLive {
 		return nil
 	}
 	return p

@@ -36,7 +36,7 @@ func (w Window) paired(set target.Set, in View, y, x Axis) (pairs Axis, ok bool)
 }
 
 func (c Conv) paired(set target.Set, y, x Axis) (Axis, bool) {
-	if c.Epilogue.splitsWords(set) || c.FastInner {
+	if c.Epilogue.splitsWords(set) || c.FastInner || c.Skipping.on() {
 		return x, false
 	}
 	return c.Window.paired(set, c.In, y, x)

@@ -34,6 +34,8 @@ type product struct {
 	// upcoming, if set, returns the memory to fetch during a block. The other is the one due when that arrives.
 	upcoming func(block, later region) []vec.Stream
 
+	skipping *skipping // if set, products with the zeros of a are left out
+
 	// These are for the fast inner product.
 	packing         *packing // if set, the rows have yet to be packed
 	thirds          thirds   // if set, they are packed, and this is their depth
@@ -79,7 +81,9 @@ var noDepth = [3]int{1, 0, 0}
 
 // multiply computes a region of the result, a register tile at a time.
 func (g *generator) multiply(p product, r region, finish func([]cell)) {
-	if t := g.tileFor(p, r.size()); t.vectors > 0 { // an empty region has no tile
+	if p.skipping != nil {
+		g.skipAndMultiply(p, r, finish)
+	} else if t := g.tileFor(p, r.size()); t.vectors > 0 { // an empty region has no tile
 		g.multiplyWith(t, p, r, finish)
 	}
 }
@@ -166,10 +170,15 @@ func (g *generator) multiplyTile(t tile, p product, panel, block region) []cell 
 	} else if p.thirds > 0 {
 		g.unscale(p, cells)
 	}
-	for i := range cells { // if the epilogue needs to spill, let it be these copies
+	return append(g.copied(cells), stacked.cells()...)
+}
+
+// copied gives cells copies of their sums. If the epilogue needs to spill, let it be those.
+func (g *generator) copied(cells []cell) []cell {
+	for i := range cells {
 		cells[i].value = g.Do(vec.Move, cells[i].value)
 	}
-	return append(cells, stacked.cells()...)
+	return cells
 }
 
 func (g *generator) throughDepth(p product, unroll [3]int, body func(region)) {

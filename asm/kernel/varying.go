@@ -4,7 +4,7 @@ package kernel
 func (c Conv) samples(g *generator, r region, body func(region)) {
 	dense := c.Groups <= 1 && c.Within[1] == 0 && !c.Depthwise && c.Positions([2]int{1, 1}) == 1
 	switch {
-	case dense && g.schedule.Varying:
+	case dense && g.schedule.Varying && !c.Skipping.on():
 		c.samplesByPanel(g, r, body)
 	case dense && g.schedule.AnyCount && g.Assembly && c.WeightUse(g.Set).Words > g.L1Words:
 		g.inGroups(r, halvings(g.schedule.Microbatch), body)

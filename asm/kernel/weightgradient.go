@@ -13,7 +13,10 @@ type WeightGradient struct {
 	// Accumulates says that the epilogue adds Result to a total, so that it may
 	// run once for each block of positions.
 	Accumulates bool
-	Epilogue    Epilogue
+	// Skipping needs OneMatrix of one position, and the most Samples that a call may bring.
+	Skipping Skipping
+	Samples  int
+	Epilogue Epilogue
 }
 
 func (w WeightGradient) product() (p product, size [4]int) {
@@ -21,6 +24,9 @@ func (w WeightGradient) product() (p product, size [4]int) {
 	p = product{depth: [3]int{0, y.Count, x.Count}, slide: 2}
 	p.a.depth, p.a.row, p.a.column = w.inputOf(w.In, y, x)
 	p.b.depth, p.b.column = [3]int(w.Delta.Stride[:3]), 1
+	if w.Skipping.on() {
+		p.skipping = &skipping{Skipping: w.Skipping, pairAxis: 2, samples: w.Samples}
+	}
 	return p, [4]int{y.Taps, x.Taps, w.Channels, w.Filters}
 }
 
@@ -31,7 +37,13 @@ func (w WeightGradient) Bind(_ [4]int, inputs []View, e Epilogue) Core {
 }
 
 // Traits implements Core.
-func (w WeightGradient) Traits() Traits { return Traits{WholeBatch: !w.Accumulates} }
+func (w WeightGradient) Traits() Traits {
+	t := Traits{WholeBatch: !w.Accumulates}
+	if w.Skipping.on() {
+		t.Algorithm = skipZerosName
+	}
+	return t
+}
 
 // WeightUse implements Core.
 func (w WeightGradient) WeightUse(target.Set) WeightUse {
@@ -46,6 +58,9 @@ func (w WeightGradient) Split(set target.Set, parts int) Schedule {
 		return Schedule{Parts: min(parts, mostCopies)}
 	}
 	filters := w.partFilters(set, parts)
+	if panel := w.Skipping.Panel; panel > 0 { // each part flags its channels, so those are cut first
+		filters = ceilDiv(w.partFilters(set, parts*fewestChannels/w.depth()), panel) * panel
+	}
 	rest := parts / ceilDiv(w.Filters, filters)
 	if rest < 2 || !w.OneMatrix() {
 		return Schedule{Parts: parts, ByChannel: true}
@@ -64,6 +79,9 @@ func (w WeightGradient) Split(set target.Set, parts int) Schedule {
 // Cycles implements Core.
 func (w WeightGradient) Cycles(set target.Set, _ int) float64 {
 	p, size := w.product()
+	if p.skipping != nil {
+		return p.skippingCycles(set, size) / float64(w.Samples)
+	}
 	if p.depth[1]*p.depth[2] >= manyPositions {
 		p.depth[0] = 1
 		_, cycles := p.bestTile(set, size)

@@ -2,6 +2,7 @@ package regalloc
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"kiln/asm/vec"
@@ -55,25 +56,30 @@ func variables(p *vec.Program, stepping vec.Pointers) (pointers, counters []*var
 	var open []int
 	turns := []float64{1}
 	for i := range p.Code {
-		switch in := &p.Code[i]; {
-		case in.Op == vec.Begin:
+		in := &p.Code[i]
+		if in.Accesses() {
+			pointers[stepping.Base[i]].weight += turns[len(turns)-1]
+		}
+		switch in.Op {
+		case vec.Begin:
 			count := 1.0
-			if in.Loop.Kind == vec.Counted {
+			if in.Loop.Kind == vec.Counted || in.Loop.Kind == vec.Flagged {
 				count = float64(in.Loop.Count)
 			}
 			open, turns = append(open, i), append(turns, turns[len(turns)-1]*count)
-		case in.Op == vec.End:
+		case vec.End:
 			begin, weight := open[len(open)-1], turns[len(turns)-1]
 			open, turns = open[:len(open)-1], turns[:len(turns)-1]
-			if in.Loop.Kind == vec.Counted {
+			switch in.Loop.Kind {
+			case vec.Counted:
 				counters = append(counters, &variable{begin: begin, end: i, weight: weight})
+			case vec.Flagged: // its flags must be in a register
+				counters = append(counters, &variable{begin: begin, end: i, weight: math.Inf(1)})
 			}
 			for _, id := range stepping.OfLoop[begin] {
 				v := pointers[id]
 				v.begin, v.end, v.weight = begin, i, v.weight+weight
 			}
-		case in.Accesses():
-			pointers[stepping.Base[i]].weight += turns[len(turns)-1]
 		}
 	}
 	return pointers, counters

@@ -34,6 +34,9 @@ var (
 // All lists the instruction sets, each architecture's fastest first.
 var All = []Set{AVX512BF16, AVX512VNNI, AVX512, AVXVNNI, AVX2, NEONDot, NEON, Generic}
 
+// HasFlags reports whether the set can turn a comparison into a bit for each lane, and run through those bits.
+func (s Set) HasFlags() bool { return s.Arch == "amd64" }
+
 // Vectors returns how many vectors hold n values.
 func (s Set) Vectors(n int) int { return (n + s.Lanes - 1) / s.Lanes }
 

@@ -5,12 +5,13 @@ type Op uint8
 
 // The operations.
 const (
-	Const     Op = iota // the bits Imm in every lane
-	Lane                // each lane's number, as a float
-	Load                // a vector; if Imm > 0, that many lanes and zeros after
-	Broadcast           // one word in every lane; if Imm > 0, that many words over and over
-	Store               // a; if Imm > 0, only that many lanes; if it is PastCache, straight to memory
-	Prefetch            // a cache line; if Imm is 1, to be written
+	Const      Op = iota // the bits Imm in every lane
+	Lane                 // each lane's number, as a float
+	Load                 // a vector; if Imm > 0, that many lanes and zeros after
+	Broadcast            // one word in every lane; if Imm > 0, that many words over and over
+	Store                // a; if Imm > 0, only that many lanes; if it is PastCache, straight to memory
+	StoreFlags           // a bit for each lane in which a is not b, Imm bytes past the address
+	Prefetch             // a cache line; if Imm is 1, to be written
 
 	Move
 	Add
@@ -80,7 +81,7 @@ var opNames = [...]string{
 	End: "End", DotSignedBytes: "DotSignedBytes", Selected: "Selected", DotAddShorts: "DotAddShorts",
 	SubInt: "SubInt", MulInt: "MulInt", MaxInt: "MaxInt", Xor: "Xor", ShiftRightSigned: "ShiftRightSigned",
 	AddShorts: "AddShorts", SubShorts: "SubShorts", MulShorts: "MulShorts", MaxShorts: "MaxShorts",
-	MaxBytes: "MaxBytes", MaxSignedBytes: "MaxSignedBytes",
+	MaxBytes: "MaxBytes", MaxSignedBytes: "MaxSignedBytes", StoreFlags: "StoreFlags",
 }
 
 func (op Op) String() string { return opNames[op] }
@@ -114,7 +115,9 @@ type Instr struct {
 }
 
 // Accesses reports whether the instruction uses its Address.
-func (in *Instr) Accesses() bool { return in.Op >= Load && in.Op <= Prefetch }
+func (in *Instr) Accesses() bool {
+	return in.Op >= Load && in.Op <= Prefetch || in.Op == Begin && in.Loop.Kind == Flagged
+}
 
 // LoopKind says what a loop counts.
 type LoopKind uint8
@@ -129,6 +132,9 @@ const (
 	// Samples runs through the kernel's samples, Count at a time, while that
 	// many are left. With Resume it starts where the loop before it stopped.
 	Samples
+	// Flagged runs once for each flag that is set at the Address of its Begin, with
+	// the counter at that flag's number. Count is only a guess at its turns.
+	Flagged
 )
 
 // Loop is the header of a loop.

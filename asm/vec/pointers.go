@@ -24,12 +24,8 @@ func (p *Program) Pointers() Pointers {
 	known := map[Pointer]int{}
 	var open []int
 	for i := range p.Code {
-		switch in := &p.Code[i]; {
-		case in.Op == Begin:
-			open = append(open, i)
-		case in.Op == End:
-			open = open[:len(open)-1]
-		case in.Accesses():
+		in := &p.Code[i]
+		if in.Accesses() {
 			base := in.Address.Arg
 			for depth, begin := range open {
 				pointer := Pointer{Parent: base, Step: int(in.Address.Offset.Steps[depth]), Begin: begin}
@@ -46,6 +42,12 @@ func (p *Program) Pointers() Pointers {
 				base = id
 			}
 			result.Base[i] = base
+		}
+		switch in.Op {
+		case Begin:
+			open = append(open, i)
+		case End:
+			open = open[:len(open)-1]
 		}
 	}
 	return result

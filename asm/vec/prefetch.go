@@ -104,10 +104,16 @@ func (b *Builder) interleave(code []Instr, streams []Stream, samples int) {
 			}
 		}
 		done += s.length
-		if s.code[0].Op == Begin {
-			b.interleaveLoop(s.code, shares, samples)
-		} else {
+		switch first := s.code[0]; {
+		case first.Op != Begin:
 			b.interleaveStraight(s.code, lines(shares))
+		case first.Loop.Kind == Flagged: // its turns are not known, so it cannot pace anything
+			for _, line := range lines(shares) {
+				b.PrefetchFirst(line)
+			}
+			b.program.Code = append(b.program.Code, s.code...)
+		default:
+			b.interleaveLoop(s.code, shares, samples)
 		}
 	}
 }

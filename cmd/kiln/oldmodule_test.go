@@ -6,7 +6,7 @@ import "testing"
 const oldCPU = `package cpu
 
 var X86 struct {
-	HasAVX2, HasFMA, HasAVX512F, HasAVX512DQ, HasAVX512BW, HasAVX512VL, HasAVX512VNNI, HasAVX512BF16 bool
+	HasAVX2, HasFMA, HasBMI1, HasAVX512F, HasAVX512DQ, HasAVX512BW, HasAVX512VL, HasAVX512VNNI, HasAVX512BF16 bool
 }
 
 var ARM64 struct{ HasASIMDDP bool }

@@ -30,7 +30,8 @@ func (o Options) Workers() int {
 // kernelSets lists the kernel sets, best first, and whether this processor runs each.
 func kernelSets() (names []string, present map[string]bool) {
 	x86 := &cpu.X86
-	avx2, avx512 := x86.HasAVX2 && x86.HasFMA, x86.HasAVX512F && x86.HasAVX512DQ && x86.HasAVX512BW && x86.HasAVX512VL
+	avx2 := x86.HasAVX2 && x86.HasFMA && x86.HasBMI1
+	avx512 := x86.HasBMI1 && x86.HasAVX512F && x86.HasAVX512DQ && x86.HasAVX512BW && x86.HasAVX512VL
 	neon := runtime.GOARCH == "arm64" // Go itself needs it there
 	return []string{"avx512bf16", "avx512vnni", "avx512", "avxvnni", "avx2", "neondot", "neon", "generic"}, map[string]bool{
 		"avx512bf16": avx512 && x86.HasAVX512VNNI && x86.HasAVX512BF16,

@@ -15,7 +15,7 @@ func pretend(t *testing.T, avx2 bool) {
 	}
 	actual := cpu.X86
 	t.Cleanup(func() { cpu.X86 = actual })
-	cpu.X86.HasAVX512F, cpu.X86.HasAVXVNNI, cpu.X86.HasAVX2, cpu.X86.HasFMA = false, false, avx2, true
+	cpu.X86.HasAVX512F, cpu.X86.HasAVXVNNI, cpu.X86.HasAVX2, cpu.X86.HasFMA, cpu.X86.HasBMI1 = false, false, avx2, true, true
 }
 
 func TestChoiceOfKernels(t *testing.T) {

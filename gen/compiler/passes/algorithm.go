@@ -33,7 +33,7 @@ func bestForm(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {
 	if form := bfloat16Form(p, op); form != nil {
 		inexact = append(inexact, form)
 	}
-	direct = orFastInner(p, rate, direct)
+	direct = orSkippingZeros(p, op, orFastInner(p, rate, direct))
 	if len(inexact) == 0 {
 		return direct
 	}
@@ -47,6 +47,14 @@ func bestForm(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {
 		return best
 	}
 	return direct
+}
+
+// derived returns the operation of a form in which a core makes a tensor.
+func derived(of *plan.Op, what string, to *plan.Tensor, core kernel.Core, inputs ...*plan.Tensor) *plan.Op {
+	return &plan.Op{
+		Layers: of.Layers[:1], What: []string{what}, Direction: of.Direction, Space: to.Size,
+		Core: core, Inputs: inputs, Stores: []plan.Write{{To: to, Value: kernel.Result}},
+	}
 }
 
 // formCycles estimates a form for one sample, with the time that its weights take to arrive at a rate.
@@ -80,6 +88,7 @@ func formCycles(p *plan.Program, rate float64, form []*plan.Op) (total float64) 
 // program would be in 8 bits, by the name of its layer.
 func Int8Gains(p *plan.Program) map[string]float64 {
 	const maxDepth = (1 << 31) / (255 * largestWeight) // of a sum that cannot overflow
+	expectZeros(p)
 	gains, rate := map[string]float64{}, weightRate(p)
 	for _, op := range p.Ops {
 		if _, ok := op.Core.(kernel.Conv); ok && op.Layers[0].Quantisable() && plan.Count(op.Inputs[1].Size)/op.Space[3] < maxDepth {

@@ -55,21 +55,15 @@ func withFastInner(p *plan.Program, form []*plan.Op) []*plan.Op {
 	weights := op.Inputs[1]
 	factors := &plan.Tensor{Name: weights.Name + " factors", Size: factorSize}
 	balanced := &plan.Tensor{Name: weights.Name + ", balanced", Size: weightSize, Layout: plan.Panels}
-	derive := func(what string, to *plan.Tensor, core kernel.Core, inputs ...*plan.Tensor) *plan.Op {
-		return &plan.Op{
-			Layers: op.Layers[:1], What: []string{what}, Direction: op.Direction, Space: to.Size,
-			Core: core, Inputs: inputs, Stores: []plan.Write{{To: to, Value: kernel.Result}},
-		}
-	}
 	form = append(slices.Clone(form[:len(form)-1]),
-		derive("balance weights", factors, kernel.DepthFactors{Balancing: balancing}, weights),
-		derive("balance weights", balanced, kernel.BalancedWeights{Balancing: balancing}, weights, factors))
+		derived(op, "balance weights", factors, kernel.DepthFactors{Balancing: balancing}, weights),
+		derived(op, "balance weights", balanced, kernel.BalancedWeights{Balancing: balancing}, weights, factors))
 	op.Inputs = []*plan.Tensor{op.Inputs[0], balanced, factors}
 	if core, direct := op.Core.(kernel.Conv); direct && packsFirst(p, core.Window, balanced) {
 		pack := kernel.PackRows{Window: core.Window}
 		packed := &plan.Tensor{Name: op.Inputs[0].Name + ", packed", Size: pack.Size()}
 		packed.Size[0] = op.Space[0]
-		form = append(form, derive("pack rows", packed, pack, op.Inputs[0], factors))
+		form = append(form, derived(op, "pack rows", packed, pack, op.Inputs[0], factors))
 		op.Core, op.Inputs = core.OnPackedRows(), []*plan.Tensor{packed, balanced}
 	}
 	return append(form, op)

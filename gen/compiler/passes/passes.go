@@ -19,6 +19,7 @@ var passes = []struct {
 	{"fuse", fuse},                   // before algorithms, whose costs count the epilogue
 	{"prune", prune},                 // fusing leaves stores that nothing reads
 	{"rescale", rescale},             // before algorithms, which derive other forms from the weights
+	{"zeros", expectZeros},           // after fuse, which shows what each ReLU is applied to
 	{"algorithms", chooseAlgorithms}, // adds conversions of inputs and weights
 	{"fuse", fuse},                   // moves those conversions into the kernels before them
 	{"prune", prune},

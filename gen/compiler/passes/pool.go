@@ -68,7 +68,7 @@ func pooledCore(core kernel.Core, block [2]int, space plan.Size) kernel.Core {
 	}
 	switch core := core.(type) {
 	case kernel.Conv:
-		if block == [2]int{2, 2} && core.Dot != vec.DotBF16 && !core.FastInner && cropped(&core.Window) {
+		if block == [2]int{2, 2} && core.Dot != vec.DotBF16 && !core.FastInner && core.Skipping == (kernel.Skipping{}) && cropped(&core.Window) {
 			return kernel.PooledConv{Conv: core}
 		}
 	case kernel.Winograd:

@@ -37,7 +37,7 @@ func expands(p *plan.Program, op, next *plan.Op) bool {
 	const fewestChannels = 96 // that pay for reading the first operation's input again
 	first, _ := op.Core.(kernel.Conv)
 	second, _ := next.Core.(kernel.Conv)
-	if !first.OneMatrix() || !second.Depthwise || len(op.Stores) != 1 || len(op.Sums)+len(next.Sums) > 0 {
+	if !first.OneMatrix() || first.Wide || !second.Depthwise || len(op.Stores) != 1 || len(op.Sums)+len(next.Sums) > 0 {
 		return false
 	}
 	image := next.Inputs[0]

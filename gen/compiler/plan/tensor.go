@@ -47,8 +47,9 @@ type Tensor struct {
 	PerWord int    // if above 1, so many channels of NHWC share a word
 	Zero    uint32 // the word that fills the halo
 
-	Positive bool // every value is known to be
-	Kept     bool // something outside the program reads or writes it
+	Positive bool    // every value is known to be
+	Zeros    float64 // the share of the values that is expected to be zero
+	Kept     bool    // something outside the program reads or writes it
 	// Sum says that tasks build it side by side, each in a copy of its own. The
 	// one operation that reads it gets the total and clears the copies.
 	Sum bool

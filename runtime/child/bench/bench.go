@@ -123,6 +123,20 @@ func (s Subject) samples(program *engine.Program, count int) []float32 {
 	return records
 }
 
+// batches returns a function that gives one batch after another. Kernels that skip zeros would
+// be flattered by a single sample: their branches would be learnt, and unused weights never read.
+func (s Subject) batches(program *engine.Program, size int) func() []float32 {
+	const fewestSamples = 16
+	count := (fewestSamples + size - 1) / size
+	all, next := slices.Collect(slices.Chunk(s.samples(program, count*size), size*program.InputSize)), 0
+	return func() []float32 {
+		if next++; next == count {
+			next = 0
+		}
+		return all[next]
+	}
+}
+
 func (s Subject) predicting(tensors weights.Tensors, samples, threads int, use func(runner)) error {
 	program := s.Predict[0]
 	predictor, err := engine.NewPredictor(s.Predict, tensors, engine.Options{Threads: threads})
@@ -130,8 +144,8 @@ func (s Subject) predicting(tensors weights.Tensors, samples, threads int, use f
 		return err
 	}
 	defer predictor.Close()
-	src, dst := s.samples(program, samples), make([]float32, samples*program.OutputSize)
-	use(runner{program, samples, func() { err = predictor.Forward(dst, src) }, predictor.Observe})
+	src, dst := s.batches(program, samples), make([]float32, samples*program.OutputSize)
+	use(runner{program, samples, func() { err = predictor.Forward(dst, src()) }, predictor.Observe})
 	return err
 }
 
@@ -150,9 +164,10 @@ func (s Subject) training(tensors weights.Tensors, threads int, use func(runner)
 	}
 	defer trainer.Close()
 	update := learn.Update{Samples: program.Samples, Rate: 1e-9}
-	var batch learn.Batch = randomBatch{s.samples(program, update.Samples)}
+	batch, inputs := new(randomBatch), s.batches(program, update.Samples)
 	step := func() {
 		update.Step++
+		batch.inputs = inputs()
 		trainer.Step(batch, update)
 	}
 	use(runner{program, update.Samples, step, trainer.Observe})
