@@ -4,14 +4,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"kiln/asm/target"
 	"kiln/gen/check/oracle"
 	"kiln/gen/check/randomspec"
 	"kiln/gen/compiler"
-	"kiln/gen/compiler/plan"
 	"kiln/runtime/child/trial"
 	"kiln/runtime/weights"
 	"kiln/spec"
@@ -41,8 +39,8 @@ func TestFastInnerProduct(t *testing.T) {
 	net.Train.Batch = 8
 	wantFastInner(t, net, compiler.Train)
 	subjects = append(subjects, subject{net, checkProperties})
-	if sets := slices.DeleteFunc(kernelSets(), func(isa string) bool { return !strings.HasPrefix(isa, "avx") }); len(sets) > 0 {
-		checkWith(t, subjects, compiler.Options{ISAs: sets, Here: true})
+	if slices.Contains(kernelSets(), target.AVX512.Name) {
+		checkWith(t, subjects, compiler.Options{ISAs: []string{target.AVX512.Name}, Here: true})
 	}
 }
 
@@ -67,13 +65,7 @@ func TestSparseWeightsTakePlainSums(t *testing.T) {
 
 func wantFastInner(t *testing.T, net *spec.Network, mode compiler.Mode) {
 	t.Helper()
-	program, err := compiler.Plan(net, target.AVX512.Tuned("zen"), compiler.Options{Mode: mode})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !slices.ContainsFunc(program.Ops, func(op *plan.Op) bool { return strings.Contains(op.Traits().Algorithm, "fast inner product") }) {
-		t.Errorf("%s does not take the fast inner product:\n%v", net.Name, program)
-	}
+	wantAlgorithm(t, net, target.AVX512.Tuned("zen"), mode, "fast inner product")
 }
 
 func (k kernels) predict(t *testing.T, tensors weights.Tensors, input []float32) []float32 {

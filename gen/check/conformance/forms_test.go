@@ -1,6 +1,26 @@
 package conformance
 
-import "testing"
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"kiln/asm/target"
+	"kiln/gen/compiler"
+	"kiln/gen/compiler/plan"
+	"kiln/spec"
+)
+
+func wantAlgorithm(t *testing.T, net *spec.Network, set target.Set, mode compiler.Mode, name string) {
+	t.Helper()
+	program, err := compiler.Plan(net, set, compiler.Options{Mode: mode})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(program.Ops, func(op *plan.Op) bool { return strings.Contains(op.Traits().Algorithm, name) }) {
+		t.Errorf("%s on %s has no layer with %q:\n%v", net.Name, set.Name, name, program)
+	}
+}
 
 // The compiler has forms of its own for these, which random graphs seldom reach.
 func TestSpecialForms(t *testing.T) {

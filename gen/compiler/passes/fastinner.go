@@ -13,6 +13,9 @@ const fewestFastTerms = 32
 // With fewer tiles or channels, Winograd's products wait for their operands, which are several times the layer's.
 const fewestFastTiles, fewestFastChannels = 96, 128
 
+// With fewer registers a tile loads too much for its arithmetic, and Zen 3 runs it more slowly than a plain one.
+const fewestFastRegisters = 32
+
 // fastInnerGain is the factor by which the fast inner product must beat the plain one, to pay for a second kernel.
 const fastInnerGain = 0.92
 
@@ -27,6 +30,9 @@ func orFastInner(p *plan.Program, rate float64, form []*plan.Op) []*plan.Op {
 
 // withFastInner returns nil for a form that cannot have it.
 func withFastInner(p *plan.Program, form []*plan.Op) []*plan.Op {
+	if p.ISA.AddsPerCycle == 0 || p.ISA.Registers < fewestFastRegisters {
+		return nil
+	}
 	op := form[len(form)-1].Clone()
 	var balancing kernel.Balancing
 	switch core := op.Core.(type) {
@@ -45,7 +51,7 @@ func withFastInner(p *plan.Program, form []*plan.Op) []*plan.Op {
 	default:
 		return nil
 	}
-	if p.ISA.AddsPerCycle == 0 || op.Inputs[0].View(p.ISA).Stride[3] != 1 || !balancing.OneMatrix() {
+	if op.Inputs[0].View(p.ISA).Stride[3] != 1 || !balancing.OneMatrix() {
 		return nil
 	}
 	factorSize, weightSize := balancing.Sizes()

@@ -40,8 +40,8 @@ func zerosOf(x *expr.Expr) float64 {
 		if x.Args[0].Is(0) {
 			return zerosOfReLU(x.Args[1])
 		}
-	case vec.Min:
-		if x.Args[0].Op == vec.Const && x.Args[0].Value > 0 {
+	case vec.Min: // a bound of 1 is a hardsigmoid's, most of whose values are on its ramp
+		if x.Args[0].Op == vec.Const && x.Args[0].Value > 1 {
 			return zerosOf(x.Args[1])
 		}
 	case vec.Mul:
@@ -57,9 +57,6 @@ func zerosOf(x *expr.Expr) float64 {
 }
 
 func zerosOfReLU(x *expr.Expr) float64 {
-	if x.Op == vec.MulAdd && x.Args[2].Op == vec.Const || x.Op == vec.Add && x.Args[1].Op == vec.Const { // the ramp of a hardsigmoid, which most values are on
-		return 0
-	}
 	images := slices.DeleteFunc(expr.Nodes(x), func(leaf *expr.Expr) bool {
 		t, isTensor := leaf.Leaf.(*plan.Tensor)
 		return leaf != kernel.Result && (!isTensor || !t.Sampled())
