@@ -10,8 +10,10 @@ const (
 	ShortcutScale Role = "shortcut_scale"
 )
 
-// Quantisable reports whether the layer can compute in 8 bits.
-func (l *Layer) Quantisable() bool { return l.Kind == Dense || l.Kind == Conv && l.Groups == 1 }
+// Quantisable reports whether the layer can compute in 8 bits. A group of one channel has no words to fill.
+func (l *Layer) Quantisable() bool {
+	return l.Kind == Dense || l.Kind == Conv && (l.Groups == 1 || l.Groups < l.Inputs[0][0])
+}
 
 // MayShareInput reports whether the layer, if quantised, may give its rounded input to residual sums.
 func (l *Layer) MayShareInput() bool {

@@ -158,6 +158,9 @@ func TestEveryKernelSetGivesTheSameIntegerSums(t *testing.T) {
 		{"[37, 7, 11]", "{conv: {filters: 40, kernel: 3, padding: 1, stride: [3, 4], bias: false}}"},
 		{"[130, 5, 7]", "{conv: {filters: 35, kernel: 3, padding: 1, bias: false}}"}, // these skip their padding
 		{"[130, 9, 4]", "{conv: {filters: 19, kernel: 3, padding: 2, stride: [2, 3], dilation: [1, 2], bias: false}}"},
+		{"[64, 12, 9]", "{conv: {filters: 96, kernel: 3, padding: 1, groups: 2, bias: false}}"},
+		{"[64, 5, 7]", "{conv: {filters: 64, kernel: 3, stride: 2, groups: 16, bias: false}}"}, // groups that share a vector
+		{"[18, 5, 7]", "{conv: {filters: 39, kernel: 2, groups: 3, bias: false}}"},             // and a word
 		// Winograd's sums keep 26 bits at most of these depths, and at the last only about the inputs' middle.
 		{"[63, 12, 15]", "{conv: {filters: 65, kernel: 3, padding: 1, bias: false}}"},
 		{"[115, 16, 16]", "{conv: {filters: 48, kernel: 3, bias: false, padding: 1}}"},

@@ -40,7 +40,7 @@ func inIntegers(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {
 
 func inWholeFloats(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {
 	from, convolution := op.Inputs[0], op.Clone()
-	whole := &plan.Tensor{Name: from.Name + ", rounded", Size: from.Size, Halo: from.Halo}
+	whole := &plan.Tensor{Name: from.Name + ", rounded", Size: from.Size, Halo: from.Halo, Zeros: from.Root().Zeros}
 	rounding := plan.Write{To: whole, Value: nearest(from.Expr())}
 	if from.Layout == plan.NCHW {
 		whole.Layout = plan.NCHW

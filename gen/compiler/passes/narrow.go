@@ -132,7 +132,12 @@ func withResult(op *plan.Op, result *expr.Expr) *plan.Op {
 // convolution converts the operands, and returns the operation on them. Its float32 Result becomes result.
 func (n *narrowing) convolution(result *expr.Expr) *plan.Op {
 	op, core := withResult(n.op, result), n.op.Core.(kernel.Conv)
-	core.Dot, core.Channels, core.Within = n.dot, ceilDiv(core.Channels, n.perWord), [2]int{}
+	core.Dot, core.Channels = n.dot, ceilDiv(core.Channels, n.perWord)
+	if core.Within[0]%n.perWord == 0 {
+		core.Within[0] /= n.perWord
+	} else { // a word would span two groups, so their zeros are multiplied too
+		core.Within = [2]int{}
+	}
 	if image := n.op.Inputs[0]; n.op.Integers != nil && n.offset == 0 {
 		core.ZeroOutside = [2]int{image.Size[1], image.Size[2]}
 	}

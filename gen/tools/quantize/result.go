@@ -92,7 +92,7 @@ func (r *Result) String() string {
 		fmt.Fprintf(&text, "float32, as int8 would be no faster: %s\n", data.List(r.NoFaster))
 	}
 	if r.Grouped != nil {
-		fmt.Fprintf(&text, "float32, as they have groups: %s\n", data.List(r.Grouped))
+		fmt.Fprintf(&text, "float32, as they are depthwise: %s\n", data.List(r.Grouped))
 	}
 	f, part := r.Figures(), "training"
 	if r.Tested {
