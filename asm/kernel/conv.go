@@ -88,11 +88,11 @@ func (c Conv) Traits() Traits {
 
 // WeightUse implements Core.
 func (c Conv) WeightUse(set target.Set) WeightUse {
-	words := c.Weights.panelWords(set, c.Groups*c.Filters)
+	words, unread := c.Weights.panelWords(set, c.Groups*c.Filters), 0.0
 	if c.Wide {
-		words = c.depth() * set.Padded(c.Filters)
+		words, unread = c.depth()*set.Padded(c.Filters), c.Skipping.Share
 	}
-	return WeightUse{Words: words, Rows: c.Positions([2]int{1, 1}), TaskWords: words, Divisible: true}
+	return WeightUse{Words: words, Rows: c.Positions([2]int{1, 1}), TaskWords: words, Unread: unread, Divisible: true}
 }
 
 // Split cuts by filters if the image is small or the weights are many.

@@ -35,9 +35,10 @@ type Traits struct {
 // gradient of. It is zero for a core that does neither.
 type WeightUse struct {
 	Words     int
-	Rows      int  // of one sample's product, which share each weight
-	TaskWords int  // the memory traffic that they cost each task, however few its samples
-	Divisible bool // each processor can keep some of them, and repeat little of another's work
+	Rows      int     // of one sample's product, which share each weight
+	TaskWords int     // the memory traffic that they cost each task, however few its samples
+	Unread    float64 // the share of Words that a lone sample does not fetch
+	Divisible bool    // each processor can keep some of them, and repeat little of another's work
 }
 
 // EnoughRows of a product fill its register tiles, and pay for reading its weights.

@@ -21,6 +21,7 @@ func TestSkippingZeros(t *testing.T) {
 		{"dense", "[9]", "dense: {units: 203, activation: relu}, dense: {units: 250}", compiler.Predict},
 		{"pointwise", "[3, 5, 7]", "conv: {filters: 123, kernel: 1, activation: relu6}, conv: {filters: 128, kernel: 1}", compiler.Predict},
 		{"strided", "[3, 5, 5]", "conv: {filters: 64, kernel: 1, activation: relu}, conv: {filters: 128, kernel: 3, stride: 2, padding: 1}", compiler.Predict},
+		{"pooled", "[2, 10, 6]", "conv: {filters: 27, kernel: 1, activation: relu}, maxpool: {kernel: 2}, flatten, dense: {units: 120}", compiler.Predict},
 		{"training", "[9]", "dense: {units: 256, activation: relu}, dropout: {rate: 0.3}, dense: {units: 256, activation: relu}, dense: {units: 3}", compiler.Train},
 	} {
 		net := small(t, c.name, c.shape, c.layers)

@@ -33,7 +33,7 @@ func bestForm(p *plan.Program, rate float64, op *plan.Op) []*plan.Op {
 	if form := bfloat16Form(p, op); form != nil {
 		inexact = append(inexact, form)
 	}
-	direct = orSkippingZeros(p, op, orFastInner(p, rate, direct))
+	direct = orSkippingZeros(p, rate, op, orFastInner(p, rate, direct))
 	if len(inexact) == 0 {
 		return direct
 	}
@@ -72,9 +72,12 @@ func formCycles(p *plan.Program, rate float64, form []*plan.Op) (total float64) 
 			}
 		}
 	}
-	words := op.WeightUse(p.ISA).Words
+	use := op.WeightUse(p.ISA)
 	at := func(microbatch int) float64 {
-		compute, fetch := cycles(p.ISA, op, microbatch), float64(words)/rate/float64(microbatch)
+		compute, fetch := cycles(p.ISA, op, microbatch), float64(use.Words)/rate/float64(microbatch)
+		if microbatch == 1 {
+			fetch = float64(fetch * (1 - use.Unread))
+		}
 		return max(compute, fetch) + float64(min(compute, fetch)/4)
 	}
 	microbatch := wantedMicrobatch(p.ISA, op)

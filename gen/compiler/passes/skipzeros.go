@@ -9,8 +9,15 @@ import (
 const skippingGain = 0.92
 
 // orSkippingZeros returns the best form of a product so far or, if that gains enough, one that leaves out the zeros of its input.
-func orSkippingZeros(p *plan.Program, op *plan.Op, best []*plan.Op) []*plan.Op {
-	if form := skippingZeros(p, op); form != nil && arithmeticCycles(p, form) < skippingGain*arithmeticCycles(p, best) {
+func orSkippingZeros(p *plan.Program, rate float64, op *plan.Op, best []*plan.Op) []*plan.Op {
+	form := skippingZeros(p, op)
+	if form == nil {
+		return best
+	}
+	computesLess := arithmeticCycles(p, form) < skippingGain*arithmeticCycles(p, best)
+	manyWeights := op.Inputs[1].Words(p.ISA) > p.ISA.L2Words/4
+	waitsLess := p.Mode == plan.Predict && manyWeights && formCycles(p, rate, form) < skippingGain*formCycles(p, rate, best)
+	if computesLess || waitsLess {
 		return form
 	}
 	return best
@@ -22,6 +29,9 @@ func skippingZeros(p *plan.Program, op *plan.Op) []*plan.Op {
 		return nil
 	}
 	op, zeros := op.Clone(), op.Inputs[0].Root().Zeros
+	if p.Mode != plan.Predict && zeros < rectifiedZeros { // too few would be in both rows of a pair
+		return nil
+	}
 	switch core := op.Core.(type) {
 	case kernel.Conv:
 		if !core.OneMatrix() || core.Dot != 0 || core.Axes[0][0].Taps*core.Axes[1][0].Taps == 0 {

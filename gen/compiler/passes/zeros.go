@@ -15,12 +15,17 @@ const (
 	residualZeros  = 0.2 // a block's input, which is added, is seldom negative
 )
 
+// pooledShare of an image's zeros outlast a max pool, since neighbours are often zero together.
+const pooledShare = 0.7
+
 // expectZeros notes about how much of each tensor will be zero.
 func expectZeros(p *plan.Program) {
 	for _, op := range p.Ops {
 		for _, w := range op.Stores {
 			switch whole := w.To.Root(); {
 			case w.Value == nil:
+			case w.Value == kernel.Result && w.To == whole && isMaxPool(op):
+				whole.Zeros = pooledShare * op.Inputs[0].Root().Zeros
 			case w.To == whole:
 				whole.Zeros = zerosOf(w.Value)
 			default: // one piece of a concatenation
@@ -28,6 +33,11 @@ func expectZeros(p *plan.Program) {
 			}
 		}
 	}
+}
+
+func isMaxPool(op *plan.Op) bool {
+	pool, isPool := op.Core.(kernel.Pool)
+	return isPool && pool.Max
 }
 
 func zerosOf(x *expr.Expr) float64 {
