@@ -72,7 +72,7 @@ func (r *Result) Table() string {
 
 const legend = `
 "of peak" counts the operations of direct convolution, so Winograd, bf16 and int8 can pass 100% of the float32 peak.
-"busy" counts the instructions that the multiply-add units really ran.
+"busy" counts the instructions that the multiply-add units ran. Where zeros are skipped, it assumes a usual share of them.
 `
 
 // estimates sets the replayed times beside those that this machine's cores really took.
