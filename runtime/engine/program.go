@@ -69,7 +69,7 @@ type Step struct {
 	What       string
 	Parts      int
 	Operations int  // for one sample of the largest length, counting direct convolution
-	Multiplies int  // the instructions that its kernel really gives the multiply-add units, likewise
+	Multiplies int  // the instructions that its kernel gives the multiply-add units, likewise; an estimate where it skips zeros
 	Growth     int  // the power of a ragged sample's length that those grow with
 	Result     View // of a forward step
 	Run        func(f *Frame, part int)
