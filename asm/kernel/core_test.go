@@ -32,7 +32,7 @@ func TestEachCoreDeclaresAllItsMethods(t *testing.T) {
 			}
 		}
 	}
-	for _, unplanned := range []string{"Peak", "Attention", "AttentionGradient", "StepProduct", "StepFormulas"} { // Go calls these itself
+	for _, unplanned := range []string{"Peak", "Sweep", "Attention", "AttentionGradient", "StepProduct", "StepFormulas"} { // Go calls these itself
 		delete(declared, unplanned)
 	}
 	cores := 0

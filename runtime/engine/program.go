@@ -65,14 +65,18 @@ type Stage struct {
 
 // Step is one kernel, or one call to Go.
 type Step struct {
-	Layer      string // the first of those fused in it
-	What       string
-	Parts      int
-	Operations int  // for one sample of the largest length, counting direct convolution
-	Multiplies int  // the instructions that its kernel gives the multiply-add units, likewise; an estimate where it skips zeros
-	Growth     int  // the power of a ragged sample's length that those grow with
-	Result     View // of a forward step
-	Run        func(f *Frame, part int)
+	Layer  string // the first of those fused in it
+	What   string
+	Parts  int
+	Result View // of a forward step
+	Run    func(f *Frame, part int)
+
+	// The work of one sample of the largest length, for reports alone.
+	Operations  int // counting direct convolution
+	Multiplies  int // instructions for the multiply-add units; an estimate where the kernel skips zeros
+	SampleWords int // read or written, outside the worker's cache
+	Growth      int // the power of a ragged sample's length that those grow with
+	SharedWords int // of weights and their like, which each call reads or writes once for all its samples
 
 	// Fine, if set, gives the same bits in parts that suit more cores, and that repeat some of each other's work.
 	Fine    *Step

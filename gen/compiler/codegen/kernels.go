@@ -43,9 +43,14 @@ func (k *kernels) files(base string) (map[string][]byte, error) {
 	return files, err
 }
 
-// Peak returns the sources of kernel.Peak, as a function named peak.
-func Peak(set target.Set, pkg Package) (map[string][]byte, error) {
-	k := newKernels(set, "peak", namer{}, pkg)
-	k.backend.Add("peak", "peak does multiply-adds and nothing else.", kernel.Generate(set, kernel.Peak{}, kernel.Schedule{}).Program)
-	return k.files("peak")
+// Limits returns the sources of kernel.Peak and kernel.Sweep, as functions named peak, read and rewrite.
+func Limits(set target.Set, pkg Package) (map[string][]byte, error) {
+	k := newKernels(set, "limits", namer{}, pkg)
+	add := func(name, purpose string, d kernel.Descriptor) {
+		k.backend.Add(name, fmt.Sprintf("%s %s and does nothing else.", name, purpose), kernel.Generate(set, d, kernel.Schedule{}).Program)
+	}
+	add("peak", "multiplies and adds", kernel.Peak{})
+	add("read", "reads memory", kernel.Sweep{})
+	add("rewrite", "reads and writes memory", kernel.Sweep{Rewrites: true})
+	return k.files("limits")
 }

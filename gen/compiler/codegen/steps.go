@@ -32,28 +32,19 @@ func (w *writer) stepFields(op *plan.Op) string {
 		origins = []string{"the input"}
 	}
 	fmt.Fprintf(&w.functions, "\n// For %s: %s.\nfunc %s(f *engine.Frame, part int) {\n", strings.Join(origins, ", "), op.Summary(), name)
-	parts, multiplies := 1, 0
+	var code *kernel.Kernel
+	parts := 1
 	shows := op.Host != nil && op.Host.Method == ""
 	if op.Host == nil {
-		code := w.callKernel(op)
-		parts, multiplies = code.Parts, w.multiplies(op, code)
+		code = w.callKernel(op)
+		parts = code.Parts
 	} else if !shows {
 		parts = w.callHost(op)
 	}
 	w.functions.WriteString("}\n")
 
 	step := fmt.Sprintf("Layer: %q, What: %q, Parts: %d, Run: %s", op.Layer(), op.Summary(), parts, name)
-	if op.Operations > 0 {
-		step += fmt.Sprintf(", Operations: %d", op.Operations)
-	}
-	if multiplies > 0 {
-		step += fmt.Sprintf(", Multiplies: %d", multiplies)
-	}
-	if op.Quadratic {
-		step += ", Growth: 2"
-	} else if op.Operations+multiplies > 0 && op.Ragged() {
-		step += ", Growth: 1"
-	}
+	step += w.workFields(op, code)
 	if shows {
 		step += ", Result: " + w.view(op.Inputs[0])
 	}
@@ -115,26 +106,13 @@ func (w *writer) hostArgument(op *plan.Op, arg any) {
 	}
 }
 
-func (w *writer) callKernel(op *plan.Op) kernel.Kernel {
+func (w *writer) callKernel(op *plan.Op) *kernel.Kernel {
 	code, count := op.Kernel(w.ISA), "f.Samples"
 	if op.Ragged() {
 		count = "f.Positions"
 	}
 	w.call(w.kernels.name(op.Family(), op.Summary(), op.Space, code), code, count)
-	return code
-}
-
-// multiplies returns a kernel's engine.Step.Multiplies.
-func (w *writer) multiplies(op *plan.Op, code kernel.Kernel) int {
-	samples := w.Samples
-	if op.BySample {
-		samples = max(op.Schedule.Microbatch, 1)
-	}
-	if op.Ragged() {
-		const positions = 256
-		return code.Multiplies(positions) * w.MaxLength / positions
-	}
-	return code.Multiplies(samples) / samples
+	return &code
 }
 
 func (w *writer) call(function string, code kernel.Kernel, count string) {

@@ -46,7 +46,8 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	if err := bench.Main(bench.Subject{Predict: PredictPrograms, Train: %s, Peak: peak, Inputs: %#v, Options: %#v}); err != nil {
+	limits := bench.Limits{Peak: peak, Read: read, Rewrite: rewrite, SweepWords: %d}
+	if err := bench.Main(bench.Subject{Predict: PredictPrograms, Train: %s, Limits: limits, Inputs: %#v, Options: %#v}); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -56,7 +57,7 @@ func main() {
 func Run(network *spec.Network, file *weights.File, set target.Set, options compiler.Options, how Options) (*Result, error) {
 	options.ISAs, options.Here = []string{set.Name}, engine.AllowsTuning(file.Tensors)
 	options.Package, options.Engine = "main", toolchain.Engine
-	files, err := codegen.Peak(set, codegen.Package{Name: options.Package, Engine: options.Engine})
+	files, err := codegen.Limits(set, codegen.Package{Name: options.Package, Engine: options.Engine})
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +72,7 @@ func Run(network *spec.Network, file *weights.File, set target.Set, options comp
 		}
 		maps.Copy(files, sources)
 	}
-	files["main.go"] = fmt.Appendf(nil, child, train, describe.Inputs(network), how)
+	files["main.go"] = fmt.Appendf(nil, child, kernel.SweepWords, train, describe.Inputs(network), how)
 	command, err := toolchain.Command(files)
 	if err != nil {
 		return nil, err

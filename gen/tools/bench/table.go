@@ -43,6 +43,13 @@ func (r *Result) busy(multiplies int, coreSeconds float64) string {
 
 func microseconds(seconds float64) string { return fmt.Sprintf("%.2f", seconds*1e6) }
 
+func gigabytes(bytes float64) string {
+	if bytes == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.0f", bytes/1e9)
+}
+
 // Table gives the rates, and then the time of each layer's steps.
 func (r *Result) Table() string {
 	text := fmt.Sprintf("%s on the %s kernels. One core peaks at %.0f GFLOP/s.\n\n", r.Network, r.ISA, r.PeakRate/1e9)
@@ -60,20 +67,33 @@ func (r *Result) Table() string {
 		if m.name == "latency" && m.threads > 1 {
 			continue
 		}
-		rows := [][]string{{"layer", m.name, "core µs", "of time", "of peak", "busy"}}
+		rows := [][]string{{"layer", m.name, "core µs", "of time", "of peak", "busy", "GB/s"}}
 		for _, step := range m.Steps {
 			share := fmt.Sprintf("%.1f%%", 100*step.Sample/total)
-			rows = append(rows, []string{step.Layer, step.What, microseconds(step.Sample), share, r.shareOfPeak(step.Operations, step.Sample), r.busy(step.Multiplies, step.Sample)})
+			rows = append(rows, []string{
+				step.Layer, step.What, microseconds(step.Sample), share,
+				r.shareOfPeak(step.Operations, step.Sample), r.busy(step.Multiplies, step.Sample), gigabytes(step.Bytes / step.Sample),
+			})
 		}
 		details += "\n" + summary.Align(rows, 2)
 	}
-	return text + summary.Align(rates, 2) + r.estimates() + details + legend
+	return text + summary.Align(rates, 2) + r.estimates() + r.bandwidths() + details + legend
 }
 
 const legend = `
 "of peak" counts the operations of direct convolution, so Winograd, bf16 and int8 can pass 100% of the float32 peak.
 "busy" counts the instructions that the multiply-add units ran. Where zeros are skipped, it assumes a usual share of them.
+"GB/s" counts one pass over a step's weights, skipped or not, and over the samples that it does not keep in cache.
 `
+
+// bandwidths gives the limits that a step's GB/s can be set against.
+func (r *Result) bandwidths() string {
+	rows := [][]string{{"a core's GB/s through", "reading alone", "all reading", "all rewriting"}}
+	for _, b := range r.Bandwidths {
+		rows = append(rows, []string{fmt.Sprintf("%g MiB", float64(b.Bytes)/(1<<20)), gigabytes(b.ReadAlone), gigabytes(b.Read), gigabytes(b.Rewrite)})
+	}
+	return "\n" + summary.Align(rows, 1)
+}
 
 // estimates sets the replayed times beside those that this machine's cores really took.
 func (r *Result) estimates() string {

@@ -19,11 +19,13 @@ import (
 // BatchSize is the number of samples in each call when throughput is measured.
 const BatchSize = 64
 
+const wordBytes = 4
+
 // Subject is the generated code to time.
 type Subject struct {
 	Predict, Train []*engine.Program // Train is nil for a network that only predicts
-	Peak           func(memory *float32, samples, part int)
 	Inputs         []model.Draw
+	Limits
 	Options
 }
 
@@ -38,8 +40,9 @@ type Options struct {
 type Report struct {
 	Threads        int
 	Peak           float64 // of one call
-	Latency        Timing  // one sample, one thread
-	SharedLatency  Timing  // one sample, every thread
+	Bandwidths     []Bandwidth
+	Latency        Timing // one sample, one thread
+	SharedLatency  Timing // one sample, every thread
 	Throughput     Timing
 	Training       *Timing
 	TrainingSample int // samples in a step
@@ -65,8 +68,8 @@ func Main(s Subject) error {
 	if err != nil {
 		return err
 	}
-	var memory [16]float32
-	report := Report{Threads: runtime.GOMAXPROCS(0), Peak: measure(s.Window/4, func() { s.Peak(&memory[0], 0, 0) })}
+	report := Report{Threads: runtime.GOMAXPROCS(0), Peak: s.peak(s.Window / 4)}
+	report.Bandwidths = s.bandwidths(s.Window/8, report.Threads)
 	profile := func(into *Timing) func(runner) { return func(r runner) { *into = s.profile(r) } }
 	errs := []error{
 		s.predicting(file.Tensors, 1, 1, profile(&report.Latency)),

@@ -15,6 +15,7 @@ type StepTiming struct {
 	Layer, What string
 	Operations  int
 	Multiplies  int
+	Bytes       float64 // the least that are moved beyond L1
 	Sample      float64
 }
 
@@ -49,13 +50,20 @@ func eachStep(program *engine.Program, visit func(*engine.Phase, *engine.Step)) 
 	}
 }
 
+// tally counts the calls of a step's parts, and their time.
+type tally struct {
+	parts, spent atomic.Int64
+	_            [14]int64 // so that no two share a cache line
+}
+
 // profile times whole calls, and then their steps: reading the clock slows small ones.
 func (s Subject) profile(r runner) Timing {
 	timing := Timing{Sample: measure(s.Window, r.call) / float64(r.samples)}
-	spent := map[*engine.Step]*atomic.Int64{}
-	eachStep(r.program, func(_ *engine.Phase, step *engine.Step) { spent[step] = &new([16]atomic.Int64)[0] }) // a cache line each
+	tallies := map[*engine.Step]*tally{}
+	eachStep(r.program, func(_ *engine.Phase, step *engine.Step) { tallies[step] = new(tally) })
 	r.observe(timed(func(step *engine.Step, _ *engine.Frame, _ int, elapsed time.Duration) {
-		spent[step].Add(int64(elapsed))
+		tallies[step].spent.Add(int64(elapsed))
+		tallies[step].parts.Add(1)
 	}))
 	defer r.observe(nil)
 	calls := 0
@@ -70,10 +78,12 @@ func (s Subject) profile(r runner) Timing {
 		}
 		atLength := math.Pow(share, float64(step.Growth))
 		timing.Steps[i].Operations += int(float64(step.Operations) * atLength)
-		if spent[step].Load() != 0 { // a step or its fine one ran
+		if parts := tallies[step].parts.Load(); parts > 0 { // a step or its fine one ran
+			passes := float64(parts) / float64(step.Parts*calls*r.samples)
 			timing.Steps[i].Multiplies += int(float64(step.Multiplies) * atLength)
+			timing.Steps[i].Bytes += wordBytes * (float64(step.SampleWords)*atLength + float64(step.SharedWords)*passes)
 		}
-		timing.Steps[i].Sample += time.Duration(max(1, spent[step].Load())).Seconds() / float64(calls*r.samples)
+		timing.Steps[i].Sample += time.Duration(max(1, tallies[step].spent.Load())).Seconds() / float64(calls*r.samples)
 	})
 	return timing
 }

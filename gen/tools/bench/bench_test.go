@@ -1,0 +1,56 @@
+package bench
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"kiln/asm/target"
+	"kiln/gen/compiler"
+	"kiln/gen/parameters"
+	"kiln/runtime/weights"
+	"kiln/spec"
+)
+
+// Only the counts of work are checked, since times vary.
+func TestWorkOfADenseLayer(t *testing.T) {
+	const inputs, units, batch = 256, 128, 8
+	network, err := spec.Parse("net.yaml", []byte(`
+name: net
+input: {shape: [256]}
+layers:
+  - dense: {name: wide, units: 128, bias: false}
+loss: mse
+train: {optimizer: sgd, lr: 0.1, batch: 8, epochs: 1}
+`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := &weights.File{Tensors: parameters.Fresh(network, 1)}
+	result, err := Run(network, file, target.Generic, compiler.Options{}, Options{Window: time.Millisecond})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const weightBytes = 4 * inputs * units
+	for _, c := range []struct {
+		measurement measurement
+		step        string
+		bytes       float64
+	}{
+		{measurement{name: "latency", Timing: result.Latency}, "dense", weightBytes},
+		{measurement{name: "training", Timing: *result.Training}, "weight gradient", 2 * weightBytes / batch},
+	} {
+		operations, bytes := 0, 0.0
+		for _, step := range c.measurement.Steps {
+			if strings.HasPrefix(step.What, c.step) {
+				operations, bytes = operations+step.Operations, bytes+step.Bytes
+			}
+		}
+		if operations != 2*inputs*units || bytes != c.bytes {
+			t.Errorf("%s: %s has %d operations and %g bytes, want %d and %g", c.measurement.name, c.step, operations, bytes, 2*inputs*units, c.bytes)
+		}
+	}
+	if table := result.Table(); !strings.Contains(table, "0.25 MiB") {
+		t.Errorf("the table has no bandwidths:\n%s", table)
+	}
+}
