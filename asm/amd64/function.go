@@ -15,9 +15,10 @@ import (
 
 const (
 	wordBytes = control.WordBytes
-	// flushSubnormals is MXCSR with Go's settings, and subnormal operands and
-	// results taken as zero: some processors are a hundred times slower on them.
-	flushSubnormals = 0x9fc0
+	// goMode is the MXCSR that Go's ABI promises at every call. Reading the register would cost a small kernel a fifth of its time.
+	goMode = 0x1f80
+	// flushSubnormals also takes subnormal operands and results as zero: some processors are a hundred times slower on them.
+	flushSubnormals = goMode | 0x8040
 )
 
 // function is the state of one kernel being lowered.
@@ -54,8 +55,6 @@ func (f *function) lower(name string, p *vec.Program) {
 		registers = append(slices.Clone(registers), spillBase)
 	}
 	frame.Homes = regalloc.Integers(p, stepping, registers, newSlot)
-	callersMode := f.AllocLocal(8)
-	f.VSTMXCSR(callersMode)
 	f.VLDMXCSR(f.file.constant([]uint32{flushSubnormals}))
 	if f.Slots > 0 { // Go aligns the stack to 8 bytes only
 		f.LEAQ(f.AllocLocal((f.Slots+1)*f.vectorBytes()).Offset(f.vectorBytes()-1), spillBase)
@@ -69,7 +68,7 @@ func (f *function) lower(name string, p *vec.Program) {
 	if f.bypassed {
 		f.SFENCE()
 	}
-	f.VLDMXCSR(callersMode)
+	f.VLDMXCSR(f.file.constant([]uint32{goMode}))
 	f.VXORPS(reg.X15, reg.X15, reg.X15) // Go keeps zero there
 	f.VZEROUPPER()
 	f.RET()

@@ -89,6 +89,18 @@ func TestCallersSlicesMayTouchUnmappedPages(t *testing.T) {
 	}
 }
 
+func TestKernelsLeaveGoItsSubnormalNumbers(t *testing.T) {
+	figures := probe(t, "mode", map[string]string{"joined": boundaries["joined"]})
+	if len(figures) == 0 {
+		t.Error("nothing ran")
+	}
+	for name, bits := range figures {
+		if bits != 2 {
+			t.Errorf("after %s, twice the smallest number has the bits %v", name, bits)
+		}
+	}
+}
+
 // The probe's plain loops know these by their layers' names.
 var timed = map[string]string{
 	"dense": `

@@ -6,8 +6,10 @@ import (
 	"encoding/gob"
 	"fmt"
 	"log"
+	"math"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 
 	"kiln/runtime/child/trial/guard"
@@ -24,7 +26,7 @@ type network struct {
 type recorder func(what string, figure float64)
 
 var experiments = map[string]func(network, recorder){
-	"guards": guards, "subnormals": subnormals, "idle": idle, "callers": callers, "portable": portable,
+	"guards": guards, "mode": mode, "subnormals": subnormals, "idle": idle, "callers": callers, "portable": portable,
 }
 
 func main() {
@@ -80,5 +82,17 @@ func guards(n network, record recorder) {
 				}
 			}
 		}
+	}
+}
+
+// smallest is a variable, so that Go cannot double it while compiling.
+var smallest float32 = math.SmallestNonzeroFloat32
+
+// mode gives the bits of a subnormal sum in Go, just after kernels that take such numbers as zero.
+func mode(n network, record recorder) {
+	runtime.LockOSThread()
+	for _, isa := range engine.Supported(n.predict) {
+		must(n.predictor(isa, 1).Forward(n.slices(1, 1)))
+		record(isa, float64(math.Float32bits(smallest+smallest)))
 	}
 }
