@@ -84,7 +84,7 @@ func formCycles(p *plan.Program, rate float64, form []*plan.Op) (total float64) 
 	if p.Mode == plan.Predict { // one plan serves single samples and batches
 		return total + float64((at(1)+at(microbatch))/2)
 	}
-	return total + at(min(microbatch, p.Samples))
+	return total + at(min(microbatch, p.Samples)) + subgridCycles(p, op)
 }
 
 // Int8Gains estimates how many times as fast each convolution of a lowered

@@ -49,6 +49,15 @@ func suitableTilings(p *plan.Program, w *kernel.Window, in *plan.Tensor) []kerne
 	})
 }
 
+// subgridCycles is what the gradient of a strided window waits for memory, in Winograd's form. That takes
+// one subgrid at a time, so its epilogue reads and writes every other position, which is hard to fetch.
+func subgridCycles(p *plan.Program, op *plan.Op) float64 {
+	if w, ok := op.Core.(kernel.Winograd); ok && len(w.Axes[0]) > 1 && w.Axes[0][0].Stride == 1 {
+		return fetchCycles(p.ISA, 2*plan.Count(op.Space))
+	}
+	return 0
+}
+
 // tilings lists the algorithms that suit a window, and splits its dilated axes into subgrids for them.
 func tilings(w *kernel.Window, in *plan.Tensor) (all []kernel.Tiling) {
 	switch {
