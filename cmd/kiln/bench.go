@@ -64,6 +64,8 @@ func (c *benchCommand) Run() error {
 func (c *benchCommand) fit(net *spec.Network) error {
 	const usualLength, mostCores = 128, 4096
 	switch longest := net.MaxLength(); {
+	case c.Window < time.Millisecond:
+		return errors.New("--window must be at least 1ms")
 	case c.Cores < 0 || c.Cores > mostCores:
 		return fmt.Errorf("--cores must be from 1 to %d", mostCores)
 	case c.Batch < 0:

@@ -73,7 +73,7 @@ type Step struct {
 
 	// The work of one sample of the largest length, for reports alone.
 	Operations  int // counting direct convolution
-	Multiplies  int // instructions for the multiply-add units; an estimate where the kernel skips zeros
+	Multiplies  int // instructions for the multiply-add units; an estimate for a driver, or where zeros are skipped
 	SampleWords int // read or written, outside the worker's cache
 	Growth      int // the power of a ragged sample's length that those grow with
 	SharedWords int // of weights and their like, which each call reads or writes once for all its samples

@@ -16,7 +16,9 @@ func (w *writer) workFields(op *plan.Op, code *kernel.Kernel) (fields string) {
 		}
 	}
 	add("Operations", op.Operations)
-	if code != nil {
+	if code == nil { // a driver's subroutines run plain products
+		add("Multiplies", op.Operations/(2*w.ISA.Lanes))
+	} else {
 		sampleWords, sharedWords := w.traffic(op)
 		add("Multiplies", w.multiplies(op, code))
 		add("SampleWords", sampleWords)

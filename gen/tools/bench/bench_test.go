@@ -12,17 +12,10 @@ import (
 	"kiln/spec"
 )
 
-// Only the counts of work are checked, since times vary.
-func TestWorkOfADenseLayer(t *testing.T) {
-	const inputs, units, batch = 256, 128, 8
-	network, err := spec.Parse("net.yaml", []byte(`
-name: net
-input: {shape: [256]}
-layers:
-  - dense: {name: wide, units: 128, bias: false}
-loss: mse
-train: {optimizer: sgd, lr: 0.1, batch: 8, epochs: 1}
-`))
+// run gives timings of which only the counts of work can be checked, since times vary.
+func run(t *testing.T, source string) *Result {
+	t.Helper()
+	network, err := spec.Parse("net.yaml", []byte(source))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,6 +24,27 @@ train: {optimizer: sgd, lr: 0.1, batch: 8, epochs: 1}
 	if err != nil {
 		t.Fatal(err)
 	}
+	return result
+}
+
+func TestAScanKeepsTheMultipliersBusy(t *testing.T) {
+	const steps, units = 5, 16
+	multiplies := 0
+	for _, step := range run(t, "input: {shape: [3, 5]}\nlayers: [rnn: {units: 16}]").Latency.Steps {
+		multiplies += step.Multiplies
+	}
+	if least := steps * units * units; multiplies < least {
+		t.Errorf("it counts %d multiplies, but the state alone takes %d", multiplies, least)
+	}
+}
+
+func TestWorkOfADenseLayer(t *testing.T) {
+	const inputs, units, batch = 256, 128, 8
+	result := run(t, `
+input: {shape: [256]}
+layers: [dense: {units: 128, bias: false}]
+loss: mse
+train: {optimizer: sgd, lr: 0.1, batch: 8, epochs: 1}`)
 	const weightBytes = 4 * inputs * units
 	for _, c := range []struct {
 		measurement measurement

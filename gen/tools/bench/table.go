@@ -84,6 +84,7 @@ const legend = `
 "of peak" counts the operations of direct convolution, so Winograd, bf16 and int8 can pass 100% of the float32 peak.
 "busy" counts the instructions that the multiply-add units ran. Where zeros are skipped, it assumes a usual share of them.
 "GB/s" counts one pass over a step's weights, skipped or not, and over the samples that it does not keep in cache.
+It leaves out weights that fit in L1, and steps that Go drives, such as scans and look-ups.
 `
 
 // bandwidths gives the limits that a step's GB/s can be set against.
