@@ -95,6 +95,30 @@ func TestTheLinearModelFindsTheDifferenceOfColumnsThatAreNearlyAlike(t *testing.
 	}
 }
 
+// Over 600 features are fitted by descent. The profit is 0.3 times the sales, but for noise of a heavy tail.
+func TestTheLinearModelFollowsAHeavyTailAmongManyCategories(t *testing.T) {
+	text, random := "shop,sales,profit\n", rand.New(rand.NewPCG(1, 1))
+	var noises data.Moments
+	for i := range 4200 {
+		sales, noise := math.Exp(3+1.5*random.NormFloat64()), random.NormFloat64()*math.Exp(2*random.NormFloat64())
+		text += fmt.Sprintf("s%d,%.2f,%.2f\n", i%700, sales, 0.3*sales+noise)
+		noises.Add(noise)
+	}
+	columns := []data.Column{{Name: "shop", Kind: data.Category, Slots: 700, Indexed: true}, {Name: "sales", Kind: data.Number}}
+	o := data.Options{Shape: []int{2}, Outputs: 1, Loss: "mse", Columns: columns}
+	r := &run{job: Job{Data: datatest.File(t, "t.csv", text), Options: o, Encoding: data.NewEncoding(o), Batch: 8, Members: 4, Folds: 4}}
+	if err := r.readData(); err != nil {
+		t.Fatal(err)
+	}
+	defer r.closeData()
+	if r.set.Encoding.Targets[0].Knee == 0 {
+		t.Fatal("the target has no knee")
+	}
+	if score := r.fitLinear().score(r.set, r.heldOut, true); score == nil || score.RMSE > 1.2*noises.Spread() {
+		t.Errorf("its score is %+v, and the noise is %g", score, noises.Spread())
+	}
+}
+
 func TestTheRowsOfAGroupStayTogether(t *testing.T) {
 	text := "who,x,y\n"
 	for i := range 90 {

@@ -14,7 +14,7 @@ type linearModel struct {
 	rows    data.Rows
 	outputs int
 	weights []float32     // each feature's, for each output; the first feature is the constant
-	solved  []data.Target // the targets, if the weights give them scaled but with no knee
+	targets []data.Target // of a regression. The weights give them scaled but with no knee, whose undoing would blow up an error
 
 	features []data.Feature // of the last row
 }
@@ -34,8 +34,16 @@ func (m *linearModel) read(row int32) {
 	m.features = append(m.features, data.Feature{Value: 1})
 }
 
-// predict takes a feature that fitting never met to weigh nothing.
+// predict gives outputs as a network does.
 func (m *linearModel) predict(outputs []float32, row int32) {
+	m.weigh(outputs, row)
+	for k, t := range m.targets {
+		outputs[k] = t.Output(float64(outputs[k])*t.Scale + t.Offset)
+	}
+}
+
+// weigh takes a feature that fitting never met to weigh nothing.
+func (m *linearModel) weigh(outputs []float32, row int32) {
 	m.read(row)
 	clear(outputs)
 	for _, f := range m.features {
@@ -44,9 +52,6 @@ func (m *linearModel) predict(outputs []float32, row int32) {
 				outputs[k] += weight * f.Value
 			}
 		}
-	}
-	for k, t := range m.solved {
-		outputs[k] = t.Output(float64(outputs[k])*t.Scale + t.Offset)
 	}
 }
 
@@ -75,10 +80,12 @@ func (m *linearModel) fit(b *batch, rows []int32, seed uint64) {
 	shuffle(rows, random)
 	rows = rows[:min(len(rows), mostLinearSteps)]
 	usages, perRow := m.survey(rows)
-	if targets := b.set.Encoding.Targets; b.objective.regression && len(usages) <= mostSolved {
-		m.solve(func(row, k int) float64 { return (b.set.Quantity(row, k) - targets[k].Offset) / targets[k].Scale }, rows, usages, perRow)
-		m.solved = targets
-		return
+	scaled := func(row, k int) float64 { return (b.set.Quantity(row, k) - m.targets[k].Offset) / m.targets[k].Scale }
+	if b.objective.regression {
+		if m.targets = b.set.Encoding.Targets; len(usages) <= mostSolved {
+			m.solve(scaled, rows, usages, perRow)
+			return
+		}
 	}
 	steps := min(max(linearPasses*len(rows), leastLinearSteps), mostLinearSteps, max(len(rows), int(linearBudget/perRow/float64(m.outputs))))
 	m.weights = make([]float32, len(usages)*m.outputs)
@@ -92,10 +99,17 @@ func (m *linearModel) fit(b *batch, rows []int32, seed uint64) {
 		if at == 0 {
 			shuffle(rows, random)
 		}
-		b.load(rows[at : at+1])
-		m.predict(outputs, rows[at])
-		b.scale = 1 // the mean of a batch of one would undo its class's weight
-		b.score(0, outputs, gradient)
+		m.weigh(outputs, rows[at])
+		if b.objective.regression {
+			for k := range gradient {
+				gradient[k] = float32(scaled(int(rows[at]), k))
+			}
+			b.compare(outputs, gradient, 1)
+		} else {
+			b.load(rows[at : at+1])
+			b.scale = 1 // the mean of a batch of one would undo its class's weight
+			b.score(0, outputs, gradient)
+		}
 		m.descend(usages, gradient, leastSquare, float32(4*(1-float64(step)/float64(steps))/math.Sqrt(perRow)))
 	}
 }
