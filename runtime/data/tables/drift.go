@@ -55,7 +55,11 @@ func oddityOf(number float64, seen *data.Seen) oddity {
 }
 
 func (o oddity) isUnusualIn(seen *data.Seen) bool {
-	return seen != nil && (o == blank && seen.Blank == 0 || o == moved && seen.Guess || o == unseen)
+	if seen == nil {
+		return false
+	}
+	allListed := len(seen.Rare) < mostRare // otherwise training may have had a category that is not on record
+	return o == blank && seen.Blank == 0 || o == moved && seen.Guess || o == unseen && allListed
 }
 
 // drift finds the columns that are mostly unlike training's.

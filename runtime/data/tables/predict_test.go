@@ -54,6 +54,16 @@ func TestEveryRowKeepsItsPlace(t *testing.T) {
 	}
 }
 
+func TestACategoryOfTrainingsIsNeverUnusual(t *testing.T) {
+	text := table("surname,x,outcome", 4*mostRare, func(i int) string { return fmt.Sprintf("name%d,%d.5,%d", i/2, i%7, i%2) })
+	o := data.Options{Shape: []int{11}, Outputs: 2, Loss: "cross_entropy"}
+	o.Columns = []data.Column{{Name: "surname", Kind: data.Category, Slots: 10}, {Name: "x", Kind: data.Number}}
+	got, err := verdicts(text, fitted(t, text, nil, o).Encoding, data.Limits{})
+	if err != nil || strings.Contains(got, "surname") {
+		t.Errorf("%d rows are unusual (%v)", strings.Count(got, "surname"), err)
+	}
+}
+
 func TestDriftIsRefusedUnlessAllowed(t *testing.T) {
 	e := members(t)
 	for want, row := range map[string]func(int) string{
