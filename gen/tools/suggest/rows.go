@@ -2,6 +2,7 @@ package suggest
 
 import (
 	"math"
+	"slices"
 
 	"kiln/runtime/data"
 	"kiln/runtime/data/tables"
@@ -15,11 +16,10 @@ type rows struct {
 	columns []data.Column
 }
 
-// studyRows looks at what a survey of each column alone cannot show.
-func (p *problem) studyRows(r Request, survey *tables.Survey) (leaks map[string]string, err error) {
+func (p *problem) readRows(r Request, survey *tables.Survey, columns []data.Column) (rows, error) {
 	o := data.Options{
-		Shape: p.input.Shape, Outputs: p.outputs(), Loss: string(p.loss), Classes: p.classes, Task: data.Classify,
-		Columns: p.columns, Header: &survey.Header, Decimal: r.Decimal,
+		Shape: spec.Shape{data.Width(columns)}, Outputs: p.outputs(), Loss: string(p.loss), Classes: p.classes, Task: data.Classify,
+		Columns: columns, Header: &survey.Header, Decimal: r.Decimal,
 	}
 	if p.loss == spec.MSE {
 		o.Task = data.Regress
@@ -29,19 +29,32 @@ func (p *problem) studyRows(r Request, survey *tables.Survey) (leaks map[string]
 	}
 	set, err := r.table.Open(data.NewEncoding(o), o)
 	if err != nil {
+		return rows{}, err
+	}
+	return rows{set, set.Samples.(data.Rows), columns}, nil
+}
+
+// studyRows looks at what a survey of each column alone cannot show.
+func (p *problem) studyRows(r Request, survey *tables.Survey) (leaks map[string]string, err error) {
+	t, err := p.readRows(r, survey, p.columns)
+	if err != nil {
 		return nil, err
 	}
-	t := rows{set, set.Samples.(data.Rows), p.columns}
-	p.findOrderOfTime(t, survey)
+	p.findOrderOfTime(t, r, survey)
 	p.amounts = p.loss == spec.MSE && !p.termsVote() && t.hasSkewedAmounts()
 	leaks = t.leaks()
 	// What was chosen before the target was known, such as a dose or a year, is a cause and no leak.
-	for _, input := range survey.Inputs {
-		if len(p.columns) == 1 || input.IsRunning() || input.NamesATime() && p.loss == spec.MSE {
-			delete(leaks, input.Name)
+	for _, c := range p.columns {
+		input := profileOf(survey, c)
+		if len(p.columns) == 1 || input.IsRunning() || isTime(c, input) && p.loss == spec.MSE {
+			delete(leaks, c.Name)
 		}
 	}
-	return leaks, set.Close()
+	return leaks, t.Close()
+}
+
+func profileOf(survey *tables.Survey, c data.Column) *tables.Profile {
+	return survey.Inputs[slices.IndexFunc(survey.Inputs, func(p *tables.Profile) bool { return p.Name == c.Name })]
 }
 
 // hasSkewedAmounts reports whether every target is like a count or a price: crowded near zero, with a long tail above.

@@ -88,6 +88,28 @@ func TestRowsInOrderOfTimeAreValidatedOnTheLatest(t *testing.T) {
 		if net, text := suggested(t, Request{Path: path}); net.Train.HoldOut+net.Train.OrderBy != c.want || net.Train.Folds == 0 {
 			t.Errorf("%s: want %q in\n%s", name, c.want, text)
 		}
+		want := strings.Replace(c.want, "lastwhen", "", 1) // training cannot sort by a column that it does not read
+		if net, text := suggested(t, Request{Path: path, Columns: []data.Column{{Name: "when", Kind: data.Ignored}}}); net.Train.HoldOut+net.Train.OrderBy != want {
+			t.Errorf("%s, ignored: want %q in\n%s", name, want, text)
+		}
+	}
+}
+
+func TestADateOfAnyNameDoesNotGiveASmoothSeriesAway(t *testing.T) {
+	s, err := Spec(Request{Path: generated(t, 200, "fecha,x,y", func(i int, r *rand.Rand) []any {
+		return []any{time.Date(2001, time.Month(i), 1, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), r.Float64(), math.Sin(float64(i) / 30)}
+	})})
+	if err != nil || strings.Contains(strings.Join(s.Notes, ""), "gives the target away") {
+		t.Errorf("%+v (%v)", s, err)
+	}
+}
+
+func TestSentencesThatEachRepeatAFewTimesAreText(t *testing.T) {
+	path := generated(t, 300, "tweet,x,y", func(i int, r *rand.Rand) []any {
+		return []any{fmt.Sprint("it was about number ", i%100), r.Float64(), r.Float64()}
+	})
+	if _, text := suggested(t, Request{Path: path}); !strings.Contains(text, "tweet: {text:") {
+		t.Errorf("want a text in\n%s", text)
 	}
 }
 

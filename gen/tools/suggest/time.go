@@ -10,36 +10,80 @@ import (
 	"kiln/spec"
 )
 
+func isTime(c data.Column, input *tables.Profile) bool {
+	return c.Kind == data.Date || !c.IsText() && input.NamesATime()
+}
+
+// timeOrder is how a table's rows follow a column of times. It is zero if there is no such column.
+type timeOrder struct {
+	column string
+	end    string // "last" or "first", if the rows are sorted by it
+	inRuns bool   // they are several series, one after another
+}
+
 // findOrderOfTime has validation take the latest rows, if the file is one series in order of time, or several.
-func (p *problem) findOrderOfTime(t rows, survey *tables.Survey) {
+func (p *problem) findOrderOfTime(t rows, r Request, survey *tables.Survey) {
+	note := func(format string, args ...any) { p.notes = append(p.notes, fmt.Sprintf(format, args...)) }
+	order, ignored := t.orderOfTime(survey), false
+	if order == (timeOrder{}) {
+		order, ignored = p.orderOfIgnoredTimes(r, survey), true
+	}
+	switch {
+	case order.end != "":
+		p.holdOut = order.end
+		note("the rows are in order of %q, so validation takes the latest", order.column)
+	case order.inRuns && ignored: // training can sort only by a column that it reads
+		note("the rows are in runs of %q, but without that column validation is at random, and later rows may score worse", order.column)
+	case order.inRuns:
+		p.holdOut, p.orderBy = "last", order.column
+		note("the rows are in runs of %q, so validation takes the latest by that", order.column)
+	case order.column != "" && !ignored:
+		note("the rows are in no order of %q, so validation is at random; if new rows will be later ones, add `hold_out: last` and `order_by: %s` under train", order.column, spec.Quote(order.column))
+	}
+}
+
+// orderOfTime prefers a column that sorts the rows, then one that is in runs, and then any date.
+func (t rows) orderOfTime(survey *tables.Survey) (order timeOrder) {
 	const inRuns, firstYear = 3, 1900
-	var dated, series string // the first columns that are times, and that are so in runs
-	for k, c := range p.columns {
-		input := survey.Inputs[slices.IndexFunc(survey.Inputs, func(p *tables.Profile) bool { return p.Name == c.Name })]
-		if c.Kind != data.Date && (c.IsText() || !input.NamesATime()) {
+	for k, c := range t.columns {
+		input := profileOf(survey, c)
+		if !isTime(c, input) {
 			continue
 		}
 		times := t.values(k)
-		if p.holdOut = latestEnd(times); p.holdOut != "" {
-			p.notes = append(p.notes, fmt.Sprintf("the rows are in order of %q, so validation takes the latest", c.Name))
-			return
+		if end := latestEnd(times); end != "" {
+			return timeOrder{column: c.Name, end: end}
 		}
 		// Months and times of day come round again, so the greatest need not be the latest.
 		if len(times) == 0 || slices.Max(times)-slices.Min(times) <= 1 || c.Kind != data.Date && input.Numbers.Low < firstYear {
 			continue
 		}
-		if rises, falls := steps(times); series == "" && max(rises, falls) > inRuns*min(rises, falls) {
-			series = c.Name
-		} else if dated == "" && c.Kind == data.Date {
-			dated = c.Name
+		if rises, falls := steps(times); !order.inRuns && max(rises, falls) > inRuns*min(rises, falls) {
+			order = timeOrder{column: c.Name, inRuns: true}
+		} else if order.column == "" && c.Kind == data.Date {
+			order.column = c.Name
 		}
 	}
-	if series != "" {
-		p.holdOut, p.orderBy = "last", series
-		p.notes = append(p.notes, fmt.Sprintf("the rows are in runs of %q, so validation takes the latest by that", series))
-	} else if dated != "" {
-		p.notes = append(p.notes, fmt.Sprintf("the rows are in no order of %q, so validation is at random; if new rows will be later ones, add `hold_out: last` and `order_by: %s` under train", dated, spec.Quote(dated)))
+	return order
+}
+
+// orderOfIgnoredTimes keeps a series from being validated at random just because its dates are no input.
+func (p *problem) orderOfIgnoredTimes(r Request, survey *tables.Survey) timeOrder {
+	var columns []data.Column
+	for _, input := range survey.Inputs {
+		if c, ok := input.IgnoredTime(); ok {
+			columns = append(columns, c)
+		}
 	}
+	if columns == nil {
+		return timeOrder{}
+	}
+	t, err := p.readRows(r, survey, columns)
+	if err != nil { // a bad cell may be why they are ignored
+		return timeOrder{}
+	}
+	defer func() { _ = t.Close() }()
+	return t.orderOfTime(survey)
 }
 
 // values returns a column's numbers or dates, without the missing ones.

@@ -21,7 +21,7 @@ func (s *Survey) Extend() ([]Choice, error) {
 	}
 	for i, p := range s.Inputs {
 		if choices[i], err = p.extend(choices[i]); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", s.path, err)
 		}
 	}
 	// With nothing else to go on, names and titles are texts and not identifiers.
@@ -57,17 +57,26 @@ func (p *Profile) extend(c Choice) (Choice, error) {
 	}
 	const often = 3 // rarer values share an embedding, which is then ready for new ones
 	values := p.Values()
-	repeated, covered := 0, 0
-	for ; repeated < len(values) && values[repeated].Count >= often; repeated++ {
-		covered += values[repeated].Count
+	repeated := 0
+	for repeated < len(values) && values[repeated].Count >= often {
+		repeated++
 	}
-	switch {
-	case p.declared == "" && len(values) > mostSlots && p.words >= 3*p.rows && 10*covered < 9*p.rows:
+	switch wordy := p.declared == "" && p.words >= 3*p.rows; {
+	case wordy && len(values) > mostSlots && 10*cellsOf(values[:repeated]) < 9*p.rows:
 		return p.asText(), nil
 	case c.Slots == mostSlots && repeated > mostSlots:
 		c.Slots, c.Indexed = repeated, true
+	case wordy && 2*cellsOf(values[:c.Slots]) < p.rows: // most rows would get no input
+		return p.asText(), nil
 	}
 	return c, nil
+}
+
+func cellsOf(values []Value) (cells int) {
+	for _, v := range values {
+		cells += v.Count
+	}
+	return cells
 }
 
 // asDate takes the order in which every cell is a date. Of several it takes the one
@@ -166,6 +175,19 @@ func (p *Profile) countedCells() (cells int) {
 		}
 	}
 	return cells
+}
+
+// IgnoredTime returns how to read a column that the user set aside, if it holds times. They still say which rows are the latest.
+func (p *Profile) IgnoredTime() (column data.Column, ok bool) {
+	switch {
+	case p.declared != data.Ignored:
+	case p.IsNumeric() && p.NamesATime():
+		return data.Column{Name: p.Name, Kind: data.Number}, true
+	case p.texts > 0 && p.Distinct() > 2:
+		date, err := p.asDate()
+		return date.Column, err == nil
+	}
+	return column, false
 }
 
 // NamesATime reports whether a column of numbers is named as a time, or holds nothing but years or the like.

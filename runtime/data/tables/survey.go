@@ -15,6 +15,8 @@ type Survey struct {
 	Header  bool
 	Targets []*Profile
 	Inputs  []*Profile // every other column
+
+	path string
 }
 
 // Profile is what one column holds.
@@ -68,7 +70,7 @@ func (f *File) Describe(o data.Options) (*Survey, error) {
 			}
 			return nil
 		})
-		survey = &Survey{Rows: s.rows, Header: s.header != nil}
+		survey = &Survey{Rows: s.rows, Header: s.header != nil, path: f.Path}
 		for _, i := range targets {
 			survey.Targets = append(survey.Targets, profiles[i])
 		}
