@@ -20,7 +20,8 @@ func (s Sweep) generate(g *generator) {
 		g.Tiles(SweepWords, len(sums)*g.Lanes, func(first vec.Index, _ int) {
 			for i, sum := range sums {
 				at := memory.Add(sample, SweepWords).Add(first, 1).Plus(i * g.Lanes)
-				if g.Update(sum, vec.Add, sum, g.Load(at)); s.Rewrites {
+				g.Update(sum, vec.Add, sum, g.Load(at))
+				if s.Rewrites {
 					g.Store(at, sum)
 				}
 			}

@@ -8,6 +8,7 @@ import (
 	"kiln/asm/target"
 	"kiln/gen/compiler"
 	"kiln/gen/parameters"
+	timing "kiln/runtime/child/bench"
 	"kiln/runtime/weights"
 	"kiln/spec"
 )
@@ -47,21 +48,22 @@ loss: mse
 train: {optimizer: sgd, lr: 0.1, batch: 8, epochs: 1}`)
 	const weightBytes = 4 * inputs * units
 	for _, c := range []struct {
-		measurement measurement
-		step        string
-		bytes       float64
+		name  string
+		steps []timing.StepTiming
+		step  string
+		bytes float64
 	}{
-		{measurement{name: "latency", Timing: result.Latency}, "dense", weightBytes},
-		{measurement{name: "training", Timing: *result.Training}, "weight gradient", 2 * weightBytes / batch},
+		{"latency", result.Latency.Steps, "dense", weightBytes},
+		{"training", result.Training.Steps, "weight gradient", 2 * weightBytes / batch},
 	} {
 		operations, bytes := 0, 0.0
-		for _, step := range c.measurement.Steps {
+		for _, step := range c.steps {
 			if strings.HasPrefix(step.What, c.step) {
 				operations, bytes = operations+step.Operations, bytes+step.Bytes
 			}
 		}
 		if operations != 2*inputs*units || bytes != c.bytes {
-			t.Errorf("%s: %s has %d operations and %g bytes, want %d and %g", c.measurement.name, c.step, operations, bytes, 2*inputs*units, c.bytes)
+			t.Errorf("%s: %s has %d operations and %g bytes, want %d and %g", c.name, c.step, operations, bytes, 2*inputs*units, c.bytes)
 		}
 	}
 	if table := result.Table(); !strings.Contains(table, "0.25 MiB") {

@@ -45,6 +45,9 @@ func (p *problem) studyRows(r Request, survey *tables.Survey) (leaks map[string]
 	leaks = t.leaks()
 	// What was chosen before the target was known, such as a dose or a year, is a cause and no leak.
 	for _, c := range p.columns {
+		if leaks[c.Name] == "" {
+			continue
+		}
 		input := profileOf(survey, c)
 		if len(p.columns) == 1 || input.IsRunning() || isTime(c, input) && p.loss == spec.MSE {
 			delete(leaks, c.Name)

@@ -82,7 +82,8 @@ func (m *linearModel) fit(b *batch, rows []int32, seed uint64) {
 	usages, perRow := m.survey(rows)
 	scaled := func(row, k int) float64 { return (b.set.Quantity(row, k) - m.targets[k].Offset) / m.targets[k].Scale }
 	if b.objective.regression {
-		if m.targets = b.set.Encoding.Targets; len(usages) <= mostSolved {
+		m.targets = b.set.Encoding.Targets
+		if len(usages) <= mostSolved {
 			m.solve(scaled, rows, usages, perRow)
 			return
 		}
